@@ -1,0 +1,60 @@
+# Columns as users have them, read as plain numbers.
+
+column_kind <- function(x) {
+  if (inherits(x, "Date")) {
+    "date"
+  } else if (inherits(x, "POSIXt")) {
+    "date-time"
+  } else if (inherits(x, "difftime")) {
+    "duration"
+  } else if (is.character(x) || is.factor(x)) {
+    "text"
+  } else if (is.numeric(x) || is.logical(x)) {
+    "number"
+  } else {
+    class(x)[1]
+  }
+}
+
+# Days for dates, seconds for times and durations. `what` and `rows` serve the messages.
+as_numbers <- function(x, what, rows) {
+  kind <- column_kind(x)
+  if (kind == "text") {
+    abort("data", what, " is text, not numbers. ", text_advice(as.character(x)))
+  }
+  if (NCOL(x) != 1 || !kind %in% c("number", "date", "date-time", "duration")) {
+    abort("data", what, " must be one column of numbers, dates or times.")
+  }
+  values <- if (kind == "duration") as.numeric(x, units = "secs") else as.numeric(x)
+  refuse_rows(is.infinite(values), rows, what, "that are infinite, perhaps from `log(0)` or a division by zero")
+  values
+}
+
+# Says why a column that should be numeric was probably read as text.
+text_advice <- function(x) {
+  x <- trimws(x[!is.na(x)])
+  odd <- x[is.na(suppressWarnings(as.numeric(x)))]
+  if (length(odd) == 0) {
+    return("Its values look like numbers: convert them with `as.numeric(as.character())`.")
+  }
+  cause <- if (grepl("^[0-9]{1,4}[-/.][[:alnum:]]{1,3}[-/.][0-9]{1,4}", odd[1])) {
+    "is a date: convert the column with `as.Date()` or `as.POSIXct()`."
+  } else if (grepl("^-?[0-9.]*,[0-9]", odd[1])) {
+    "has a comma: read the file with `dec = \",\"`, or remove the thousands separators."
+  } else if (grepl("^[<>]", odd[1])) {
+    "marks a detection limit: replace it with a number or NA."
+  } else {
+    "is not a number: if it marks a missing value, list it in `na.strings`."
+  }
+  paste("The value", quoted(odd[1]), cause)
+}
+
+# Numbers as the class of `prototype`: the inverse of `as_numbers()`.
+as_class_of <- function(values, prototype) {
+  switch(column_kind(prototype),
+    "date" = .Date(values),
+    "date-time" = .POSIXct(values, attr(prototype, "tzone")),
+    "duration" = `units<-`(.difftime(values, "secs"), units(prototype)),
+    values
+  )
+}

@@ -1,0 +1,38 @@
+# Whether the chains agree, by the posterior package's R-hat and effective sizes.
+
+# Up to `count` rows, evenly spread through the sorted training data.
+spread_rows <- function(data, count) {
+  rows <- which(!duplicated(data$inputs[, 1]))
+  rows[unique(ceiling((seq_len(count) - 0.5) / count * length(rows)))]
+}
+
+# Applies a diagnostic of the posterior package to each column of draws.
+by_chain <- function(draws, fit, diagnostic) {
+  diagnose <- function(values) diagnostic(matrix(values, ncol = length(fit$chains)))
+  if (draws_per_chain(fit) < 6) rep(NA_real_, ncol(draws)) else suppressWarnings(apply(draws, 2, diagnose))
+}
+
+summarise_columns <- function(draws, fit) {
+  ends <- apply(draws, 2, stats::quantile, c(0.025, 0.975))
+  data.frame(
+    mean = colMeans(draws), sd = apply(draws, 2, stats::sd), lwr = ends[1, ], upr = ends[2, ],
+    rhat = by_chain(draws, fit, rhat), ess_bulk = by_chain(draws, fit, ess_bulk),
+    ess_tail = by_chain(draws, fit, ess_tail)
+  )
+}
+
+warn_if_chains_disagree <- function(fit, data, cores) {
+  if (fit$run$prior_only || draws_per_chain(fit) < 20) {
+    return(invisible())
+  }
+  curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "link", "draws", cores = cores)
+  typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.75, na.rm = TRUE)
+  worst <- max(1, typical, by_chain(cbind(stored(fit, "sigma")), fit, rhat), na.rm = TRUE)
+  if (worst > 1.2) {
+    warn(
+      "convergence", "The chains disagree (R-hat ", format(worst, digits = 3), "), so the intervals may ",
+      "be off. Run them longer with `lark_extend()`, or refit with `control = lark_control(passes = ",
+      8 * fit$run$passes, ")`."
+    )
+  }
+}

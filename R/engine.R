@@ -1,0 +1,46 @@
+# The one door to the Rust core.
+
+unwrap <- function(result) {
+  if (!is.null(result$error)) {
+    abort("engine", "The engine stopped: ", result$error, ".")
+  }
+  result$ok
+}
+
+# Waits for a job on its own threads, and tells `report()` the share done. An interrupt or a time
+# limit leaves through `on.exit()`, which joins the threads.
+await <- function(start, request, report = identity) {
+  job <- unwrap(start(request))
+  on.exit(rust_cancel(job))
+  while (!is.null(share <- unwrap(rust_wait(job)))) {
+    Sys.sleep(0)
+    report(share)
+  }
+  unwrap(rust_collect(job))
+}
+
+# Runs `sweeps` more sweeps of each chain. Each chain's draws become those kept from this run.
+advance <- function(fit, data, sweeps, first_kept, thin, cores, report) {
+  from <- fit$run$sweeps
+  schedule <- c(
+    fit$run[c("seed", "passes", "prior_only")], fit$control[c("moves", "block_size")],
+    list(from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
+  )
+  request <- list(
+    model = fit$model, data = data, schedule = schedule, cores = cores,
+    starts = lapply(fit$chains, function(chain) as.list(chain$last))
+  )
+  fit$chains <- await(rust_start_sampling, request, function(share) report(from + share * sweeps))
+  fit$run$sweeps <- schedule$to
+  fit
+}
+
+# A quantity at the rows of a design, on the standard scale: a matrix with one row for each.
+evaluate <- function(fit, design, quantity, summary, level = 0.95, field = 1, cores = default_cores()) {
+  await(rust_start_prediction, list(
+    model = fit$model, draws = all_draws(fit), data = design, quantity = quantity,
+    summary = summary, level = level, field = field - 1, seed = fit$run$seed, cores = cores
+  ))
+}
+
+default_cores <- function() check_count(getOption("mc.cores", 2L), name = "getOption(\"mc.cores\")")

@@ -1,0 +1,4 @@
+#' @keywords internal
+#' @importFrom posterior rhat ess_bulk ess_tail
+#' @useDynLib lark, .registration = TRUE
+"_PACKAGE"

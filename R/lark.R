@@ -1,0 +1,63 @@
+#' Fit Lévy adaptive regression kernels
+#'
+#' Models an unknown function as an intercept plus a random number of kernels, or *atoms*, each
+#' with its own place, width and shape. The atoms have a Lévy random field prior, and are sampled
+#' by reversible-jump MCMC. The defaults follow the scale of the data and need no tuning.
+#'
+#' @param formula A formula such as `y ~ x`. The predictor may be a number, a date, a time or a
+#'   duration.
+#' @param data A data frame. Variables that it lacks are looked up in the formula's environment.
+#' @param prior `"cauchy"`, or [levy_cauchy()].
+#' @param kernel `"auto"`, a kernel's name, a `kernel_*()` call, or several of these to be mixed.
+#'   See [kernels].
+#' @param weights As in [stats::glm()]: a row's error variance is \eqn{\sigma^2} over its weight.
+#' @param subset,na.action,offset As in [stats::glm()].
+#' @param chains The number of chains.
+#' @param iter Each chain's sweeps after warm-up.
+#' @param warmup Each chain's sweeps of warm-up.
+#' @param cores The most threads to use. The draws do not depend on it.
+#' @param seed A whole number. `NULL` takes one from R's random stream, so [set.seed()] works too.
+#' @param prior_only Whether to draw from the prior. The data then only set the scales.
+#' @param verbose Whether runs of over a second show a progress bar.
+#' @param control Settings of the sampler, from [lark_control()].
+#' @param ... Not used; a misspelt name is an error.
+#' @return A list of class `lark`, which [saveRDS()] stores whole.
+#' @references Clyde, M. A. and Wolpert, R. L. (2007). Nonparametric function estimation using
+#'   overcomplete dictionaries. *Bayesian Statistics 8*. Oxford University Press.
+#' @seealso [predict.lark()], [plot.lark()], [summary.lark()], [lark_atoms()], [lark_extend()],
+#'   [lark_limits]
+#' @examples
+#' nile <- data.frame(year = 1871:1970, flow = as.numeric(Nile))
+#' fit <- lark(flow ~ year, nile, prior = "cauchy", seed = 1)
+#' fit
+#' plot(fit)
+#' predict(fit, data.frame(year = c(1890, 1910)), interval = "credible")
+#' @export
+lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto",
+                 weights, subset, na.action, offset, # nolint: object_name_linter.
+                 chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
+                 prior_only = FALSE, verbose = interactive(), control = lark_control(), ...) {
+  check_dots(...)
+  prior <- as_prior(prior)
+  kernels <- as_generators(kernel)
+  chains <- check_count(chains, most = limits$chains)
+  iter <- check_count(iter, most = limits$sweeps)
+  run <- list(
+    warmup = check_count(warmup, least = 0, most = limits$sweeps), sweeps = 0,
+    prior_only = check_flag(prior_only), seed = as_seed(seed)
+  )
+  if (!inherits(control, "lark_control")) {
+    abort("argument", "`control` must come from `lark_control()`.")
+  }
+  call <- match.call()
+  training <- read_training(call, formula, data, parent.frame())
+  predictors <- predictor_names(training$blueprint$terms, training$frame)
+  scales <- learn_scales(training$frame, predictors)
+  fit <- new_lark(slim_call(call, "lark"), training$blueprint, training$frame, scales, list(), control, run, chains)
+  fit$model <- new_model(training_data(fit), scales, prior, kernels)
+  run_chains(fit, iter, cores, verbose)
+}
+
+as_seed <- function(seed) {
+  if (is.null(seed)) sample.int(.Machine$integer.max, 1) else check_count(seed, least = -2^53, most = 2^53)
+}

@@ -1,0 +1,90 @@
+//! The R binding: it copies lists in and out, and runs the core as a job that R can watch.
+//!
+//! No function here raises an R error, because extendr would pass its text to R as a format.
+//! Each returns `list(ok = )` or `list(error = )`, and R raises the condition.
+
+mod job;
+mod read;
+mod write;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use extendr_api::prelude::*;
+use lark_core::{predict, sample};
+
+use job::Job;
+use read::Reader;
+
+type Outcome<T> = lark_core::Result<T>;
+
+fn report(work: impl FnOnce() -> Outcome<Robj>) -> List {
+    match catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(job::panic_error(&panic)))
+    {
+        Ok(value) => list!(ok = value),
+        Err(error) => list!(error = error.to_string()),
+    }
+}
+
+#[extendr]
+fn rust_start_sampling(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let model = request.list("model")?.model()?;
+        let data = request.list("data")?;
+        let (design, y) = (data.design()?, data.numbers("y")?);
+        let schedule = request.list("schedule")?.schedule()?;
+        let starts = request.starts(&model)?;
+        let cores = request.count("cores")?;
+        Job::start(move |progress| {
+            let runs = sample(&model, (&design, &y), starts, &schedule, cores, progress)?;
+            Ok(Box::new(move || write::runs(&model, runs)))
+        })
+    })
+}
+
+#[extendr]
+fn rust_start_prediction(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let model = request.list("model")?.model()?;
+        let draws = request.list("draws")?.draws(&model)?;
+        let design = request.list("data")?.design()?;
+        let request = request.prediction()?;
+        Job::start(move |progress| {
+            let result = predict(&model, &draws, &design, &request, progress)?;
+            Ok(Box::new(move || write::matrix(&result)))
+        })
+    })
+}
+
+/// Waits a moment for a job. Gives the share done, or `NULL` once it has ended.
+#[extendr]
+fn rust_wait(job: Robj) -> List {
+    report(|| Job::with(job, |job| Ok(job.wait().map_or_else(|| ().into(), Robj::from))))
+}
+
+/// The result of a job that has ended.
+#[extendr]
+fn rust_collect(job: Robj) -> List {
+    report(|| Job::with(job, Job::collect))
+}
+
+/// Stops a job, if it still runs, and joins its threads.
+#[extendr]
+fn rust_cancel(job: Robj) -> List {
+    report(|| {
+        Job::with(job, |job| {
+            job.cancel();
+            Ok(().into())
+        })
+    })
+}
+
+extendr_module! {
+    mod lark;
+    fn rust_start_sampling;
+    fn rust_start_prediction;
+    fn rust_wait;
+    fn rust_collect;
+    fn rust_cancel;
+}

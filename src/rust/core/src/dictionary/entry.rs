@@ -1,0 +1,138 @@
+//! One generator of a dictionary, with the prior on its atoms' widths and shapes.
+
+use super::atom::{Atom, SHAPES};
+use super::generator::{Generator, Support, generator};
+use crate::error::Result;
+use crate::numeric::random::Rng;
+use crate::numeric::scalar::LogUniform;
+use crate::numeric::weights::Weights;
+use crate::settings::Settings;
+
+/// The number of cells in a learned histogram, and each cell's Dirichlet concentration.
+const CELLS: usize = 6;
+const WIDTH_CONCENTRATION: f64 = 0.5;
+const INDEX_CONCENTRATION: f64 = 1.0;
+
+pub struct Entry {
+    pub generator: Box<dyn Generator>,
+    pub widths: LogUniform,
+    /// The range of each number that indexes the generator. Equal ends fix it.
+    pub indices: Vec<[f64; 2]>,
+}
+
+/// What the data teach about one generator's atoms: a histogram over the range of log widths,
+/// and one over the range of each index. Through them atoms borrow each other's size and shape.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Habits {
+    pub width: Weights,
+    pub indices: Vec<Weights>,
+}
+
+impl Entry {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let widths = LogUniform::read(settings, "width")?;
+        if widths.lower == widths.upper {
+            return Err(settings.bad("width"));
+        }
+        let ends = if settings.has("indices") { settings.numbers("indices")? } else { &[] };
+        let indices: Vec<_> = ends.chunks_exact(2).map(|ends| [ends[0], ends[1]]).collect();
+        if indices.len() > SHAPES || indices.iter().any(|[lower, upper]| lower > upper) {
+            return Err(settings.bad("indices"));
+        }
+        Ok(Self { generator: generator(settings)?, widths, indices })
+    }
+
+    pub fn even_habits(&self) -> Habits {
+        let even = |learned: bool| Weights::even(if learned { CELLS } else { 1 });
+        let indices = self.indices.iter().map(|[lower, upper]| even(lower < upper)).collect();
+        Habits { width: even(self.generator.has_width()), indices }
+    }
+
+    /// Redraws the histograms given this generator's atoms.
+    pub fn update_habits<'a>(
+        &self,
+        habits: &mut Habits,
+        atoms: impl Iterator<Item = &'a Atom> + Clone,
+        rng: &mut Rng,
+    ) {
+        let shares = atoms.clone().map(|atom| self.widths.share(atom.width));
+        habits.width.update_histogram(WIDTH_CONCENTRATION, shares, rng);
+        for (i, histogram) in habits.indices.iter_mut().enumerate() {
+            histogram.update_histogram(
+                INDEX_CONCENTRATION,
+                atoms.clone().map(|atom| self.index_share(atom, i)),
+                rng,
+            );
+        }
+    }
+
+    /// How far along its range an atom's index lies.
+    fn index_share(&self, atom: &Atom, i: usize) -> f64 {
+        let [lower, upper] = self.indices[i];
+        if lower < upper { (atom.shape[i] - lower) / (upper - lower) } else { 0.0 }
+    }
+
+    pub fn draw_width(&self, habits: &Habits, rng: &mut Rng) -> f64 {
+        self.widths.quantile(habits.width.draw_point(rng))
+    }
+
+    /// The density of the log width.
+    pub fn width_density(&self, habits: &Habits, width: f64) -> f64 {
+        habits.width.density(self.widths.share(width)) / self.widths.log_span()
+    }
+
+    pub fn share_narrower(&self, habits: &Habits, width: f64) -> f64 {
+        habits.width.below(self.widths.share(width))
+    }
+
+    pub fn draw_shape(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
+        atom.shape = Default::default();
+        for (i, ([lower, upper], histogram)) in self.indices.iter().zip(&habits.indices).enumerate()
+        {
+            atom.shape[i] = lower + (upper - lower) * histogram.draw_point(rng);
+        }
+        self.generator.draw_shape(atom, rng);
+    }
+
+    pub fn shape_density(&self, habits: &Habits, atom: &Atom) -> f64 {
+        let density =
+            |(i, histogram): (usize, &Weights)| histogram.density(self.index_share(atom, i));
+        habits.indices.iter().enumerate().map(density).product::<f64>()
+            * self.generator.shape_density(atom)
+    }
+
+    /// The locations at which an atom of this width and shape would meet the data's range.
+    pub fn domain(&self, atom: &Atom) -> (f64, f64) {
+        let (before, after) = match self.generator.support(atom) {
+            Support::Local(start, end) => (start, end),
+            Support::Outward(radius) => (-radius, radius),
+        };
+        (-after * atom.width, 1.0 - before * atom.width)
+    }
+
+    /// The farthest that a domain passes the data's range. Supports are longest at an extreme of
+    /// the indices.
+    pub fn reach(&self) -> f64 {
+        let reach = |corner: usize| {
+            let end = |i: usize| self.indices.get(i).map_or(0.0, |ends| ends[(corner >> i) & 1]);
+            let widest = Atom {
+                width: self.widths.upper,
+                shape: std::array::from_fn(end),
+                ..Atom::default()
+            };
+            let (first, last) = self.domain(&widest);
+            (-first).max(last - 1.0)
+        };
+        (0..1 << SHAPES).map(reach).fold(0.0, f64::max)
+    }
+
+    /// The interval outside which the atom is zero.
+    pub fn extent(&self, atom: &Atom) -> (f64, f64) {
+        let (start, end) = match self.generator.support(atom) {
+            Support::Local(start, end) => (start, end),
+            Support::Outward(radius) if atom.outward() > 0.0 => (-radius, f64::INFINITY),
+            Support::Outward(radius) => (f64::NEG_INFINITY, radius),
+        };
+        (atom.location + start * atom.width, atom.location + end * atom.width)
+    }
+}

@@ -1,0 +1,42 @@
+//! A deliberate mistake, which shows that the correctness tests can fail.
+
+use super::generator::{Generator, Support};
+use super::{Atom, Dictionary};
+use crate::numeric::random::Rng;
+
+/// A Gabor generator whose density forgets the Jacobian from period to frequency.
+struct Forgetful(Box<dyn Generator>);
+
+impl Generator for Forgetful {
+    fn support(&self, atom: &Atom) -> Support {
+        self.0.support(atom)
+    }
+
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        self.0.evaluate(atom, x, out);
+    }
+
+    fn has_own_shape(&self) -> bool {
+        true
+    }
+
+    fn draw_shape(&self, atom: &mut Atom, rng: &mut Rng) {
+        self.0.draw_shape(atom, rng);
+    }
+
+    fn shape_density(&self, atom: &Atom) -> f64 {
+        self.0.shape_density(atom) * atom.shape[0].powi(2)
+    }
+
+    fn perturb_shape(&self, atom: &mut Atom, step: f64, rng: &mut Rng) {
+        self.0.perturb_shape(atom, step, rng);
+    }
+}
+
+impl Dictionary {
+    pub fn drop_jacobian(&mut self) {
+        let mut entry = self.entries.remove(0);
+        entry.generator = Box::new(Forgetful(entry.generator));
+        self.entries.insert(0, entry);
+    }
+}

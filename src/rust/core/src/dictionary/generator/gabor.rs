@@ -1,0 +1,115 @@
+//! A cosine with a chirp under a Gaussian window:
+//! exp(-u²/2) cos(2π (phase + frequency d + chirp d²/2)), where d = x - location.
+//!
+//! The wave is held in absolute units, so that moving or resizing the window leaves it alone.
+
+use std::f64::consts::TAU;
+
+use super::{Atom, Generator, Rng, Support, cut, random, standardised};
+use crate::error::Result;
+use crate::numeric::elementary::{cos_turns, exp};
+use crate::settings::Settings;
+
+const RADIUS: f64 = 4.0;
+
+/// With fewer cycles per width than this, the atom would be a plain bump.
+const FEWEST_CYCLES: f64 = 0.2;
+
+pub struct Gabor {
+    /// The highest frequency that the spacing of the data resolves.
+    top_frequency: f64,
+}
+
+impl Gabor {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self { top_frequency: settings.positive("top_frequency")? })
+    }
+
+    /// The period is uniform on this range. That favours few cycles, and so keeps the atom from
+    /// chasing runs in the noise.
+    fn periods(&self, width: f64) -> (f64, f64) {
+        let longest = width / FEWEST_CYCLES;
+        (self.top_frequency.recip().min(0.5 * longest), longest)
+    }
+}
+
+/// The chirp is an even mixture of two normals with these scales: a steady wave, and one whose
+/// frequency changes by a good part of itself within a width.
+fn chirp_scales(frequency: f64, width: f64) -> [f64; 2] {
+    [0.02 / (width * width), 0.4 * frequency / width]
+}
+
+/// Re-expresses the wave `[frequency, chirp, phase]` about a point `distance` further on.
+fn advance([frequency, chirp, phase]: [f64; 3], distance: f64) -> [f64; 3] {
+    let turns = phase + distance * (frequency + 0.5 * chirp * distance);
+    [frequency + chirp * distance, chirp, turns - turns.floor()]
+}
+
+impl Generator for Gabor {
+    fn support(&self, _: &Atom) -> Support {
+        Support::Local(-RADIUS, RADIUS)
+    }
+
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        let [frequency, chirp, phase] = atom.shape;
+        let (linear, square) = (frequency * atom.width, 0.5 * chirp * atom.width * atom.width);
+        standardised(
+            atom,
+            x,
+            out,
+            #[inline(always)]
+            move |u| {
+                cut(
+                    u.abs() < RADIUS,
+                    exp(-0.5 * u * u) * cos_turns(phase + u * (linear + square * u)),
+                )
+            },
+        );
+    }
+
+    fn has_own_shape(&self) -> bool {
+        true
+    }
+
+    fn draw_shape(&self, atom: &mut Atom, rng: &mut Rng) {
+        let (shortest, longest) = self.periods(atom.width);
+        let frequency = random::between(shortest, longest, rng).recip();
+        let scale = chirp_scales(frequency, atom.width)[random::index(2, rng)];
+        atom.shape = [frequency, scale * random::normal(rng), random::uniform(rng)];
+    }
+
+    fn shape_density(&self, atom: &Atom) -> f64 {
+        let [frequency, chirp, _] = atom.shape;
+        let (shortest, longest) = self.periods(atom.width);
+        if !(shortest..=longest).contains(&frequency.recip()) {
+            return 0.0;
+        }
+        let normal = |scale: f64| exp(-0.5 * (chirp / scale).powi(2)) / (scale * TAU.sqrt());
+        let [steady, swept] = chirp_scales(frequency, atom.width).map(normal);
+        0.5 * (steady + swept) / (frequency * frequency * (longest - shortest))
+    }
+
+    /// Adds to the phase a polynomial whose terms are about orthogonal over the rows in reach.
+    fn perturb_shape(&self, atom: &mut Atom, step: f64, rng: &mut Rng) {
+        let to_data = atom.location.clamp(0.0, 1.0) - atom.location;
+        let spread = (0.7 * atom.width).min(0.3);
+        let chosen = random::index(4, rng);
+        let [level, slope, bend] = [0, 1, 2].map(|term| match chosen {
+            3 => 0.5 * step / TAU * random::normal(rng),
+            _ if chosen == term => step / TAU * random::normal(rng),
+            _ => 0.0,
+        });
+        let [frequency, chirp, phase] = advance(atom.shape, to_data);
+        let changed = [
+            frequency + slope / spread,
+            chirp + 1.4 * bend / (spread * spread),
+            phase + level - 0.7 * bend,
+        ];
+        atom.shape = advance(changed, -to_data);
+    }
+
+    fn relocate(&self, atom: &mut Atom, location: f64) {
+        atom.shape = advance(atom.shape, location - atom.location);
+        atom.location = location;
+    }
+}

@@ -1,0 +1,100 @@
+//! Generating functions g(x, ω). Each is written once, for sampling, prediction and plots.
+
+mod exponential;
+mod gabor;
+mod gaussian;
+mod hinge;
+mod peak;
+mod power_exponential;
+mod ramp;
+mod sigmoid;
+mod step;
+
+use super::atom::Atom;
+use crate::error::Result;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::vector;
+use crate::settings::Settings;
+
+/// The registry of generators.
+pub fn generator(settings: &Settings) -> Result<Box<dyn Generator>> {
+    Ok(match settings.name.as_str() {
+        "exponential" => Box::new(exponential::Exponential),
+        "gabor" => Box::new(gabor::Gabor::new(settings)?),
+        "gaussian" => Box::new(gaussian::Gaussian::new(settings)?),
+        "hinge" => Box::new(hinge::Hinge),
+        "peak" => Box::new(peak::Peak),
+        "power_exponential" => Box::new(power_exponential::PowerExponential),
+        "ramp" => Box::new(ramp::Ramp),
+        "sigmoid" => Box::new(sigmoid::Sigmoid),
+        "step" => Box::new(step::Step),
+        _ => return Err(settings.unknown("generator")),
+    })
+}
+
+/// Where a generator is not zero, in widths from its location.
+#[derive(Debug, Clone, Copy)]
+pub enum Support {
+    /// Between two offsets.
+    Local(f64, f64),
+    /// From this far on the side of the middle of the data, outward without end.
+    Outward(f64),
+}
+
+/// A generator. One that is indexed by bounded numbers, such as a power, finds them in
+/// `atom.shape` and leaves their prior to the dictionary. One with shape parameters of its own
+/// overrides the methods that mention them.
+pub trait Generator: Send + Sync {
+    fn support(&self, atom: &Atom) -> Support;
+
+    /// Writes g(x, atom) for ascending `x`, with zero outside the support.
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]);
+
+    /// A point, in widths from the location, that a change of width should hold still.
+    fn pivot(&self, rng: &mut Rng) -> f64 {
+        if random::coin(rng) { 0.0 } else { random::normal(rng) }
+    }
+
+    /// Whether the width enters the function. If not, it only sets the size of moves.
+    fn has_width(&self) -> bool {
+        true
+    }
+
+    fn has_own_shape(&self) -> bool {
+        false
+    }
+
+    /// Draws the shape from its prior given the width.
+    fn draw_shape(&self, _atom: &mut Atom, _rng: &mut Rng) {}
+
+    fn shape_density(&self, _atom: &Atom) -> f64 {
+        1.0
+    }
+
+    /// A symmetric proposal that changes the function by about `step` of its size.
+    fn perturb_shape(&self, _atom: &mut Atom, _step: f64, _rng: &mut Rng) {}
+
+    /// Moves the atom. Any change of shape must preserve volume and be undone by moving back.
+    fn relocate(&self, atom: &mut Atom, location: f64) {
+        atom.location = location;
+    }
+}
+
+/// Evaluates a function of u = (x - location) / width.
+#[inline(always)]
+fn standardised(atom: &Atom, x: &[f64], out: &mut [f64], g: impl Fn(f64) -> f64) {
+    let (location, rate) = (atom.location, atom.width.recip());
+    vector::map(
+        x,
+        out,
+        #[inline(always)]
+        move |x| g((x - location) * rate),
+    );
+}
+
+/// `value` where `inside` holds, else zero. The value is computed either way, which keeps a
+/// loop free of branches.
+#[inline(always)]
+fn cut(inside: bool, value: f64) -> f64 {
+    if inside { value } else { 0.0 }
+}

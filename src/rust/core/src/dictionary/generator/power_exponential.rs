@@ -1,0 +1,32 @@
+//! exp(-|u|^p / p), equation (10) of the paper with λ = 1 / (p width^p). The index is p.
+
+use super::{Atom, Generator, Support, cut, standardised};
+use crate::numeric::elementary::{exp, ln};
+
+/// The generator is cut where it falls to exp(-DEPTH).
+const DEPTH: f64 = 8.0;
+
+pub struct PowerExponential;
+
+fn radius(power: f64) -> f64 {
+    (DEPTH * power).powf(power.recip())
+}
+
+impl Generator for PowerExponential {
+    fn support(&self, atom: &Atom) -> Support {
+        let radius = radius(atom.shape[0]);
+        Support::Local(-radius, radius)
+    }
+
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        let power = atom.shape[0];
+        let (radius, scale) = (radius(power), -power.recip());
+        standardised(
+            atom,
+            x,
+            out,
+            #[inline(always)]
+            move |u| cut(u.abs() < radius, exp(scale * exp(power * ln(u.abs())))),
+        );
+    }
+}

@@ -1,0 +1,25 @@
+//! Lévy adaptive regression kernels (Clyde and Wolpert 2007): the model, its reversible-jump
+//! sampler and its predictions. Everything is on a standard scale, and nothing here knows of R.
+//!
+//! Imports run one way: `numeric` < `dictionary` < `prior`, `likelihood` < `model` <
+//! `sampler`, `prediction`.
+
+#![forbid(unsafe_code)]
+
+mod dictionary;
+mod error;
+mod likelihood;
+mod model;
+mod numeric;
+mod prediction;
+mod prior;
+mod sampler;
+mod settings;
+mod work;
+
+pub use error::{Error, Result};
+pub use model::{Design, Draw, DrawTable, Field, Model};
+pub use prediction::{Quantity, Request, Summary, predict};
+pub use sampler::{ChainRun, Effort, Schedule, Tally, sample};
+pub use settings::Settings;
+pub use work::Progress;

@@ -1,0 +1,115 @@
+//! Draws as two plain matrices, the form in which fits are stored.
+
+use ndarray::{Array2, ArrayView1};
+
+use super::{Draw, Field, Model};
+use crate::dictionary::{Atom, Jump, SHAPES};
+use crate::error::{Result, ensure};
+use crate::numeric::random;
+
+/// Draws in order. Each owns one row of `parameters` and, field by field, as many rows of `atoms`
+/// as its `field<k>.atoms` columns say.
+#[derive(Debug, Clone)]
+pub struct DrawTable {
+    pub parameters: Array2<f64>,
+    pub atoms: Array2<f64>,
+}
+
+impl DrawTable {
+    /// Generators are counted from one.
+    pub const ATOM_COLUMNS: [&str; 4 + SHAPES] =
+        ["generator", "coefficient", "location", "width", "shape1", "shape2", "shape3"];
+}
+
+fn jump_to_row(Jump { coefficient, atom }: &Jump) -> [f64; 4 + SHAPES] {
+    let [a, b, c] = atom.shape;
+    [atom.generator as f64 + 1.0, *coefficient, atom.location, atom.width, a, b, c]
+}
+
+fn jump_from_row(field: &Field, row: ArrayView1<f64>) -> Result<Jump> {
+    let generator = (row[0] as usize).wrapping_sub(1);
+    let atom = Atom { generator, location: row[2], width: row[3], shape: [row[4], row[5], row[6]] };
+    ensure(field.dictionary.admits(&atom), "a stored atom is not in the dictionary")?;
+    Ok(Jump { coefficient: row[1], atom })
+}
+
+impl Model {
+    /// Visits every number of a draw but its atoms, in the stored order. `counts` stands for the
+    /// fields' numbers of atoms. The visitor gets a way to make the number's name.
+    fn visit(
+        &self,
+        draw: &mut Draw,
+        counts: &mut [f64],
+        mut visit: impl FnMut(&dyn Fn() -> String, &mut f64),
+    ) {
+        for (name, value) in self.family.names().iter().zip(&mut draw.family) {
+            visit(&|| name.to_string(), value);
+        }
+        visit(&|| "intercept".into(), &mut draw.intercept);
+        for (k, (field, draw)) in self.fields.iter().zip(&mut draw.fields).enumerate() {
+            let label = |name: &str| format!("field{}.{name}", k + 1);
+            visit(&|| label("atoms"), &mut counts[k]);
+            visit(&|| label("mass"), &mut draw.mass);
+            for (name, value) in field.levy.names().iter().zip(&mut draw.theta) {
+                visit(&|| label(name), value);
+            }
+            draw.mixture.visit(|name, value| visit(&|| label(&name()), value));
+        }
+    }
+
+    fn template(&self) -> (Draw, Vec<f64>) {
+        (self.draw_empty(&mut random::stream(&[])), vec![0.0; self.fields.len()])
+    }
+
+    pub fn parameter_names(&self) -> Vec<String> {
+        let (mut draw, mut counts) = self.template();
+        let mut names = Vec::new();
+        self.visit(&mut draw, &mut counts, |name, _| names.push(name()));
+        names
+    }
+
+    pub fn write_draws(&self, draws: Vec<Draw>) -> DrawTable {
+        let mut parameters = Array2::zeros((draws.len(), self.parameter_names().len()));
+        let mut atoms = Vec::new();
+        for (mut draw, mut row) in draws.into_iter().zip(parameters.rows_mut()) {
+            let mut counts: Vec<f64> = draw.fields.iter().map(|f| f.jumps.len() as f64).collect();
+            let mut column = 0;
+            self.visit(&mut draw, &mut counts, |_, value| {
+                row[column] = *value;
+                column += 1;
+            });
+            atoms.extend(draw.fields.iter().flat_map(|field| &field.jumps).map(jump_to_row));
+        }
+        DrawTable { parameters, atoms: atoms.into() }
+    }
+
+    /// Reads stored draws, which may have been damaged.
+    pub fn read_draws(&self, table: &DrawTable) -> Result<Vec<Draw>> {
+        let matches = table.parameters.ncols() == self.parameter_names().len()
+            && table.atoms.ncols() == DrawTable::ATOM_COLUMNS.len();
+        ensure(matches, "the stored draws do not match the model")?;
+        let finite = table.parameters.iter().chain(&table.atoms).all(|value| value.is_finite());
+        ensure(finite, "the stored draws are not finite")?;
+        let mut atoms = table.atoms.rows().into_iter();
+        let (template, mut counts) = self.template();
+        let mut draws = Vec::new();
+        for row in table.parameters.rows() {
+            let (mut draw, mut column) = (template.clone(), 0);
+            self.visit(&mut draw, &mut counts, |_, value| {
+                *value = row[column];
+                column += 1;
+            });
+            for ((field, draw), &count) in self.fields.iter().zip(&mut draw.fields).zip(&counts) {
+                let rows = atoms.by_ref().take(count as usize);
+                draw.jumps = rows.map(|row| jump_from_row(field, row)).collect::<Result<_>>()?;
+                ensure(draw.jumps.len() as f64 == count, "stored atoms are missing")?;
+                let sane = (0.0..10.0 * field.most_atoms as f64).contains(&draw.mass)
+                    && field.levy.admits(&draw.theta);
+                ensure(sane, "a stored hyperparameter is out of range")?;
+            }
+            draws.push(draw);
+        }
+        ensure(atoms.next().is_none(), "stored atoms belong to no draw")?;
+        Ok(draws)
+    }
+}

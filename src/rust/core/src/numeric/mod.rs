@@ -1,0 +1,7 @@
+//! Numerical tools that know nothing of the model.
+
+pub mod elementary;
+pub mod random;
+pub mod scalar;
+pub mod vector;
+pub mod weights;

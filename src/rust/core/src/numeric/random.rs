@@ -1,0 +1,64 @@
+//! Random streams and the standard draws.
+
+use rand::{Rng as _, RngCore, SeedableRng};
+use rand_distr::{Distribution, Exp1, Gamma, Open01, Poisson, StandardNormal};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+pub type Rng = Xoshiro256PlusPlus;
+
+/// The stream named by `keys`, such as a seed, a chain and a sweep. Streams are independent, so
+/// no result depends on the order of work, and no generator state has to be stored.
+pub fn stream(keys: &[u64]) -> Rng {
+    let mix = |hash: u64, key: &u64| SplitMix64::seed_from_u64(hash ^ key).next_u64();
+    Rng::seed_from_u64(keys.iter().fold(0, mix))
+}
+
+/// Uniform on the open interval (0, 1).
+pub fn uniform(rng: &mut Rng) -> f64 {
+    rng.sample(Open01)
+}
+
+pub fn between(lower: f64, upper: f64, rng: &mut Rng) -> f64 {
+    lower + (upper - lower) * uniform(rng)
+}
+
+pub fn index(count: usize, rng: &mut Rng) -> usize {
+    rng.random_range(0..count)
+}
+
+/// An index drawn with the given probabilities.
+pub fn category(chances: &[f64], rng: &mut Rng) -> usize {
+    let (point, mut below) = (uniform(rng), 0.0);
+    let passed = chances.iter().filter(|&chance| {
+        below += chance;
+        below < point
+    });
+    passed.count().min(chances.len() - 1)
+}
+
+pub fn coin(rng: &mut Rng) -> bool {
+    rng.random()
+}
+
+pub fn normal(rng: &mut Rng) -> f64 {
+    rng.sample(StandardNormal)
+}
+
+pub fn exponential(rng: &mut Rng) -> f64 {
+    rng.sample(Exp1)
+}
+
+/// Gamma with unit scale. It is never zero, and NaN for a shape that is not positive.
+pub fn gamma(shape: f64, rng: &mut Rng) -> f64 {
+    Gamma::new(shape, 1.0).map_or(f64::NAN, |law| law.sample(rng).max(1e-300))
+}
+
+/// Poisson. A mean of zero, or one too large to sample, is returned as it is.
+pub fn poisson(mean: f64, rng: &mut Rng) -> f64 {
+    Poisson::new(mean).map_or(mean, |law| law.sample(rng))
+}
+
+/// The Metropolis-Hastings decision. A NaN ratio rejects.
+pub fn accept(log_ratio: f64, rng: &mut Rng) -> bool {
+    log_ratio > -exponential(rng)
+}

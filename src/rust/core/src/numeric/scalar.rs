@@ -1,0 +1,64 @@
+//! A positive hyperparameter that is fixed or learned, and its slice sampler.
+
+use super::random::{self, Rng};
+use crate::error::Result;
+use crate::settings::Settings;
+
+/// A log-uniform prior. Equal bounds fix the value.
+#[derive(Debug, Clone, Copy)]
+pub struct LogUniform {
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl LogUniform {
+    /// Reads one number, which is fixed, or the two bounds of one that is learned.
+    pub fn read(settings: &Settings, key: &str) -> Result<Self> {
+        match *settings.numbers(key)? {
+            [value] if value > 0.0 => Ok(Self { lower: value, upper: value }),
+            [lower, upper] if 0.0 < lower && lower <= upper => Ok(Self { lower, upper }),
+            _ => Err(settings.bad(key)),
+        }
+    }
+
+    pub fn contains(&self, value: f64) -> bool {
+        (self.lower..=self.upper).contains(&value)
+    }
+
+    /// The value that has `share` of the prior below it.
+    pub fn quantile(&self, share: f64) -> f64 {
+        (self.lower * (self.upper / self.lower).powf(share)).clamp(self.lower, self.upper)
+    }
+
+    /// The share of the prior below `value`.
+    pub fn share(&self, value: f64) -> f64 {
+        (value / self.lower).ln() / self.log_span()
+    }
+
+    pub fn log_span(&self) -> f64 {
+        (self.upper / self.lower).ln()
+    }
+
+    pub fn draw(&self, rng: &mut Rng) -> f64 {
+        self.quantile(random::uniform(rng))
+    }
+
+    /// One slice-sampling update (Neal 2003), which shrinks from the whole range.
+    pub fn update(&self, current: f64, log_likelihood: impl Fn(f64) -> f64, rng: &mut Rng) -> f64 {
+        if self.lower == self.upper {
+            return self.lower;
+        }
+        let level = log_likelihood(current) - random::exponential(rng);
+        let here = self.share(current);
+        let (mut left, mut right) = (0.0, 1.0);
+        while right - left > 1e-12 {
+            let share = random::between(left, right, rng);
+            let value = self.quantile(share);
+            if log_likelihood(value) > level {
+                return value;
+            }
+            *(if share < here { &mut left } else { &mut right }) = share;
+        }
+        current
+    }
+}

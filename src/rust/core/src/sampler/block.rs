@@ -1,0 +1,152 @@
+//! A set of terms whose coefficients are integrated out, against the partial residual.
+
+use super::column::Column;
+use super::factor::{Factor, Products, Worth};
+use crate::dictionary::Atom;
+use crate::likelihood::Quadratic;
+use crate::numeric::random::Rng;
+use crate::numeric::vector::{Buffer, dispatch, dot};
+
+/// A column with a normal coefficient: an atom, or a fixed column such as the intercept's.
+#[derive(Debug, Clone, Default)]
+pub struct Term {
+    pub atom: Option<Atom>,
+    pub coefficient: f64,
+    pub variance: f64,
+    pub column: Column,
+}
+
+/// Its buffers serve one block after another.
+#[derive(Default)]
+pub struct Block {
+    /// The likelihood at the sites. While the block is open it is centred on the fit without it.
+    pub likelihood: Quadratic,
+    /// The term being assessed.
+    pub candidate: Term,
+    slots: Vec<Option<Term>>,
+    factor: Factor,
+    products: Products,
+    /// The whitened direction of the slot last weighed.
+    own: Buffer,
+    coefficients: Buffer,
+    weighted: Column,
+    /// Retired terms, whose columns are reused so that a move does not allocate.
+    spare: Vec<Term>,
+}
+
+impl Block {
+    pub fn new(sites: usize) -> Self {
+        Self { likelihood: Quadratic::zeros(sites), ..Self::default() }
+    }
+
+    /// Takes in `terms`, in slots 0, 1 and so on. It hands them back if they are too nearly
+    /// collinear to factor.
+    pub fn open(&mut self, terms: Vec<Term>) -> Result<(), Vec<Term>> {
+        self.factor.clear();
+        self.slots.clear();
+        terms.iter().for_each(|term| term.column.absorb(&mut self.likelihood, -term.coefficient));
+        let mut terms = terms.into_iter();
+        while let Some(mut term) = terms.next() {
+            let slot = self.vacant_slot();
+            std::mem::swap(&mut self.candidate, &mut term);
+            let worth = self.assess(slot);
+            std::mem::swap(&mut self.candidate, &mut term);
+            self.slots[slot] = Some(term);
+            match worth {
+                Some(worth) => self.factor.insert(slot, &worth, &self.products),
+                None => {
+                    self.slots.extend(terms.map(Some));
+                    return Err(self.release());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the coefficients and hands the terms back.
+    pub fn close(&mut self, rng: &mut Rng) -> Vec<Term> {
+        self.factor.draw(&mut self.coefficients, rng);
+        for (slot, term) in self.slots.iter_mut().enumerate() {
+            if let Some(term) = term {
+                term.coefficient = self.coefficients[slot];
+            }
+        }
+        self.release()
+    }
+
+    fn release(&mut self) -> Vec<Term> {
+        let terms: Vec<Term> = self.slots.drain(..).flatten().collect();
+        terms.iter().for_each(|term| term.column.absorb(&mut self.likelihood, term.coefficient));
+        terms
+    }
+
+    pub fn term(&self, slot: usize) -> Option<&Term> {
+        self.slots[slot].as_ref()
+    }
+
+    pub fn vacant_slot(&mut self) -> usize {
+        self.slots.iter().position(Option::is_none).unwrap_or_else(|| {
+            let first = self.slots.len();
+            self.factor.grow();
+            self.slots.resize(self.factor.size(), None);
+            first
+        })
+    }
+
+    /// What the term in `slot` adds to the others.
+    pub fn worth(&mut self, slot: usize) -> Worth {
+        let variance = self.term(slot).map_or(f64::NAN, |term| term.variance);
+        dispatch(
+            #[inline(always)]
+            || self.factor.worth(slot, variance, &mut self.own),
+        )
+    }
+
+    /// What the candidate would add in `slot`, or `None` if that is numerically unsound. If the
+    /// slot is taken, [`Self::worth`] must have weighed it last.
+    pub fn assess(&mut self, slot: usize) -> Option<Worth> {
+        let Self { likelihood, candidate, slots, factor, products, own, weighted, .. } = self;
+        let column = &candidate.column;
+        weighted.start = column.start;
+        weighted.values.resize(column.values.len(), 0.0);
+        dispatch(
+            #[inline(always)]
+            || {
+                let precisions = &likelihood.precision[column.range()];
+                for ((out, value), precision) in
+                    weighted.values.iter_mut().zip(column.values.iter()).zip(precisions)
+                {
+                    *out = value * precision;
+                }
+                products.norm = dot(&weighted.values, &column.values);
+                products.score = dot(&column.values, &likelihood.score[column.range()]);
+                products.overlaps.resize(slots.len(), 0.0);
+                for (other, term) in slots.iter().enumerate() {
+                    let term = term.as_ref().filter(|_| other != slot);
+                    products.overlaps[other] = match term {
+                        Some(term) => weighted.overlap(&term.column),
+                        None => 0.0,
+                    };
+                }
+                factor.assess(products, candidate.variance, slots[slot].is_some().then_some(own))
+            },
+        )
+    }
+
+    /// Puts the candidate, just assessed, in `slot`.
+    pub fn put(&mut self, slot: usize, worth: &Worth) {
+        self.vacate(slot);
+        self.factor.insert(slot, worth, &self.products);
+        let spare = self.spare.pop().unwrap_or_default();
+        self.slots[slot] = Some(std::mem::replace(&mut self.candidate, spare));
+    }
+
+    pub fn vacate(&mut self, slot: usize) {
+        self.products.overlaps.resize(self.slots.len(), 0.0);
+        dispatch(
+            #[inline(always)]
+            || self.factor.remove(slot, &mut self.products.overlaps),
+        );
+        self.spare.extend(self.slots[slot].take());
+    }
+}

@@ -1,0 +1,52 @@
+//! An atom's values at the sites under its support.
+
+use std::ops::Range;
+
+use crate::likelihood::Quadratic;
+use crate::numeric::vector::{Buffer, add_scaled, dispatch, dot};
+
+/// Values from site `start` on, and zero elsewhere. Both ends are multiples of the lane.
+#[derive(Debug, Clone, Default)]
+pub struct Column {
+    pub start: usize,
+    pub values: Buffer,
+}
+
+impl Column {
+    #[inline(always)]
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.values.len()
+    }
+
+    /// The dot product with another column.
+    #[inline(always)]
+    pub fn overlap(&self, other: &Self) -> f64 {
+        let start = self.start.max(other.start);
+        let end = self.range().end.min(other.range().end);
+        if start >= end {
+            return 0.0;
+        }
+        let mine = &self.values[start - self.start..end - self.start];
+        dot(mine, &other.values[start - other.start..end - other.start])
+    }
+
+    pub fn add_to(&self, sum: &mut [f64], coefficient: f64) {
+        add_scaled(&mut sum[self.range()], coefficient, &self.values);
+    }
+
+    /// Re-centres a likelihood on a fit to which `coefficient` times this column has been added.
+    pub fn absorb(&self, likelihood: &mut Quadratic, coefficient: f64) {
+        let scores = &mut likelihood.score[self.range()];
+        let precisions = &likelihood.precision[self.range()];
+        dispatch(
+            #[inline(always)]
+            move || {
+                for ((score, precision), value) in
+                    scores.iter_mut().zip(precisions).zip(self.values.iter())
+                {
+                    *score -= coefficient * precision * value;
+                }
+            },
+        );
+    }
+}

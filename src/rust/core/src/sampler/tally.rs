@@ -1,0 +1,37 @@
+//! Counts of what became of each kind of move.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Move {
+    Birth,
+    Death,
+    Walk,
+    Regenerate,
+}
+
+impl Move {
+    pub const ALL: [Self; 4] = [Self::Birth, Self::Death, Self::Walk, Self::Regenerate];
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Accepted,
+    Rejected,
+    /// Rejected because rounding error swamped the proposal's worth.
+    Unsound,
+}
+
+/// One row for each move, one column for each outcome.
+#[derive(Debug, Clone, Default)]
+pub struct Tally(pub [[f64; 3]; Move::ALL.len()]);
+
+impl Tally {
+    pub const OUTCOMES: [&str; 3] = ["accepted", "rejected", "unsound"];
+
+    pub fn moves() -> Vec<String> {
+        Move::ALL.iter().map(|kind| format!("{kind:?}").to_lowercase()).collect()
+    }
+
+    pub(super) fn record(&mut self, (kind, outcome): (Move, Outcome)) {
+        self.0[kind as usize][outcome as usize] += 1.0;
+    }
+}

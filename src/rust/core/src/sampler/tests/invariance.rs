@@ -1,0 +1,132 @@
+//! Joint-distribution tests, after Geweke (2004).
+//!
+//! Draw the unknowns from the prior and data given them, then alternate passes of the sampler with
+//! fresh data. If every pass leaves the posterior invariant, the end is again a draw from the
+//! prior. Replicates are independent, so a paired z-test of start against end is exact, however
+//! slowly the chain mixes. With weights of zero the likelihood is off, and the test is of
+//! recovering the prior.
+
+use super::cases::{self, Case};
+use crate::numeric::random::{self, Rng};
+use crate::sampler::chain::{Chain, Posterior};
+use crate::{Draw, Effort, Progress, Quantity, Request, Summary, predict, work};
+
+/// Some 2,000 statistics pass this by chance in all but one run in a thousand.
+const CRITICAL_Z: f64 = 5.0;
+
+fn link(case: &Case, draw: &Draw) -> Vec<f64> {
+    let request = Request { quantity: Quantity::Link, summary: Summary::Mean, seed: 0, cores: 1 };
+    let draws = std::slice::from_ref(draw);
+    predict(&case.model, draws, &case.design, &request, &Progress::default())
+        .unwrap()
+        .into_iter()
+        .collect()
+}
+
+fn simulate(case: &Case, draw: &Draw, rng: &mut Rng) -> Vec<f64> {
+    let observe = |(eta, &weight): (f64, &f64)| {
+        if weight == 0.0 {
+            0.0
+        } else {
+            case.model.family.observe(&draw.family, eta, weight, random::normal(rng))
+        }
+    };
+    link(case, draw).into_iter().zip(&case.design.weights).map(observe).collect()
+}
+
+/// Bounded functions of the unknowns, and of their fit to the data.
+fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
+    let table = case.model.write_draws(vec![draw.clone()]);
+    let squashed = table.parameters.iter().map(|value| value.asinh());
+    let mut found: Vec<_> = case.model.parameter_names().into_iter().zip(squashed).collect();
+    let mut total =
+        |name: &str, values: &mut dyn Iterator<Item = f64>| found.push((name.into(), values.sum()));
+    let eta = link(case, draw);
+    total("size of f", &mut eta.iter().map(|eta| eta.abs().ln_1p()));
+    total("misfit", &mut eta.iter().zip(y).map(|(eta, y)| (eta - y).abs().ln_1p()));
+    let mean = |value: f64| value / table.atoms.nrows() as f64;
+    for (name, column) in crate::DrawTable::ATOM_COLUMNS.iter().zip(table.atoms.columns()) {
+        total(name, &mut column.iter().map(|value| mean(value.atan())));
+        total(
+            &format!("log {name}"),
+            &mut column.iter().map(|value| mean((value.abs() + 1e-3).ln())),
+        );
+    }
+    found
+}
+
+/// The statistic that drifts most, and its z-score.
+fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
+    let replicate = |number: usize| {
+        // Births refresh atoms so fast that they would hide a fault in another move, so half of
+        // the replicates go without them.
+        let chances = [case.effort.chances, [0.0, 0.0, 0.8, 0.2]][number % 2];
+        let effort = Effort { chances, ..case.effort };
+        let rng = &mut random::stream(&[number as u64, passes as u64]);
+        let mut draw = case.model.draw_from_prior(rng);
+        let mut y = simulate(case, &draw, rng);
+        let start = statistics(case, &draw, &y);
+        for pass in 0..passes {
+            if pass > 0 {
+                y = simulate(case, &draw, rng);
+            }
+            let posterior = Posterior::new(&case.model, &case.design, &y)?;
+            let mut chain = Chain::new(&posterior, draw, effort);
+            (0..2).try_for_each(|_| chain.pass(&Progress::default(), rng))?;
+            draw = chain.draw;
+        }
+        let end = statistics(case, &draw, &y);
+        Ok(start.iter().zip(end).map(|(start, end)| end.1 - start.1).collect::<Vec<f64>>())
+    };
+    let changes = work::map((0..replicates).collect(), 2, replicate).unwrap();
+    let template = case.model.draw_from_prior(&mut random::stream(&[]));
+    let names = statistics(case, &template, &[]).into_iter().map(|(name, _)| name);
+    let scores = names.enumerate().map(|(i, name)| {
+        let (sum, squares) =
+            changes.iter().fold((0.0, 0.0), |(a, b), c| (a + c[i], b + c[i] * c[i]));
+        (name, sum.abs() / (squares + 1e-18f64).sqrt())
+    });
+    scores.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
+}
+
+fn assert_invariant(cases: Vec<Case>, replicates: usize, passes: usize) {
+    let mut failed = Vec::new();
+    for case in cases {
+        let (statistic, z) = worst_drift(&case, replicates, passes);
+        println!("| {} | {z:.1} | {statistic} |", case.name);
+        if z.is_nan() || z > CRITICAL_Z {
+            failed.push(case.name);
+        }
+    }
+    assert!(failed.is_empty(), "the joint distribution drifts in {failed:?}");
+}
+
+fn without_likelihood(mut case: Case) -> Case {
+    case.design.weights.fill(0.0);
+    case
+}
+
+#[test]
+fn the_prior_is_recovered_with_the_likelihood_off() {
+    assert_invariant(cases::all().into_iter().map(without_likelihood).collect(), 6000, 4);
+}
+
+#[test]
+fn the_joint_distribution_is_kept() {
+    assert_invariant(cases::all(), 6000, 6);
+}
+
+#[test]
+#[ignore = "run by `make calibrate`"]
+fn the_joint_distribution_is_kept_in_a_long_calibration() {
+    assert_invariant(cases::all(), 40_000, 25);
+}
+
+#[test]
+fn a_dropped_jacobian_is_caught() {
+    let mut case = cases::all().into_iter().find(|case| case.name == "gabor").unwrap();
+    case.model.fields[0].dictionary.drop_jacobian();
+    let (statistic, z) = worst_drift(&case, 6000, 6);
+    println!("| gabor without a Jacobian | {z:.1} | {statistic} |");
+    assert!(z > 2.0 * CRITICAL_Z);
+}

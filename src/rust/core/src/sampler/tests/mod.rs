@@ -1,0 +1,5 @@
+//! Proof that the sampler targets the stated posterior. See docs/correctness.md.
+
+mod cases;
+mod invariance;
+mod textbook;

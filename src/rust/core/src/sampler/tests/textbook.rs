@@ -1,0 +1,145 @@
+//! The incremental algebra against its slow definition, through the n × n marginal covariance.
+
+use ndarray::{Array1, Array2, Axis};
+
+use super::cases;
+use crate::numeric::random::{self, Rng};
+use crate::sampler::block::{Block, Term};
+use crate::sampler::sites::Sites;
+use crate::{Design, Field};
+
+const ROWS: usize = 40;
+
+/// The inverse and the log determinant of a positive definite matrix, by the sweep operator.
+fn invert(mut matrix: Array2<f64>) -> (Array2<f64>, f64) {
+    let mut log_determinant = 0.0;
+    for k in 0..matrix.nrows() {
+        let (pivot, column) = (matrix[(k, k)], matrix.column(k).to_owned());
+        log_determinant += pivot.ln();
+        matrix -= &(outer(&column) / pivot);
+        matrix.row_mut(k).assign(&(&column / pivot));
+        matrix.column_mut(k).assign(&(&column / pivot));
+        matrix[(k, k)] = -pivot.recip();
+    }
+    (-matrix, log_determinant)
+}
+
+fn outer(vector: &Array1<f64>) -> Array2<f64> {
+    &vector.view().insert_axis(Axis(1)) * &vector.view().insert_axis(Axis(0))
+}
+
+struct Problem {
+    field: Field,
+    sites: Sites,
+    y: Array1<f64>,
+    precision: Array1<f64>,
+}
+
+fn dense(term: &Term) -> Array1<f64> {
+    let mut values = vec![0.0; ROWS];
+    term.column.add_to(&mut values, 1.0);
+    values.into()
+}
+
+impl Problem {
+    fn new(rng: &mut Rng) -> (Self, Block) {
+        let inputs = Array2::from_shape_fn((ROWS, 1), |(row, _)| row as f64 / (ROWS - 1) as f64);
+        let design = Design { inputs, offset: vec![0.0; ROWS], weights: vec![1.0; ROWS] };
+        let y = Array1::from_shape_fn(ROWS, |_| random::normal(rng));
+        let precision = Array1::from_shape_fn(ROWS, |_| random::between(0.5, 20.0, rng));
+        let mut block = Block::new(ROWS);
+        block.likelihood.precision.copy_from_slice(&precision.to_vec());
+        block.likelihood.score.copy_from_slice(&(&precision * &y).to_vec());
+        let field = cases::field(&cases::generators(), &cases::cauchy());
+        (Self { field, sites: Sites::new(&design, 0), y, precision }, block)
+    }
+
+    fn term(&self, rng: &mut Rng) -> Term {
+        let dictionary = &self.field.dictionary;
+        let atom = dictionary.draw_atom(&dictionary.even_mixture(), rng);
+        let mut term =
+            Term { atom: Some(atom), variance: random::between(0.1, 3.0, rng), ..Term::default() };
+        self.sites.evaluate(dictionary, &atom, &mut term.column);
+        term
+    }
+
+    /// The inverse of the covariance of y given the terms, and the log marginal likelihood.
+    fn marginal(&self, terms: &[Option<Term>]) -> (Array2<f64>, f64) {
+        let noise = Array2::from_diag(&self.precision.mapv(f64::recip));
+        let covariance = terms
+            .iter()
+            .flatten()
+            .fold(noise, |sum, term| sum + term.variance * outer(&dense(term)));
+        let (inverse, log_determinant) = invert(covariance);
+        let evidence = -0.5 * (log_determinant + self.y.dot(&inverse.dot(&self.y)));
+        (inverse, evidence)
+    }
+}
+
+#[test]
+fn births_deaths_and_moves_change_the_marginal_likelihood_as_the_textbook_says() {
+    let rng = &mut random::stream(&[7]);
+    let (problem, mut block) = Problem::new(rng);
+    let mut terms: Vec<Option<Term>> = (0..5).map(|_| Some(problem.term(rng))).collect();
+    block.open(terms.iter().flatten().cloned().collect()).unwrap();
+    terms.resize(64, None);
+    for _ in 0..400 {
+        let before = problem.marginal(&terms).1;
+        let occupied: Vec<usize> = (0..terms.len()).filter(|&slot| terms[slot].is_some()).collect();
+        let birth = random::index(20, rng) >= occupied.len();
+        let slot =
+            if birth { block.vacant_slot() } else { occupied[random::index(occupied.len(), rng)] };
+        let mut gain = if birth { 0.0 } else { -block.worth(slot).evidence };
+        terms[slot] = (birth || random::coin(rng)).then(|| problem.term(rng));
+        if let Some(term) = &terms[slot] {
+            block.candidate = term.clone();
+            let worth = block.assess(slot).unwrap();
+            block.put(slot, &worth);
+            gain += worth.evidence;
+        } else {
+            block.vacate(slot);
+        }
+        assert!((problem.marginal(&terms).1 - before - gain).abs() < 1e-7);
+    }
+}
+
+#[test]
+fn coefficients_are_drawn_from_their_posterior() {
+    const DRAWS: usize = 20_000;
+    let rng = &mut random::stream(&[8]);
+    let (problem, mut block) = Problem::new(rng);
+    let mut terms: Vec<Term> = (0..11).map(|_| problem.term(rng)).collect();
+    let inverse = problem.marginal(&terms.iter().cloned().map(Some).collect::<Vec<_>>()).0;
+    let mut draws = Array2::zeros((DRAWS, terms.len()));
+    for mut row in draws.rows_mut() {
+        block.open(terms).unwrap();
+        terms = block.close(rng);
+        row.assign(&terms.iter().map(|term| term.coefficient).collect::<Array1<f64>>());
+    }
+    for (term, draws) in terms.iter().zip(draws.columns()) {
+        let cross = term.variance * dense(term);
+        let mean = cross.dot(&inverse.dot(&problem.y));
+        let variance = term.variance - cross.dot(&inverse.dot(&cross));
+        assert!((draws.mean().unwrap() - mean).abs() < 4.5 * (variance / DRAWS as f64).sqrt());
+        assert!((draws.var(1.0) / variance - 1.0).abs() < 4.5 * (2.0 / DRAWS as f64).sqrt());
+    }
+}
+
+#[test]
+fn an_atom_is_zero_outside_its_extent_and_meets_the_data() {
+    let rng = &mut random::stream(&[9]);
+    let dictionary = cases::field(&cases::generators(), &cases::cauchy()).dictionary;
+    let x: Vec<f64> = (-300..400).map(|i| f64::from(i) / 100.0).collect();
+    for _ in 0..2000 {
+        let atom = dictionary.draw_atom(&dictionary.even_mixture(), rng);
+        let (start, end) = dictionary.extent(&atom);
+        let mut values = vec![f64::NAN; x.len()];
+        dictionary.evaluate(&atom, &x, &mut values);
+        assert!(start <= 1.0 && end >= 0.0);
+        assert!(
+            x.iter()
+                .zip(values)
+                .all(|(x, g)| g.is_finite() && (g == 0.0 || (start..=end).contains(x)))
+        );
+    }
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(lark)
+
+test_check("lark")

@@ -1,0 +1,42 @@
+test_that("a saved fit predicts the same in a new process, with the functions that it needs", {
+  shift <- 2
+  helper <- function(x) log(x + shift)
+  bend <- function(x) helper(x)^2
+  fit <- quick(y ~ bend(x), toy)
+  file <- withr::local_tempfile()
+  saveRDS(fit, file)
+  new <- data.frame(x = c(-0.2, 0.4, 1.3))
+  reopen <- function(file, new) {
+    library(lark)
+    predict(readRDS(file), new, interval = "prediction")
+  }
+  expect_identical(callr::r(reopen, list(file, new)), predict(fit, new, interval = "prediction"))
+})
+
+test_that("a fit holds none of its caller's other variables", {
+  make <- function(how) {
+    secret <- "a private note"
+    data <- cbind(toy, note = secret)
+    bend <- function(x) sqrt(x)
+    how(y ~ bend(x), data)
+  }
+  direct <- function(formula, data) quick(formula, data)
+  called <- function(formula, data) do.call(lark, list(formula, data, iter = 5, warmup = 5, na.action = na.omit))
+  for (how in c(direct, called)) {
+    expect_length(grepRaw("a private note", serialize(make(how), NULL)), 0)
+  }
+})
+
+test_that("a damaged fit gets an error", {
+  damage <- list(
+    function(fit) within.list(fit, rm(scales)),
+    function(fit) within.list(fit, format <- 99L),
+    function(fit) within.list(fit, chains[[1]]$draws$atoms[1, "generator"] <- 50),
+    function(fit) within.list(fit, chains[[1]]$draws$atoms[2, "width"] <- NaN),
+    function(fit) within.list(fit, chains[[2]]$draws$atoms <- chains[[2]]$draws$atoms[-1, ]),
+    function(fit) within.list(fit, chains[[1]]$draws$parameters[1, "field1.mass"] <- 1e18),
+    function(fit) within.list(fit, model$fields[[1]]$axis$knots <- 0),
+    function(fit) within.list(fit, model$fields[[1]]$generators[[1]]$name <- "%s%n")
+  )
+  for (edit in damage) expect_error(predict(edit(toy_fit), data.frame(x = 2)), class = "lark_error")
+})

@@ -1,0 +1,6 @@
+# Lints every R file of the repository, and fails if anything is found.
+
+files <- list.files(c("R", "tests", "tools", "bench", "vignettes"), "[.]R(md)?$", full.names = TRUE, recursive = TRUE)
+lints <- do.call(c, lapply(files, lintr::lint))
+invisible(lapply(lints, print))
+quit(status = as.integer(length(lints) > 0))

@@ -1,0 +1,21 @@
+# Runs the Rust tests and the R tests, and ends with their joint count.
+
+cargo <- suppressWarnings(system2(
+  "cargo", c("test --manifest-path src/rust/Cargo.toml --locked -p lark-core"),
+  stdout = TRUE
+))
+writeLines(cargo)
+count <- function(outcome) sum(grepl(paste0("^test .* \\.\\.\\. ", outcome, "$"), cargo))
+rust_failed <- max(count("FAILED"), !is.null(attr(cargo, "status")))
+
+Sys.setenv(NOT_CRAN = "true")
+results <- as.data.frame(testthat::test_dir(
+  "tests/testthat",
+  package = "lark", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+))
+# Here every suggested package is present, so a skip or a stray warning is a failure too.
+bad <- results$failed > 0 | results$error | results$skipped | results$warning > 0
+
+failed <- rust_failed + sum(bad)
+cat(count("ok") + sum(!bad), " passed, ", failed, " failed\n", sep = "")
+quit(status = as.integer(failed > 0))
