@@ -21,12 +21,12 @@ test: lint
 	$(WITH_LARK) Rscript tools/test.R
 
 install:
-	sh tools/setup.sh codetools posterior
+	sh tools/setup.sh codetools posterior withr
 	mkdir -p out/library
 	R CMD INSTALL --preclean --clean -l out/library .
 
 tools:
-	sh tools/setup.sh pandoc callr data.table knitr lintr MASS rmarkdown roxygen2 testthat tibble withr
+	sh tools/setup.sh pandoc callr data.table knitr lintr MASS rmarkdown roxygen2 testthat tibble wavethresh
 
 lint: install tools
 	cargo fmt $(CARGO_FLAGS) --all --check

@@ -1,31 +1,53 @@
-#' The atoms and the parameters of every draw
+#' The atoms of every draw
 #'
-#' A draw's fitted value is its intercept, plus any offset, plus the sum over its atoms of
-#' `coefficient` times the shape that [kernels] gives.
+#' On the link scale, a draw's fitted value is its intercept, linear terms and offset (see
+#' [as.data.frame.lark()]), plus the sum over its atoms of `coefficient` times the shape that
+#' [kernels] gives. In a periodic field an atom repeats every period, and its location counts from
+#' the start of one.
 #'
-#' @param fit,x A fit from [lark()].
-#' @param ... Not used.
-#' @return `lark_atoms()` gives a data frame with one row for each atom of each draw, in the units
-#'   of the data: `chain`, `draw` (counted within the chain), `kernel`, `coefficient`, `location`,
+#' @param fit A fit from [lark()].
+#' @return A data frame with one row for each atom of each draw, in the units of the data: `chain`,
+#'   `draw` (counted within the chain), the field's `term`, `kernel`, `coefficient`, `location`,
 #'   `width`, `direction`, and the shape parameters of the kernels in use. A column is NA for a
 #'   kernel that has no such parameter.
-#'
-#'   `as.data.frame()` gives one row for each draw: `chain`, `draw`, `intercept`, `sigma`, the number
-#'   of `atoms`, their expected number `mass`, and the prior's scale `epsilon`.
 #' @examples
-#' fit <- lark(dist ~ speed, cars, seed = 1)
-#' head(lark_atoms(fit))
-#' head(as.data.frame(fit))
+#' head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))
 #' @export
 lark_atoms <- function(fit) {
-  atoms <- all_draws(check_fit(fit))$atoms
-  generators <- fit$model$fields[[1]]$generators
-  input <- fit$scales$inputs[[1]]
+  tables <- lapply(fields_of(check_fit(fit)), field_atoms, fit = fit)
+  if (length(tables) == 0) {
+    abort("argument", "This fit has no field, and so no atoms.")
+  }
+  # Locations keep their class, such as dates, only if all fields agree on it.
+  if (length(unique(lapply(tables, function(table) attributes(table$location)))) > 1) {
+    tables <- lapply(tables, function(table) `[[<-`(table, "location", value = as_numbers(table$location, "", NULL)))
+  }
+  columns <- unique(unlist(lapply(tables, names)))
+  filled <- lapply(tables, function(table) {
+    table[setdiff(columns, names(table))] <- list(rep(NA, nrow(table)))
+    table[columns]
+  })
+  `rownames<-`(do.call(rbind, filled), NULL)
+}
+
+# One field's rows of the stored atoms, and the number of each one's draw.
+stored_atoms <- function(fit, component) {
+  counts <- do.call(rbind, lapply(fields_of(fit), field_stored, fit = fit, name = "atoms"))
+  mine <- rep(row(counts), counts) == component$index
+  list(atoms = all_draws(fit)$atoms[mine, , drop = FALSE], draw = rep(col(counts), counts)[mine])
+}
+
+field_atoms <- function(component, fit) {
+  stored <- stored_atoms(fit, component)
+  atoms <- stored$atoms
+  generators <- fit$model$fields[[component$index]]$generators
+  input <- fit$inputs[[component$inputs]]
   of_generator <- function(value) unlist(lapply(generators, value))[atoms[, "generator"]]
-  table <- draw_index(fit)[rep(seq_along(stored(fit, "intercept")), stored(fit, "field1.atoms")), ]
-  table$kernel <- of_generator(function(generator) generator$name)
-  table$coefficient <- atoms[, "coefficient"] * fit$scales$response$scale
-  table$location <- as_class_of(restore(atoms[, "location"], input), input$prototype)
+  table <- list2DF(lapply(draw_index(fit), `[`, stored$draw))
+  table$term <- rep(component$label, nrow(table))
+  table$kernel <- of_generator(function(generator) generator$label)
+  table$coefficient <- atoms[, "coefficient"] * unit_of(fit, component)
+  table$location <- decode(atoms[, "location"], input)
   table$width <- replace(atoms[, "width"] * input$scale, table$kernel == "step", NA)
   outward <- of_generator(function(generator) generator$outward)
   table$direction <- replace(2 * (atoms[, "location"] >= 0.5) - 1, !outward, NA)
@@ -34,26 +56,5 @@ lark_atoms <- function(fit) {
     unit <- of_generator(function(generator) input$scale^c(generator$shapes[[shape]], NA)[1])
     table[[shape]] <- unit * atoms[cbind(seq_along(place), match("shape1", colnames(atoms)) + place - 1)]
   }
-  rownames(table) <- NULL
   table
 }
-
-draw_index <- function(fit) {
-  expand.grid(draw = seq_len(draws_per_chain(fit)), chain = seq_along(fit$chains), KEEP.OUT.ATTRS = FALSE)[2:1]
-}
-
-# The scalar unknowns in the data's units, one row for each draw.
-parameter_draws <- function(fit) {
-  response <- fit$scales$response
-  cbind(
-    intercept = restore(stored(fit, "intercept"), response),
-    sigma = stored(fit, "sigma") * response$scale * sqrt(fit$scales$weight),
-    atoms = stored(fit, "field1.atoms"),
-    mass = stored(fit, "field1.mass"),
-    epsilon = stored(fit, "field1.epsilon") * response$scale
-  )
-}
-
-#' @rdname lark_atoms
-#' @export
-as.data.frame.lark <- function(x, ...) cbind(draw_index(check_fit(x)), parameter_draws(x))

@@ -58,3 +58,20 @@ as_class_of <- function(values, prototype) {
     values
   )
 }
+
+# The levels in use, in an order that does not depend on the locale.
+text_levels <- function(x) if (is.factor(x)) levels(droplevels(x)) else sort(unique(x), method = "radix")
+
+# The levels of a predictor, unless it looks like numbers or dates that were read as text.
+predictor_levels <- function(x, name) {
+  levels <- text_levels(x)
+  looks_numeric <- mean(grepl("^ *[<>=+-]* *[0-9.,]*[0-9][0-9.,:/ eE%+TZ-]*$", levels)) > 0.5
+  if (looks_numeric && length(levels) > (if (is.factor(x)) 30 else 10) && !is.ordered(x)) {
+    abort("data", ticked(name), " is text, not numbers. ", text_advice(levels))
+  }
+  if (length(levels) > 30 && length(levels) > 0.9 * length(x)) {
+    abort("data", ticked(name), " has a different text in nearly every row. If it is a label, leave it out.")
+  }
+  check_limit(length(levels), limits$levels, paste("The number of levels of", ticked(name)))
+  levels
+}

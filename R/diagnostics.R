@@ -1,15 +1,15 @@
 # Whether the chains agree, by the posterior package's R-hat and effective sizes.
 
-# Up to `count` rows, evenly spread through the sorted training data.
+# Up to `count` distinct rows, evenly spread through the sorted training data.
 spread_rows <- function(data, count) {
-  rows <- which(!duplicated(data$inputs[, 1]))
+  rows <- which(c(TRUE, rowSums(diff(data$inputs) != 0) > 0))
   rows[unique(ceiling((seq_len(count) - 0.5) / count * length(rows)))]
 }
 
 # Applies a diagnostic of the posterior package to each column of draws.
 by_chain <- function(draws, fit, diagnostic) {
   diagnose <- function(values) diagnostic(matrix(values, ncol = length(fit$chains)))
-  if (draws_per_chain(fit) < 6) rep(NA_real_, ncol(draws)) else suppressWarnings(apply(draws, 2, diagnose))
+  if (draws_per_chain(fit) < 6 || ncol(draws) == 0) rep(NA_real_, ncol(draws)) else suppressWarnings(apply(draws, 2, diagnose))
 }
 
 summarise_columns <- function(draws, fit) {
@@ -27,7 +27,7 @@ warn_if_chains_disagree <- function(fit, data, cores) {
   }
   curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "link", "draws", cores = cores)
   typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.75, na.rm = TRUE)
-  worst <- max(1, typical, by_chain(cbind(stored(fit, "sigma")), fit, rhat), na.rm = TRUE)
+  worst <- max(1, typical, by_chain(family_draws(fit), fit, rhat), na.rm = TRUE)
   if (worst > 1.2) {
     warn(
       "convergence", "The chains disagree (R-hat ", format(worst, digits = 3), "), so the intervals may ",

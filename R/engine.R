@@ -20,11 +20,11 @@ await <- function(start, request, report = identity) {
 }
 
 # Runs `sweeps` more sweeps of each chain. Each chain's draws become those kept from this run.
-advance <- function(fit, data, sweeps, first_kept, thin, cores, report) {
+advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report) {
   from <- fit$run$sweeps
   schedule <- c(
     fit$run[c("seed", "passes", "prior_only")], fit$control[c("moves", "block_size")],
-    list(from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
+    list(phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
   )
   request <- list(
     model = fit$model, data = data, schedule = schedule, cores = cores,
@@ -35,11 +35,13 @@ advance <- function(fit, data, sweeps, first_kept, thin, cores, report) {
   fit
 }
 
-# A quantity at the rows of a design, on the standard scale: a matrix with one row for each.
-evaluate <- function(fit, design, quantity, summary, level = 0.95, field = 1, cores = default_cores()) {
+# A quantity at the rows of a design: a matrix with one row for each. `which` counts from one, and
+# says which predictor, field, slope or aspect of the family is meant.
+evaluate <- function(fit, design, quantity, summary, which = 1, count = 1, centres = numeric(), level = 0.95,
+                     draws = all_draws(fit), cores = default_cores()) {
   await(rust_start_prediction, list(
-    model = fit$model, draws = all_draws(fit), data = design, quantity = quantity,
-    summary = summary, level = level, field = field - 1, seed = fit$run$seed, cores = cores
+    model = fit$model, draws = draws, data = design, quantity = quantity, which = which - 1, count = count,
+    centres = centres, summary = summary, level = level, seed = fit$run$seed, cores = cores
   ))
 }
 

@@ -4,6 +4,12 @@ rust_start_sampling <- function(request) .Call(wrap__rust_start_sampling, reques
 
 rust_start_prediction <- function(request) .Call(wrap__rust_start_prediction, request)
 
+rust_start_moments <- function(request) .Call(wrap__rust_start_moments, request)
+
+rust_shape <- function(request) .Call(wrap__rust_shape, request)
+
+rust_log_density <- function(request) .Call(wrap__rust_log_density, request)
+
 rust_wait <- function(job) .Call(wrap__rust_wait, job)
 
 rust_collect <- function(job) .Call(wrap__rust_collect, job)

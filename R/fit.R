@@ -2,15 +2,10 @@
 
 format_version <- 1L
 
-new_lark <- function(call, blueprint, frame, scales, model, control, run, chains) {
-  structure(
-    list(
-      format = format_version, call = call, blueprint = blueprint, frame = frame, scales = scales,
-      model = model, control = control, run = run, chains = rep(list(list()), chains)
-    ),
-    class = "lark"
-  )
-}
+fit_parts <- c(
+  "format", "call", "blueprint", "frame", "family", "response", "inputs", "components", "model", "control", "run",
+  "chains"
+)
 
 check_fit <- function(fit) {
   if (!inherits(fit, "lark") || !is.list(fit)) {
@@ -19,7 +14,7 @@ check_fit <- function(fit) {
   if (is_number(fit$format) && fit$format > format_version) {
     abort("fit", "This fit was saved by a newer lark. Update the package to open it.")
   }
-  lost <- setdiff(c("format", names(formals(new_lark))), names(fit))
+  lost <- setdiff(fit_parts, names(fit))
   if (length(lost) > 0) {
     abort("fit", "This fit is damaged: it has lost ", ticked(lost), ".")
   }
@@ -34,9 +29,31 @@ bind_draws <- function(tables) {
 # The draws of all chains, one chain after another.
 all_draws <- function(fit) bind_draws(lapply(fit$chains, `[[`, "draws"))
 
+# Some draws of a table, in the order given.
+select_draws <- function(table, draws) {
+  counts <- rowSums(table$parameters[, endsWith(colnames(table$parameters), ".atoms"), drop = FALSE])
+  rows <- sequence(counts[draws], from = (cumsum(counts) - counts + 1)[draws])
+  list(parameters = table$parameters[draws, , drop = FALSE], atoms = table$atoms[rows, , drop = FALSE])
+}
+
 draws_per_chain <- function(fit) nrow(fit$chains[[1]]$draws$parameters)
 
 # One stored parameter over all draws, on the standard scale.
 stored <- function(fit, name) {
   unlist(lapply(fit$chains, function(chain) unname(chain$draws$parameters[, name])))
 }
+
+field_stored <- function(fit, component, name) stored(fit, paste0("field", component$index, ".", name))
+
+# The components of one type, or of one role.
+components_with <- function(fit, ...) {
+  wanted <- list(...)
+  Filter(function(component) identical(component[names(wanted)], wanted), fit$components)
+}
+
+fields_of <- function(fit) components_with(fit, type = "field")
+
+labels_of <- function(components) vapply(components, `[[`, "", "label")
+
+# The unit of a component's values: the link's, or one for the log variance.
+unit_of <- function(fit, component) if (component$role == "variance") 1 else fit$response$scale

@@ -1,11 +1,36 @@
-# What a formula may say.
+# Reads a formula as a list of components: fields and linear terms.
+
+# `y ~ a + b + field(c) + linear(d)` has three components. `formula` in the result names every
+# variable plainly, for `model.frame()`, and each component's `variables` are expressions of it.
+read_formula <- function(formula, variance, data) {
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    abort("argument", "`formula` must be a formula with a response, such as `y ~ x`.")
+  }
+  terms <- read_terms(formula, data)
+  components <- read_components(terms, "mean")
+  if (!is.null(variance)) {
+    if (!inherits(variance, "formula") || length(variance) != 2) {
+      abort("argument", "`variance` must be a formula with no response, such as `~ x`.")
+    }
+    variance <- stats::as.formula(call("~", formula[[2]], variance[[2]]), environment(variance))
+    components <- c(components, read_components(read_terms(variance, data), "variance"))
+  }
+  offsets <- as.list(attr(terms, "variables"))[1 + attr(terms, "offset")]
+  variables <- c(unique(do.call(c, lapply(components, `[[`, "variables"))), offsets)
+  if (any(vapply(variables, identical, NA, formula[[2]]))) {
+    abort("argument", "The response cannot also be a predictor.")
+  }
+  label <- deparse1(formula)
+  formula[[3]] <- Reduce(function(left, right) call("+", left, right), variables)
+  list(formula = formula, components = components, label = label)
+}
 
 read_terms <- function(formula, data) {
-  terms <- as_data_error(stats::terms(formula, specials = c("s", "te", "ti"), data = data, simplify = TRUE))
+  terms <- as_data_error(stats::terms(formula, specials = c("s", "te", "ti"), data = data))
   if (any(attr(terms, "order") > 1) || !is.null(unlist(attr(terms, "specials")))) {
     abort(
-      "argument", "lark finds the shape and any interactions itself, so a formula has no `:`, `*` ",
-      "or `s()`. Write `y ~ x`."
+      "argument", "lark finds shapes and interactions itself, so a formula has no `:`, `*` or `s()`. ",
+      "Write `y ~ a + b` for one function of both, or `y ~ field(a) + field(b)` for a sum of two."
     )
   }
   if (attr(terms, "intercept") == 0) {
@@ -17,7 +42,44 @@ read_terms <- function(formula, data) {
   terms
 }
 
-# The names of the frame's columns that are predictors.
-predictor_names <- function(terms, frame) {
-  names(frame)[which(rowSums(attr(terms, "factors")) > 0)]
+# `role` says whether the components belong to the mean or to the log variance.
+read_components <- function(terms, role) {
+  expressions <- as.list(attr(terms, "variables"))[1 + which(rowSums(attr(terms, "factors")) > 0)]
+  is_special <- vapply(expressions, function(term) is_call_to(term, c("field", "linear")), NA)
+  components <- lapply(expressions[is_special], read_special, env = environment(terms))
+  if (!all(is_special)) {
+    components <- c(list(list(type = "field", variables = expressions[!is_special])), components)
+  }
+  lapply(components, c, role = role)
+}
+
+is_call_to <- function(expression, names) is.call(expression) && deparse1(expression[[1]]) %in% names
+
+read_special <- function(term, env) {
+  type <- as.character(term[[1]])
+  arguments <- as.list(term)[-1]
+  is_option <- nzchar(c(names(arguments), character(length(arguments)))[seq_along(arguments)])
+  known <- if (type == "field") c("kernel", "prior", "period")
+  unknown <- setdiff(names(arguments)[is_option], known)
+  if (length(unknown) > 0) {
+    abort(
+      "argument", "Unknown argument ", ticked(unknown), " in `", type, "()`.",
+      if (type == "field") paste0(" The arguments are ", ticked(known), ".")
+    )
+  }
+  variables <- unname(arguments[!is_option])
+  is_operator <- vapply(variables, is_call_to, NA, c("+", "-", "*", "/", ":", "^", "%in%", "(", "offset"))
+  if (length(variables) == 0 || any(is_operator) || "." %in% unlist(lapply(variables, all.vars))) {
+    abort("argument", "List the variables of `", type, "()` with commas, and put arithmetic inside `I()`.")
+  }
+  c(list(type = type, variables = unique(variables)), lapply(arguments[is_option], eval, envir = env))
+}
+
+# Gives each component the names of its columns in the frame, in place of its expressions.
+locate_components <- function(components, terms, frame) {
+  variables <- as.list(attr(terms, "variables"))[-1]
+  lapply(components, function(component) {
+    component$columns <- names(frame)[match(component$variables, variables)]
+    component[names(component) != "variables"]
+  })
 }

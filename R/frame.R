@@ -2,18 +2,22 @@
 
 # Evaluates the data arguments of `call` as `lm()` would. The blueprint holds what is needed to
 # do the same for new rows.
-read_training <- function(call, formula, data, env) {
-  if (!inherits(formula, "formula") || length(formula) != 3) {
-    abort("argument", "`formula` must be a formula with a response, such as `y ~ x`.")
-  }
+read_training <- function(call, formula, variance, data, env) {
   if (!is.null(data) && !is.list(data) && !is.environment(data)) data <- as.data.frame(data)
-  terms <- read_terms(formula, data)
+  parsed <- read_formula(formula, variance, data)
+  terms <- stats::terms(parsed$formula)
   arguments <- as.list(call)[intersect(c("weights", "subset", "offset", "na.action"), names(call))]
   if ("na.action" %in% names(arguments)) arguments$na.action <- eval(arguments$na.action, env)
   frame <- as_data_error(do.call(stats::model.frame, c(list(terms, data), arguments)))
   check_limit(nrow(frame), limits$rows, "The number of rows")
-  blueprint <- new_blueprint(attr(frame, "terms"), call$offset, data)
-  list(frame = detach_terms(frame), blueprint = blueprint)
+  for (name in names(frame)) {
+    missing <- !stats::complete.cases(frame[[name]])
+    refuse_rows(missing, rownames(frame), ticked(name), "missing, which `na.action` kept")
+  }
+  list(
+    frame = detach_terms(frame), components = locate_components(parsed$components, terms, frame),
+    blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), label = parsed$label)
+  )
 }
 
 # The terms hold the caller's environment. Without them, offsets need a column of their own.

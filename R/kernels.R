@@ -7,29 +7,46 @@
 #' | name | shape | zero beyond |
 #' |---|---|---|
 #' | `"gaussian"` | `exp(-u^2 / 2)` | `radius` widths |
+#' | `"laplace"` | `exp(-abs(u))` | 8 widths |
 #' | `"power_exponential"` | `exp(-abs(u)^power / power)` | a height of `exp(-8)` |
 #' | `"peak"` | `(1 + expm1(power * tail) * abs(u)^power)^(-1 / (power * tail))` | a height of `exp(-7)` |
 #' | `"exponential"` | `exp(-u)` for `u > 0` | 8 widths |
+#' | `"box"` | `u > 0 & u <= 1` | |
 #' | `"gabor"` | `exp(-u^2 / 2) * cospi(2 * (phase + frequency * d + chirp * d^2 / 2))` | 4 widths |
 #' | `"step"` | `v > 0` | |
 #' | `"sigmoid"` | `plogis(2 * v)` | `v = -4`, and one beyond `v = 4` |
 #' | `"ramp"` | `(1 + v) / 2`, held between 0 and 1 | |
 #' | `"hinge"` | `pmax(v, 0)` | |
+#' | `"custom"` | `shape(u)` | `support` |
 #'
 #' Here `d = x - location` and `v = direction * u`. The direction is -1 in the lower half of the
 #' data's range and 1 in the upper, so the zero side faces the middle. `"peak"` runs from the power
-#' exponential (`tail` near 0) to the Lorentzian (`power = 2`, `tail = 0.5`).
+#' exponential (`tail` near 0) to the Lorentzian (`power = 2`, `tail = 0.5`). For
+#' wavelets see [kernel_wavelet()].
 #'
-#' `kernel = "auto"` mixes the Gaussian, peak, exponential, Gabor, step, sigmoid and ramp. Each
+#' `kernel_custom()` tabulates your function once, at 4,096 points, so sampling never calls R.
+#' `kernel_periodic()` repeats kernels with a period, as `field(period = )` does in [formulas]. Steps,
+#' sigmoids, ramps and hinges never end, and so cannot be periodic.
+#'
+#' `kernel = "auto"` mixes the Gaussian, peak, exponential, Gabor, step, sigmoid and ramp. A
+#' positive prior drops the Gabor; a periodic field has the Gaussian, peak, exponential and box; a
+#' field for the variance has the Gaussian, sigmoid and step. Each
 #' generator learns a histogram of its atoms' log widths, and of each shape parameter that is given
 #' as a range, so atoms borrow each other's size and shape.
 #'
-#' @param width The range of widths, in the predictor's units (days for dates, seconds for times).
-#'   `NULL` is from the spacing of the data (three spacings for the Gabor) to twice their range.
+#' @param width One width, a range or a [prior_lambda()], in the predictor's units (days for dates,
+#'   seconds for times).
+#'   `NULL` is from the spacing of the data (three spacings for the Gabor) to twice their range,
+#'   or to half the period.
 #' @param radius Where the Gaussian is cut, in widths.
 #' @param power,tail One number, or a range within which each atom has its own.
+#' @param shape A vectorised function of `u`, best with a height of about one.
+#' @param support The interval of `u` outside which `shape` counts as zero.
+#' @param kernel The kernel or kernels to repeat.
+#' @param period As in [formulas].
 #' @param ... Not used; a misspelt name is an error.
 #' @return An object of class `lark_kernel`.
+#' @seealso [plot.lark_kernel()]
 #' @examples
 #' lark(dist ~ speed, cars, kernel = list("hinge", kernel_gaussian(width = c(2, 10))))
 #' @name kernels
@@ -38,11 +55,20 @@ NULL
 # A kernel is a list of generators. `shapes` names an atom's shape parameters, and gives the power
 # of the predictor's unit that each is measured in. `least` is the default least width, in
 # spacings of the data.
-new_kernel <- function(name, width, ..., shapes = numeric(), outward = FALSE, least = 1) {
-  if (!is.null(width)) width <- check_range(width)
-  generator <- list(name = name, width = width, shapes = as.list(shapes), outward = outward, least = least, ...)
+new_kernel <- function(name, width, ..., label = name, shapes = numeric(), outward = FALSE, signed = FALSE,
+                       least = 1, lambda = power_rate(1)) {
+  if (!is.null(width) && !inherits(width, "lark_lambda_prior")) {
+    width <- if (length(width) == 1) check_between(width) else check_range(width)
+  }
+  generator <- list(
+    name = name, label = label, width = width, shapes = as.list(shapes), outward = outward, signed = signed,
+    least = least, lambda = lambda, ...
+  )
   structure(list(structure(generator, class = "lark_generator")), class = "lark_kernel")
 }
+
+# The paper's rate is lambda = factor * width^-power.
+power_rate <- function(power) list(factor = 1 / power, power = power)
 
 # The two ends of an index's range, which are equal if it is fixed.
 index_range <- function(value, lower, upper, name = deparse(substitute(value))) {
@@ -56,14 +82,18 @@ index_range <- function(value, lower, upper, name = deparse(substitute(value))) 
 #' @export
 kernel_gaussian <- function(width = NULL, radius = 4, ...) {
   check_dots(...)
-  new_kernel("gaussian", width, radius = check_between(radius, 0, 40))
+  new_kernel("gaussian", width, radius = check_between(radius, 0, 40), lambda = power_rate(2))
 }
 
 #' @rdname kernels
 #' @export
 kernel_power_exponential <- function(width = NULL, power = c(0.5, 2), ...) {
   check_dots(...)
-  new_kernel("power_exponential", width, indices = index_range(power, 0.4, 20), shapes = c(power = 0))
+  power <- index_range(power, 0.4, 20)
+  if (inherits(width, "lark_lambda_prior") && power[1] < power[2]) {
+    abort("argument", "The unit of lambda depends on the power, so `prior_lambda()` needs a fixed `power`.")
+  }
+  new_kernel("power_exponential", width, indices = power, shapes = c(power = 0), lambda = power_rate(power[1]))
 }
 
 #' @rdname kernels
@@ -88,7 +118,15 @@ kernel_exponential <- plain_kernel("exponential")
 
 #' @rdname kernels
 #' @export
-kernel_gabor <- plain_kernel("gabor", shapes = c(frequency = -1, chirp = -2, phase = 0), least = 3)
+kernel_laplace <- plain_kernel("laplace")
+
+#' @rdname kernels
+#' @export
+kernel_box <- plain_kernel("box")
+
+#' @rdname kernels
+#' @export
+kernel_gabor <- plain_kernel("gabor", shapes = c(frequency = -1, chirp = -2, phase = 0), least = 3, signed = TRUE)
 
 #' @rdname kernels
 #' @export
@@ -109,31 +147,31 @@ kernel_ramp <- plain_kernel("ramp", outward = TRUE)
 #' @export
 kernel_hinge <- plain_kernel("hinge", outward = TRUE)
 
-# The registry of kernels that can be asked for by name.
-named_kernels <- function() {
-  list(
-    auto = function() c("gaussian", "peak", "exponential", "gabor", "step", "sigmoid", "ramp"),
-    gaussian = kernel_gaussian, power_exponential = kernel_power_exponential, peak = kernel_peak,
-    exponential = kernel_exponential, gabor = kernel_gabor, step = kernel_step,
-    sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge
-  )
-}
-
-# Flattens names, kernels and lists of either into a list of generators.
-as_generators <- function(kernel) {
-  if (inherits(kernel, "lark_generator")) {
-    list(kernel)
-  } else if (is.list(kernel) && length(kernel) > 0 || is.character(kernel) && length(kernel) > 1) {
-    do.call(c, unname(lapply(kernel, as_generators)))
-  } else {
-    as_generators(named_kernels()[[check_choice(kernel, names(named_kernels()))]]())
+#' @rdname kernels
+#' @export
+kernel_custom <- function(shape, support = c(-1, 1), width = NULL, ...) {
+  check_dots(...)
+  if (!is.function(shape) || !is.numeric(support) || !is_number(diff(support)) || diff(support) <= 0) {
+    abort("argument", "`shape` must be a function, and `support` two finite numbers, the smaller first.")
   }
+  check_limit(max(abs(support)), 100, "The reach of `support`")
+  values <- shape(support[1] + diff(support) * (seq_len(4096) - 0.5) / 4096)
+  if (length(values) != 4096 || !all(is.finite(values)) || all(values == 0)) {
+    abort("argument", "`shape` must give one finite number for each `u` in its support, not all of them zero.")
+  }
+  new_kernel("custom", width, support = support, values = as.numeric(values), signed = any(values < 0))
 }
 
-generator_settings <- function(generator, axis) {
-  generator <- unclass(generator)
-  default <- c(min(1, generator$least * axis$spacing), 2)
-  generator$width <- if (is.null(generator$width)) default else generator$width / axis$unit
-  check_limit(generator$width[2], limits$width, "The widest kernel, over the predictor's range,")
-  c(generator, top_frequency = 0.4 / axis$spacing)
+#' @rdname kernels
+#' @export
+kernel_periodic <- function(kernel, period, ...) {
+  check_dots(...)
+  generators <- as_generators(kernel, auto_kernels(periodic = TRUE))
+  structure(lapply(generators, `[[<-`, "period", period), class = "lark_kernel")
+}
+
+#' @export
+print.lark_kernel <- function(x, ...) {
+  cat("Kernel: ", toString(labels_of(x)), "\n", sep = "")
+  invisible(x)
 }

@@ -4,14 +4,16 @@
 #' with its own place, width and shape. The atoms have a Lévy random field prior, and are sampled
 #' by reversible-jump MCMC. The defaults follow the scale of the data and need no tuning.
 #'
-#' @param formula A formula such as `y ~ x`. The predictor may be a number, a date, a time or a
-#'   duration.
+#' @param formula A formula such as `y ~ x`. A predictor may be a number, a date, a time or a
+#'   duration. The terms `field()` and `linear()` build additive models: see [formulas].
 #' @param data A data frame. Variables that it lacks are looked up in the formula's environment.
-#' @param prior `"cauchy"`, or [levy_cauchy()].
+#' @param prior `"cauchy"`, `"stable"`, `"symmetric_gamma"`, `"gamma"`, `"normal"`, or the matching
+#'   `levy_*()` call. See [priors].
 #' @param kernel `"auto"`, a kernel's name, a `kernel_*()` call, or several of these to be mixed.
 #'   See [kernels].
-#' @param weights As in [stats::glm()]: a row's error variance is \eqn{\sigma^2} over its weight.
-#' @param subset,na.action,offset As in [stats::glm()].
+#' @param family The distribution of the response. See [families].
+#' @param variance A formula such as `~ x` for the log variance of the errors.
+#' @param weights,subset,na.action,offset As in [stats::glm()].
 #' @param chains The number of chains.
 #' @param iter Each chain's sweeps after warm-up.
 #' @param warmup Each chain's sweeps of warm-up.
@@ -33,13 +35,12 @@
 #' plot(fit)
 #' predict(fit, data.frame(year = c(1890, 1910)), interval = "credible")
 #' @export
-lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto",
+lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto", family = NULL, variance = NULL,
                  weights, subset, na.action, offset, # nolint: object_name_linter.
                  chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
                  prior_only = FALSE, verbose = interactive(), control = lark_control(), ...) {
   check_dots(...)
-  prior <- as_prior(prior)
-  kernels <- as_generators(kernel)
+  defaults <- list(prior = as_prior(prior), kernel = kernel)
   chains <- check_count(chains, most = limits$chains)
   iter <- check_count(iter, most = limits$sweeps)
   run <- list(
@@ -50,11 +51,13 @@ lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto",
     abort("argument", "`control` must come from `lark_control()`.")
   }
   call <- match.call()
-  training <- read_training(call, formula, data, parent.frame())
-  predictors <- predictor_names(training$blueprint$terms, training$frame)
-  scales <- learn_scales(training$frame, predictors)
-  fit <- new_lark(slim_call(call, "lark"), training$blueprint, training$frame, scales, list(), control, run, chains)
-  fit$model <- new_model(training_data(fit), scales, prior, kernels)
+  training <- read_training(call, formula, variance, data, parent.frame())
+  fit <- c(
+    list(format = format_version, call = slim_call(call, "lark")),
+    new_model(training, as_family(family, training$frame), defaults),
+    list(control = control, run = run, chains = rep(list(list()), chains))
+  )
+  fit <- structure(fit, class = "lark")
   run_chains(fit, iter, cores, verbose)
 }
 

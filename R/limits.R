@@ -5,11 +5,14 @@
 #' | what | at most |
 #' |---|---|
 #' | rows | 10,000,000 |
+#' | levels of a factor | 100 |
 #' | chains | 256 |
 #' | sweeps of a chain, with warm-up | 10,000,000 |
 #' | stored draws, over all chains | 200,000 |
 #' | atoms that a field's prior expects | 2,000 |
 #' | stored atoms that the prior expects, over all draws | 20,000,000 |
+#' | rows in [lark_moments()] | 500 |
+#' | values returned as draws or simulations | 200,000,000 |
 #' | width of a kernel | 10 times the predictor's range |
 #' | distance of a prediction from the data | 100 times the predictor's range |
 #'
@@ -20,7 +23,7 @@ NULL
 
 limits <- list(
   rows = 1e7, chains = 256, sweeps = 1e7, draws = 2e5, expected_atoms = 2000, atoms = 1e4,
-  stored_atoms = 2e7, distance = 100, width = 10
+  stored_atoms = 2e7, distance = 100, width = 10, levels = 100, values = 2e8, moment_rows = 500
 )
 
 check_limit <- function(value, limit, what) {

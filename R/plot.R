@@ -1,9 +1,11 @@
 #' Plot a fit
 #'
 #' @param x A fit from [lark()].
-#' @param type `"fit"` draws the data, the posterior mean and its band. `"atoms"` draws each atom's
-#'   place and width, sized by its coefficient. `"trace"` draws the chains.
-#' @param interval The band of `type = "fit"`, as in [predict.lark()].
+#' @param type `"fit"` draws the data, the posterior mean and its band, against the one predictor;
+#'   for a prior it adds some draws. `"terms"` draws a panel for each component, on the link scale.
+#'   `"atoms"` draws each atom's place and width, sized by its coefficient. `"trace"` draws the
+#'   chains. `NULL` picks between the first two.
+#' @param interval The band, as in [predict.lark()].
 #' @param level The probability of the band.
 #' @param ... Arguments for [graphics::plot()], such as `main`. An `xlim` beyond the data shows the
 #'   forecast.
@@ -15,99 +17,62 @@
 #' plot(fit, "atoms")
 #' plot(fit, "trace")
 #' @export
-plot.lark <- function(x, type = "fit", interval = "credible", level = 0.95, ...) {
-  check_fit(x)
-  switch(check_choice(type, c("fit", "atoms", "trace")),
-    fit = plot_fit(x, check_choice(interval, names(intervals)), check_between(level, 0, 1), ...),
-    atoms = plot_atoms(x, ...),
+plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, ...) {
+  has_one_axis <- length(input_columns(check_fit(x))) == 1 && x$inputs[[1]]$kind != "level"
+  if (is.null(type)) type <- if (has_one_axis && length(components_with(x, role = "mean")) == 1) "fit" else "terms"
+  type <- check_choice(type, c("fit", "terms", "atoms", "trace"))
+  if (type == "fit" && !has_one_axis) {
+    abort("argument", "`type = \"fit\"` needs a single predictor. Use `type = \"terms\"`.")
+  }
+  interval <- check_interval(interval, if (type == "terms") "terms" else "response")
+  options <- list(summary = intervals[[interval]], level = check_between(level, 0, 1))
+  panels <- switch(type, terms = x$components, atoms = fields_of(x))
+  local_panels(length(panels))
+  switch(type,
+    fit = plot_fit(x, quantity_for(interval), options, ...),
+    terms = lapply(panels, plot_term, fit = x, options = options, ...),
+    atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...)
   )
   invisible(x)
 }
 
-ink <- list(line = "#0B4F8A", band = "#A9CBE8", data = "#555555")
-
-palette_of <- function(count) {
-  okabe_ito <- grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)]
-  if (count <= 8) unname(okabe_ito[seq_len(count)]) else grDevices::hcl.colors(count, "Dark 3")
+# Even points between `ends`, and a spread of the data's own, so that narrow features show.
+plot_grid <- function(x, ends) {
+  x <- sort(unique(x[x >= min(ends) & x <= max(ends)]))
+  sort(c(seq(ends[1], ends[2], length.out = 600), x[unique(round(seq(1, length(x), length.out = min(1500, length(x)))))]))
 }
 
-# Opens an empty plot. The user's arguments win over the defaults.
-canvas <- function(x, y, defaults, ...) {
-  arguments <- utils::modifyList(c(defaults, list(type = "n", bty = "l")), list(...))
-  do.call(graphics::plot, c(list(x, y), arguments), quote = TRUE)
-}
-
-plot_fit <- function(fit, interval, level, xlim = NULL, ...) {
-  input <- fit$scales$inputs[[1]]
-  in_units <- function(x) as_class_of(restore(x, input), input$prototype)
-  data <- training_data(fit)
-  x <- data$inputs[, 1]
-  y <- restore(data$y - data$offset, fit$scales$response)
-  ends <- if (is.null(xlim)) c(0, 1) else standardise(as_numbers(xlim, "`xlim`", 1:2), input)
+plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
+  input <- fit$inputs[[1]]
+  in_class <- function(x) as_class_of(x, input$prototype)
+  data <- shown_response(fit)
+  x <- input_numbers(fit$frame, input)[data$rows]
+  ends <- if (is.null(xlim)) range(x) else as_numbers(xlim, "`xlim`", 1:2)
   shown <- x >= min(ends) & x <= max(ends)
-  grid <- sort(c(seq(ends[1], ends[2], length.out = 600), intersect(x[spread_rows(data, 1500)], x[shown])))
-  design <- list(inputs = cbind(grid), offset = 0 * grid, weights = 0 * grid + 1)
-  quantity <- if (interval == "prediction") "observation" else "mean"
-  band <- predict_design(fit, design, quantity, intervals[[interval]], level = level)
-
-  response <- paste0(names(fit$frame)[1], if (any(data$offset != 0)) " less offset")
-  defaults <- list(xlab = input$name, ylab = response, xlim = in_units(ends))
-  canvas(in_units(ends), range(band, y[shown]), defaults, ...)
-  draw_band(in_units(grid), band, function() draw_points(in_units(x[shown]), y[shown]))
-}
-
-# The band, then whatever `between()` draws, then the mean.
-draw_band <- function(x, band, between = invisible) {
-  if (ncol(band) == 3) {
-    graphics::polygon(c(x, rev(x)), c(band[, 2], rev(band[, 3])), col = ink$band, border = NA)
+  grid <- in_class(plot_grid(x, ends))
+  design <- new_design(fit, list2DF(stats::setNames(list(grid), input$name)), rep(data$weight, length(grid)))
+  band <- predict_design(fit, design, quantity, options)
+  examples <- if (fit$run$prior_only) {
+    draws <- select_draws(all_draws(fit), seq_len(min(8, nrow(draw_index(fit)))))
+    predict_design(fit, design, "mean", list(summary = "draws", draws = draws))
   }
-  between()
-  graphics::lines(x, band[, 1], col = ink$line, lwd = 2)
+  defaults <- list(xlab = input$name, ylab = data$label, xlim = in_class(ends))
+  canvas(in_class(ends), range(band, examples, data$y[shown], finite = TRUE), defaults, ...)
+  draw_band(grid, band, function() {
+    if (is.null(examples)) draw_points(x[shown], data$y[shown]) else graphics::matlines(grid, examples, lty = 1, col = ink$data)
+  })
 }
 
-draw_points <- function(x, y) {
-  crowding <- min(1, (300 / length(x))^0.3)
-  colour <- grDevices::adjustcolor(ink$data, 0.8 * crowding)
-  graphics::points(x, y, pch = if (length(x) > 20000) "." else 16, cex = 0.7 * crowding, col = colour)
-}
-
-plot_atoms <- function(fit, ...) {
-  input <- fit$scales$inputs[[1]]
-  atoms <- lark_atoms(fit)
-  atoms <- atoms[(atoms$draw - 1) %% ceiling(nrow(atoms) / 4000) == 0, ]
-  generators <- fit$model$fields[[1]]$generators
-  kernels <- unique(vapply(generators, `[[`, "", "name"))
-  widths <- range(lapply(generators, `[[`, "width")) * input$scale
-  # Steps have no width, and stand along the bottom.
-  atoms$width[is.na(atoms$width)] <- widths[1] / 1.5
-  ends <- as_class_of(restore(c(-0.05, 1.05), input), input$prototype)
-  old <- graphics::par(mar = graphics::par("mar") + c(0, 0, 0, 2 + max(nchar(kernels)) / 2.5))
-  on.exit(graphics::par(old))
-  canvas(ends, widths / c(1.5, 1), list(xlab = input$name, ylab = "width", log = "y"), ...)
-  colours <- palette_of(length(kernels))
-  size <- pmin(0.2 + 0.7 * sqrt(abs(atoms$coefficient) / fit$scales$response$scale), 2)
-  faded <- grDevices::adjustcolor(colours, 0.3)[match(atoms$kernel, kernels)]
-  graphics::points(atoms$location, atoms$width, pch = 16, cex = size, col = faded)
-  graphics::legend(
-    "topleft", kernels,
-    inset = c(1, 0), xpd = NA, bty = "n", pch = 16, col = colours, cex = 0.9
+# The responses as they would be with no offset, and the weight of a typical one.
+shown_response <- function(fit) {
+  response <- read_response(fit$frame, fit$family)
+  rows <- response$weights > 0
+  offset <- frame_offset(fit$frame)[rows]
+  y <- response$y[rows]
+  label <- if (fit$family$name == "binomial") "probability" else names(fit$frame)[1]
+  list(
+    y = switch(fit$family$link, identity = y - offset, log = y / exp(offset), y), rows = rows,
+    weight = stats::median(response$weights[rows]), label = paste0(label, if (any(offset != 0)) " at zero offset")
   )
-}
-
-plot_trace <- function(fit, ...) {
-  data <- training_data(fit)
-  design <- design_rows(data, spread_rows(data, 3))
-  input <- fit$scales$inputs[[1]]
-  curve <- t(predict_design(fit, design, "mean", "draws"))
-  at <- as_class_of(restore(design$inputs[, 1], input), input$prototype)
-  colnames(curve) <- paste0("f(", format(at, digits = 3, trim = TRUE), ")")
-  draws <- cbind(parameter_draws(fit)[, c("sigma", "atoms", "epsilon"), drop = FALSE], curve)
-  old <- graphics::par(mfcol = c(ceiling(ncol(draws) / 2), 2), mar = c(4, 4, 1, 1))
-  on.exit(graphics::par(old))
-  for (i in seq_len(ncol(draws))) {
-    chains <- matrix(draws[, i], ncol = length(fit$chains))
-    canvas(c(1, nrow(chains)), range(chains), list(xlab = "draw", ylab = colnames(draws)[i]), ...)
-    graphics::matlines(chains, lty = 1, col = grDevices::adjustcolor(palette_of(ncol(chains)), 0.7))
-  }
 }

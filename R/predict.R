@@ -6,7 +6,9 @@
 #'
 #' @param object A fit from [lark()].
 #' @param newdata A data frame. `NULL` means the training rows. A row with NA gives NA.
-#' @param type `"response"` or `"link"`.
+#' @param type `"response"` for the expected response, which is a probability for a binary one;
+#'   `"link"` for the linear predictor; `"terms"` for each component's part of it, centred on the
+#'   training rows; `"class"` for the likeliest class; `"sigma"` for the errors' scale at unit weight.
 #' @param interval `"none"`; `"credible"` (or `"confidence"`) for the function at each row;
 #'   `"simultaneous"` for the function at all rows at once; `"prediction"` for a new observation.
 #' @param level The probability of the interval.
@@ -15,7 +17,8 @@
 #' @param summary `FALSE` gives every draw, and not their mean and interval.
 #' @inheritParams lark
 #' @return A vector of posterior means; with an interval, a matrix with columns `fit`, `lwr` and
-#'   `upr`; with `summary = FALSE`, a matrix with one row for each draw.
+#'   `upr`; with `summary = FALSE`, a matrix with one row for each draw. Terms come as in
+#'   [stats::predict.lm()], with their `constant` as an attribute.
 #' @examples
 #' fit <- lark(dist ~ speed, cars, seed = 1)
 #' predict(fit, data.frame(speed = c(10, 20, 30)), interval = "prediction", level = 0.9)
@@ -25,19 +28,50 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
                          weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L), ...) {
   check_dots(...)
   check_fit(object)
-  check_choice(type, c("response", "link"))
-  interval <- check_choice(interval, names(intervals))
+  type <- check_type(type, object)
+  interval <- check_interval(interval, type)
   frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-  if (!is.null(weights)) frame[["(weights)"]] <- check_new_weights(weights, rownames(frame))
-  result <- predict_design(
-    object, new_design(frame, object$scales),
-    quantity = if (interval == "prediction") "observation" else "mean",
+  design <- if (is.null(newdata)) training_design(object) else new_design(object, frame)
+  if (!is.null(weights)) design$weights <- check_new_weights(weights, rownames(frame)) / object$response$weight
+  options <- list(
     summary = if (check_flag(summary)) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
-  rownames(result) <- rownames(frame)
-  if (is.null(newdata)) result <- stats::napredict(attr(frame, "na.action"), result)
-  if (!summary) t(result) else if (interval == "none") stats::setNames(c(result), rownames(result)) else result
+  if (!summary) check_limit(nrow(frame) * nrow(draw_index(object)), limits$values, "The number of rows times draws")
+  present <- function(result) {
+    rownames(result) <- rownames(frame)
+    if (is.null(newdata)) result <- stats::napredict(attr(frame, "na.action"), result)
+    switch(options$summary, draws = t(result), mean = stats::setNames(c(result), rownames(result)), result)
+  }
+  switch(type,
+    terms = predict_terms(object, design, options, present),
+    class = likeliest_class(object, present(predict_design(object, design, "mean", options))),
+    link = present(restore(predict_design(object, design, "link", options), object$response)),
+    sigma = present(sqrt(object$response$weight) * predict_design(object, design, "mean", c(options, which = 2))),
+    response = present(predict_design(object, design, quantity_for(interval), options))
+  )
+}
+
+quantity_for <- function(interval) if (interval == "prediction") "observation" else "mean"
+
+check_type <- function(type, fit) {
+  type <- check_choice(type, c("response", "link", "terms", "class", "sigma"))
+  if (type == "class" && is.null(fit$family$classes) || type == "sigma" && is.null(traits_of(fit$family)$transform)) {
+    abort("argument", "The ", fit$family$name, " family has no `type = \"", type, "\"`.")
+  }
+  type
+}
+
+check_interval <- function(interval, type) {
+  interval <- check_choice(interval, names(intervals))
+  if (interval == "prediction" && type != "response" || interval != "none" && type == "class") {
+    abort("argument", "There is no ", interval, " interval for `type = \"", type, "\"`.")
+  }
+  interval
+}
+
+likeliest_class <- function(fit, probability) {
+  stats::setNames(fit$family$classes[1 + (probability > 0.5)], names(probability))
 }
 
 intervals <- c(
@@ -52,15 +86,16 @@ check_new_weights <- function(weights, rows) {
   check_weights(rep_len(weights, length(rows)), rows)
 }
 
-# Predicts in the data's units, with NA at incomplete rows.
-predict_design <- function(fit, design, quantity, summary, ...) {
+# Evaluates a design that may have incomplete rows, which get NA.
+predict_design <- function(fit, design, quantity, options) {
   known <- stats::complete.cases(design$inputs, design$offset, design$weights)
-  if (quantity == "observation") known <- known & design$weights > 0
-  distance <- max(0, abs(design$inputs[known, ] - 0.5) - 0.5)
+  if (quantity %in% c("observation", "replicate")) known <- known & design$weights > 0
+  axes <- unlist(lapply(fields_of(fit), `[[`, "inputs"))
+  distance <- max(0, abs(design$inputs[known, axes] - 0.5) - 0.5)
   check_limit(distance, limits$distance, "A new row's distance from the data, over their range,")
-  values <- restore(evaluate(fit, design_rows(design, known), quantity, summary, ...), fit$scales$response)
+  values <- do.call(evaluate, c(list(fit, design_rows(design, known), quantity), options))
   result <- values[match(seq_along(known), which(known)), , drop = FALSE]
-  if (summary %in% c("pointwise", "simultaneous")) colnames(result) <- c("fit", "lwr", "upr")
+  if (options$summary %in% c("pointwise", "simultaneous")) colnames(result) <- c("fit", "lwr", "upr")
   result
 }
 
@@ -76,5 +111,5 @@ fitted.lark <- function(object, summary = TRUE, ...) {
 residuals.lark <- function(object, ...) {
   check_dots(...)
   frame <- check_fit(object)$frame
-  -stats::fitted(object) + stats::naresid(attr(frame, "na.action"), frame_response(frame))
+  -stats::fitted(object) + stats::naresid(attr(frame, "na.action"), read_response(frame, object$family)$y)
 }

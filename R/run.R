@@ -25,7 +25,7 @@ run_chains <- function(fit, iter, cores, verbose) {
   data <- training_data(fit)
   earlier <- fit$chains
   if (fit$run$sweeps == 0) fit <- warm_up(fit, data, cores, progress$report)
-  fit <- advance(fit, data, iter, fit$run$warmup, fit$control$thin, cores, progress$report)
+  fit <- advance(fit, data, iter, "sampling", fit$run$warmup, fit$control$thin, cores, progress$report)
   fit$chains <- Map(join_runs, earlier, fit$chains)
   progress$report(last_sweep)
   warn_if_chains_disagree(fit, data, cores)

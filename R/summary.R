@@ -5,40 +5,47 @@
 #' @param ... Not used.
 #' @return `summary()` gives a list of class `summary.lark`:
 #'   * `parameters` and `curve`: the posterior mean, standard deviation and central 95% interval of
-#'     the scalar unknowns, and of the function at a spread of training rows, with R-hat and the
+#'     the scalar unknowns, and of the expected response at a spread of training rows, with R-hat and the
 #'     effective sample sizes of the posterior package;
-#'   * `kernels`: each generator's mean number of atoms, and the share of draws that use it;
+#'   * `kernels`: for each field, each generator's mean number of atoms and the share of draws that use it;
 #'   * `moves`: the sampler's proposals after warm-up. `unsound` ones were rejected for rounding error.
 #' @examples
 #' summary(lark(dist ~ speed, cars, seed = 1))
 #' @export
 summary.lark <- function(object, ...) {
-  data <- training_data(check_fit(object))
-  design <- design_rows(data, spread_rows(data, 10))
-  input <- object$scales$inputs[[1]]
-  curve <- cbind(
-    stats::setNames(data.frame(as_class_of(restore(design$inputs[, 1], input), input$prototype)), input$name),
-    summarise_columns(t(predict_design(object, design, "mean", "draws")), object)
-  )
-  parameters <- parameter_draws(object)[, c("sigma", "atoms", "epsilon"), drop = FALSE]
+  rows <- summary_rows(check_fit(object), 10)
+  curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
+  columns <- input_columns(object)
+  where <- if (length(columns) <= 3) object$frame[rows, columns, drop = FALSE] else data.frame(row = rownames(object$frame)[rows])
   structure(
     list(
-      description = describe(object), parameters = summarise_columns(parameters, object), curve = curve,
-      kernels = kernel_use(object), moves = Reduce(`+`, lapply(object$chains, `[[`, "moves"))
+      description = describe(object), parameters = summarise_columns(identified_draws(object), object),
+      curve = cbind(where, summarise_columns(curve, object)),
+      kernels = do.call(rbind, lapply(fields_of(object), kernel_use, fit = object)),
+      moves = Reduce(`+`, lapply(object$chains, `[[`, "moves"))
     ),
     class = "summary.lark"
   )
 }
 
-kernel_use <- function(fit) {
-  counts <- stored(fit, "field1.atoms")
-  generator <- all_draws(fit)$atoms[, "generator"]
-  draw <- rep(seq_along(counts), counts)
-  names <- vapply(fit$model$fields[[1]]$generators, `[[`, "", "name")
+input_columns <- function(fit) unique(vapply(fit$inputs, `[[`, "", "name"))
+
+# Rows of the model frame, spread along its first input.
+summary_rows <- function(fit, count) {
+  design <- training_design(fit)
+  sorted <- order(design$inputs[, 1])
+  sorted <- sorted[design$weights[sorted] > 0]
+  sorted[spread_rows(design_rows(design, sorted), count)]
+}
+
+kernel_use <- function(component, fit) {
+  stored <- stored_atoms(fit, component)
+  generator <- stored$atoms[, "generator"]
+  labels <- labels_of(fit$model$fields[[component$index]]$generators)
+  users <- vapply(seq_along(labels), function(g) length(unique(stored$draw[generator == g])), 1)
+  draws <- nrow(draw_index(fit))
   use <- data.frame(
-    kernel = names,
-    atoms = tabulate(generator, length(names)) / length(counts),
-    used = vapply(seq_along(names), function(g) length(unique(draw[generator == g])), 1) / length(counts)
+    term = component$label, kernel = labels, atoms = tabulate(generator, length(labels)) / draws, used = users / draws
   )
   use[order(-use$atoms), ]
 }
@@ -58,8 +65,8 @@ print.summary.lark <- function(x, digits = 3, ...) {
   writeLines(x$description)
   show("Parameters, with 95% intervals", diagnosed(x$parameters))
   show("The function at a spread of points", diagnosed(x$curve), row.names = FALSE)
-  show("Kernels that the data chose", cbind(x$kernels[1], round(x$kernels[-1], 2)), row.names = FALSE)
   if (sum(x$moves) > 0) {
+    show("Kernels that the data chose", cbind(x$kernels[1:2], round(x$kernels[3:4], 2)), row.names = FALSE)
     accepted <- round(100 * x$moves[, "accepted"] / rowSums(x$moves))
     cat("\nAccepted moves: ", paste0(names(accepted), " ", accepted, "%", collapse = ", "), "\n", sep = "")
     cat("Rejected for rounding error: ", with_commas(sum(x$moves[, "unsound"])), "\n", sep = "")

@@ -6,7 +6,8 @@ warm_up <- function(fit, data, cores, report) {
   fit$run$passes <- if (is.null(fit$control$passes)) 1 else fit$control$passes
   rounds <- diff(round(seq(0, fit$run$warmup, length.out = 6)))
   for (sweeps in rounds[rounds > 0]) {
-    fit <- advance(fit, data, sweeps, fit$run$sweeps, ceiling(sweeps / 100), cores, report)
+    phase <- if (fit$run$sweeps == 0) "settling" else "adapting"
+    fit <- advance(fit, data, sweeps, phase, fit$run$sweeps, ceiling(sweeps / 100), cores, report)
     if (is.null(fit$control$passes) && !fit$run$prior_only && sweeps >= 10) {
       fit$run$passes <- choose_passes(fit, data, cores)
     }
@@ -18,10 +19,18 @@ choose_passes <- function(fit, data, cores) {
   curve <- evaluate(fit, design_rows(data, spread_rows(data, 100)), "link", "draws", cores = cores)
   spread <- stats::quantile(between_over_within(t(curve), max(2, length(fit$chains))), 0.95, na.rm = TRUE)
   factor <- if (isTRUE(spread > 0.2)) 2 else if (isTRUE(spread < 0.1)) 0.25 else 1
-  # Each atom's moves cost in proportion to the rows under it and to the size of its block.
-  atoms <- mean(stored(fit, "field1.mass")) + 2
-  work <- atoms * (length(unique(data$inputs[, 1])) + 200 + 20 * min(atoms, fit$control$block_size))
+  work <- sum(vapply(fields_of(fit), field_work, 1, fit = fit, data = data))
   max(1, floor(min(fit$run$passes * factor, 16, 3.5e5 / work)))
+}
+
+# The cost of a pass. Each atom's moves cost in proportion to the rows under it and to the size of
+# its block, and twice as much if they need correcting.
+field_work <- function(component, fit, data) {
+  atoms <- mean(field_stored(fit, component, "mass")) + 2
+  sites <- length(unique(data$inputs[, component$inputs[1]]))
+  is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
+    !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
+  atoms * (sites + 200 + 20 * min(atoms, fit$control$block_size)) * (1 + is_corrected)
 }
 
 # For each column, the variance between the means of equal runs of rows over that within them.

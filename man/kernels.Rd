@@ -6,11 +6,15 @@
 \alias{kernel_power_exponential}
 \alias{kernel_peak}
 \alias{kernel_exponential}
+\alias{kernel_laplace}
+\alias{kernel_box}
 \alias{kernel_gabor}
 \alias{kernel_step}
 \alias{kernel_sigmoid}
 \alias{kernel_ramp}
 \alias{kernel_hinge}
+\alias{kernel_custom}
+\alias{kernel_periodic}
 \title{Kernels}
 \usage{
 kernel_gaussian(width = NULL, radius = 4, ...)
@@ -21,6 +25,10 @@ kernel_peak(width = NULL, power = c(0.5, 2), tail = c(0.01, 0.5), ...)
 
 kernel_exponential(width = NULL, ...)
 
+kernel_laplace(width = NULL, ...)
+
+kernel_box(width = NULL, ...)
+
 kernel_gabor(width = NULL, ...)
 
 kernel_step(...)
@@ -30,16 +38,30 @@ kernel_sigmoid(width = NULL, ...)
 kernel_ramp(width = NULL, ...)
 
 kernel_hinge(width = NULL, ...)
+
+kernel_custom(shape, support = c(-1, 1), width = NULL, ...)
+
+kernel_periodic(kernel, period, ...)
 }
 \arguments{
-\item{width}{The range of widths, in the predictor's units (days for dates, seconds for times).
-\code{NULL} is from the spacing of the data (three spacings for the Gabor) to twice their range.}
+\item{width}{One width, a range or a \code{\link[=prior_lambda]{prior_lambda()}}, in the predictor's units (days for dates,
+seconds for times).
+\code{NULL} is from the spacing of the data (three spacings for the Gabor) to twice their range,
+or to half the period.}
 
 \item{radius}{Where the Gaussian is cut, in widths.}
 
 \item{...}{Not used; a misspelt name is an error.}
 
 \item{power, tail}{One number, or a range within which each atom has its own.}
+
+\item{shape}{A vectorised function of \code{u}, best with a height of about one.}
+
+\item{support}{The interval of \code{u} outside which \code{shape} counts as zero.}
+
+\item{kernel}{The kernel or kernels to repeat.}
+
+\item{period}{As in \link{formulas}.}
 }
 \value{
 An object of class \code{lark_kernel}.
@@ -53,25 +75,38 @@ are learned. With \eqn{u = (x - location) / width}:
 \tabular{lll}{
    name \tab shape \tab zero beyond \cr
    \code{"gaussian"} \tab \code{exp(-u^2 / 2)} \tab \code{radius} widths \cr
+   \code{"laplace"} \tab \code{exp(-abs(u))} \tab 8 widths \cr
    \code{"power_exponential"} \tab \code{exp(-abs(u)^power / power)} \tab a height of \code{exp(-8)} \cr
    \code{"peak"} \tab \code{(1 + expm1(power * tail) * abs(u)^power)^(-1 / (power * tail))} \tab a height of \code{exp(-7)} \cr
    \code{"exponential"} \tab \code{exp(-u)} for \code{u > 0} \tab 8 widths \cr
+   \code{"box"} \tab \code{u > 0 & u <= 1} \tab  \cr
    \code{"gabor"} \tab \code{exp(-u^2 / 2) * cospi(2 * (phase + frequency * d + chirp * d^2 / 2))} \tab 4 widths \cr
    \code{"step"} \tab \code{v > 0} \tab  \cr
    \code{"sigmoid"} \tab \code{plogis(2 * v)} \tab \code{v = -4}, and one beyond \code{v = 4} \cr
    \code{"ramp"} \tab \code{(1 + v) / 2}, held between 0 and 1 \tab  \cr
    \code{"hinge"} \tab \code{pmax(v, 0)} \tab  \cr
+   \code{"custom"} \tab \code{shape(u)} \tab \code{support} \cr
 }
 
 
 Here \code{d = x - location} and \code{v = direction * u}. The direction is -1 in the lower half of the
 data's range and 1 in the upper, so the zero side faces the middle. \code{"peak"} runs from the power
-exponential (\code{tail} near 0) to the Lorentzian (\code{power = 2}, \code{tail = 0.5}).
+exponential (\code{tail} near 0) to the Lorentzian (\code{power = 2}, \code{tail = 0.5}). For
+wavelets see \code{\link[=kernel_wavelet]{kernel_wavelet()}}.
 
-\code{kernel = "auto"} mixes the Gaussian, peak, exponential, Gabor, step, sigmoid and ramp. Each
+\code{kernel_custom()} tabulates your function once, at 4,096 points, so sampling never calls R.
+\code{kernel_periodic()} repeats kernels with a period, as \code{field(period = )} does in \link{formulas}. Steps,
+sigmoids, ramps and hinges never end, and so cannot be periodic.
+
+\code{kernel = "auto"} mixes the Gaussian, peak, exponential, Gabor, step, sigmoid and ramp. A
+positive prior drops the Gabor; a periodic field has the Gaussian, peak, exponential and box; a
+field for the variance has the Gaussian, sigmoid and step. Each
 generator learns a histogram of its atoms' log widths, and of each shape parameter that is given
 as a range, so atoms borrow each other's size and shape.
 }
 \examples{
 lark(dist ~ speed, cars, kernel = list("hinge", kernel_gaussian(width = c(2, 10))))
+}
+\seealso{
+\code{\link[=plot.lark_kernel]{plot.lark_kernel()}}
 }

@@ -9,6 +9,8 @@ lark(
   data = NULL,
   prior = "cauchy",
   kernel = "auto",
+  family = NULL,
+  variance = NULL,
   weights,
   subset,
   na.action,
@@ -25,19 +27,22 @@ lark(
 )
 }
 \arguments{
-\item{formula}{A formula such as \code{y ~ x}. The predictor may be a number, a date, a time or a
-duration.}
+\item{formula}{A formula such as \code{y ~ x}. A predictor may be a number, a date, a time or a
+duration. The terms \code{field()} and \code{linear()} build additive models: see \link{formulas}.}
 
 \item{data}{A data frame. Variables that it lacks are looked up in the formula's environment.}
 
-\item{prior}{\code{"cauchy"}, or \code{\link[=levy_cauchy]{levy_cauchy()}}.}
+\item{prior}{\code{"cauchy"}, \code{"stable"}, \code{"symmetric_gamma"}, \code{"gamma"}, \code{"normal"}, or the matching
+\verb{levy_*()} call. See \link{priors}.}
 
 \item{kernel}{\code{"auto"}, a kernel's name, a \verb{kernel_*()} call, or several of these to be mixed.
 See \link{kernels}.}
 
-\item{weights}{As in \code{\link[stats:glm]{stats::glm()}}: a row's error variance is \eqn{\sigma^2} over its weight.}
+\item{family}{The distribution of the response. See \link{families}.}
 
-\item{subset, na.action, offset}{As in \code{\link[stats:glm]{stats::glm()}}.}
+\item{variance}{A formula such as \code{~ x} for the log variance of the errors.}
+
+\item{weights, subset, na.action, offset}{As in \code{\link[stats:glm]{stats::glm()}}.}
 
 \item{chains}{The number of chains.}
 

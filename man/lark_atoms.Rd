@@ -2,33 +2,25 @@
 % Please edit documentation in R/atoms.R
 \name{lark_atoms}
 \alias{lark_atoms}
-\alias{as.data.frame.lark}
-\title{The atoms and the parameters of every draw}
+\title{The atoms of every draw}
 \usage{
 lark_atoms(fit)
-
-\method{as.data.frame}{lark}(x, ...)
 }
 \arguments{
-\item{fit, x}{A fit from \code{\link[=lark]{lark()}}.}
-
-\item{...}{Not used.}
+\item{fit}{A fit from \code{\link[=lark]{lark()}}.}
 }
 \value{
-\code{lark_atoms()} gives a data frame with one row for each atom of each draw, in the units
-of the data: \code{chain}, \code{draw} (counted within the chain), \code{kernel}, \code{coefficient}, \code{location},
+A data frame with one row for each atom of each draw, in the units of the data: \code{chain},
+\code{draw} (counted within the chain), the field's \code{term}, \code{kernel}, \code{coefficient}, \code{location},
 \code{width}, \code{direction}, and the shape parameters of the kernels in use. A column is NA for a
 kernel that has no such parameter.
-
-\code{as.data.frame()} gives one row for each draw: \code{chain}, \code{draw}, \code{intercept}, \code{sigma}, the number
-of \code{atoms}, their expected number \code{mass}, and the prior's scale \code{epsilon}.
 }
 \description{
-A draw's fitted value is its intercept, plus any offset, plus the sum over its atoms of
-\code{coefficient} times the shape that \link{kernels} gives.
+On the link scale, a draw's fitted value is its intercept, linear terms and offset (see
+\code{\link[=as.data.frame.lark]{as.data.frame.lark()}}), plus the sum over its atoms of \code{coefficient} times the shape that
+\link{kernels} gives. In a periodic field an atom repeats every period, and its location counts from
+the start of one.
 }
 \examples{
-fit <- lark(dist ~ speed, cars, seed = 1)
-head(lark_atoms(fit))
-head(as.data.frame(fit))
+head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))
 }

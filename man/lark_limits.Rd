@@ -10,11 +10,14 @@ Past these limits lark refuses at once, with an error of class \code{lark_error_
 \tabular{ll}{
    what \tab at most \cr
    rows \tab 10,000,000 \cr
+   levels of a factor \tab 100 \cr
    chains \tab 256 \cr
    sweeps of a chain, with warm-up \tab 10,000,000 \cr
    stored draws, over all chains \tab 200,000 \cr
    atoms that a field's prior expects \tab 2,000 \cr
    stored atoms that the prior expects, over all draws \tab 20,000,000 \cr
+   rows in \code{\link[=lark_moments]{lark_moments()}} \tab 500 \cr
+   values returned as draws or simulations \tab 200,000,000 \cr
    width of a kernel \tab 10 times the predictor's range \cr
    distance of a prediction from the data \tab 100 times the predictor's range \cr
 }

@@ -4,15 +4,17 @@
 \alias{plot.lark}
 \title{Plot a fit}
 \usage{
-\method{plot}{lark}(x, type = "fit", interval = "credible", level = 0.95, ...)
+\method{plot}{lark}(x, type = NULL, interval = "credible", level = 0.95, ...)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=lark]{lark()}}.}
 
-\item{type}{\code{"fit"} draws the data, the posterior mean and its band. \code{"atoms"} draws each atom's
-place and width, sized by its coefficient. \code{"trace"} draws the chains.}
+\item{type}{\code{"fit"} draws the data, the posterior mean and its band, against the one predictor;
+for a prior it adds some draws. \code{"terms"} draws a panel for each component, on the link scale.
+\code{"atoms"} draws each atom's place and width, sized by its coefficient. \code{"trace"} draws the
+chains. \code{NULL} picks between the first two.}
 
-\item{interval}{The band of \code{type = "fit"}, as in \code{\link[=predict.lark]{predict.lark()}}.}
+\item{interval}{The band, as in \code{\link[=predict.lark]{predict.lark()}}.}
 
 \item{level}{The probability of the band.}
 

@@ -27,7 +27,9 @@
 
 \item{newdata}{A data frame. \code{NULL} means the training rows. A row with NA gives NA.}
 
-\item{type}{\code{"response"} or \code{"link"}.}
+\item{type}{\code{"response"} for the expected response, which is a probability for a binary one;
+\code{"link"} for the linear predictor; \code{"terms"} for each component's part of it, centred on the
+training rows; \code{"class"} for the likeliest class; \code{"sigma"} for the errors' scale at unit weight.}
 
 \item{interval}{\code{"none"}; \code{"credible"} (or \code{"confidence"}) for the function at each row;
 \code{"simultaneous"} for the function at all rows at once; \code{"prediction"} for a new observation.}
@@ -45,7 +47,8 @@ fitted weights for the training rows.}
 }
 \value{
 A vector of posterior means; with an interval, a matrix with columns \code{fit}, \code{lwr} and
-\code{upr}; with \code{summary = FALSE}, a matrix with one row for each draw.
+\code{upr}; with \code{summary = FALSE}, a matrix with one row for each draw. Terms come as in
+\code{\link[stats:predict.lm]{stats::predict.lm()}}, with their \code{constant} as an attribute.
 }
 \description{
 Beyond the range of the data, the atoms that the data cannot see are drawn from the prior, so

@@ -23,9 +23,9 @@
 \code{summary()} gives a list of class \code{summary.lark}:
 \itemize{
 \item \code{parameters} and \code{curve}: the posterior mean, standard deviation and central 95\% interval of
-the scalar unknowns, and of the function at a spread of training rows, with R-hat and the
+the scalar unknowns, and of the expected response at a spread of training rows, with R-hat and the
 effective sample sizes of the posterior package;
-\item \code{kernels}: each generator's mean number of atoms, and the share of draws that use it;
+\item \code{kernels}: for each field, each generator's mean number of atoms and the share of draws that use it;
 \item \code{moves}: the sampler's proposals after warm-up. \code{unsound} ones were rejected for rounding error.
 }
 }

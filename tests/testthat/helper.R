@@ -37,6 +37,8 @@ atom_values <- function(atoms, x) {
       peak = above((1 + expm1(p * atoms$tail) * abs(u)^p)^(-1 / (p * atoms$tail)), 7),
       exponential = ifelse(u > 0 & u < 8, exp(-u), 0),
       gabor = exp(-u^2 / 2) * cospi(2 * (atoms$phase + atoms$frequency * d + atoms$chirp * d^2 / 2)) * (abs(u) < 4),
+      laplace = exp(-abs(u)) * (abs(u) < 8),
+      box = u > 0 & u <= 1,
       step = atoms$direction * d > 0,
       sigmoid = ifelse(abs(v) < 4, plogis(2 * v), v > 0),
       ramp = pmin(1, pmax(0, (1 + v) / 2)),

@@ -1,6 +1,7 @@
 test_that("for every kernel, the atoms and the intercept sum to the draw's fitted values", {
   data <- data.frame(x = 50 + 30 * toy$x, y = 7 * toy$y - 3)
-  for (kernel in c("auto", "gaussian", "power_exponential", "peak", "exponential", "gabor", "sigmoid", "hinge")) {
+  kernels <- c("gaussian", "laplace", "power_exponential", "peak", "exponential", "box", "gabor", "sigmoid", "hinge")
+  for (kernel in c("auto", kernels)) {
     fit <- quick(y ~ x, data, kernel = kernel)
     for (row in c(1, 44, 120)) {
       expected <- as.data.frame(fit)$intercept + atom_sums(fit, data$x[row])

@@ -29,7 +29,7 @@ test_that("a fit holds none of its caller's other variables", {
 
 test_that("a damaged fit gets an error", {
   damage <- list(
-    function(fit) within.list(fit, rm(scales)),
+    function(fit) within.list(fit, rm(inputs)),
     function(fit) within.list(fit, format <- 99L),
     function(fit) within.list(fit, chains[[1]]$draws$atoms[1, "generator"] <- 50),
     function(fit) within.list(fit, chains[[1]]$draws$atoms[2, "width"] <- NaN),

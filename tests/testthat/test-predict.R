@@ -20,7 +20,7 @@ test_that("a predictor that newdata lacks is not taken from the workspace", {
 
 test_that("credible intervals are quantiles of the draws", {
   draws <- predict(toy_fit, toy, summary = FALSE)
-  expected <- cbind(colMeans(draws), t(apply(draws, 2, quantile, c(0.1, 0.9))))
+  expected <- cbind(colMeans(draws), t(apply(draws, 2, quantile, c(0.1, 0.9), type = 1)))
   expect_equal(predict(toy_fit, toy, interval = "confidence", level = 0.8), expected, ignore_attr = TRUE)
   expect_equal(residuals(toy_fit), toy$y - colMeans(draws))
 })

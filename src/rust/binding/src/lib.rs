@@ -10,7 +10,7 @@ mod write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
-use lark_core::{predict, sample};
+use lark_core::{Moments, log_density, predict, sample, unit_shape};
 
 use job::Job;
 use read::Reader;
@@ -57,6 +57,45 @@ fn rust_start_prediction(request: Robj) -> List {
     })
 }
 
+#[extendr]
+fn rust_start_moments(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let model = request.list("model")?.model()?;
+        let (field, design) = (request.count("which")?, request.list("data")?.design()?);
+        Job::start(move |progress| {
+            let Moments { mean, covariance } = model.prior_moments(field, &design, progress)?;
+            Ok(Box::new(move || {
+                list!(mean = mean.to_vec(), covariance = write::matrix(&covariance)).into()
+            }))
+        })
+    })
+}
+
+/// One generator at ascending points `u`, for an atom of unit width with the given `shape`.
+#[extendr]
+fn rust_shape(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        Ok(unit_shape(
+            &request.list("generator")?.settings()?,
+            &request.numbers("shape")?,
+            &request.numbers("u")?,
+        )?
+        .into())
+    })
+}
+
+/// The log density of a prior's coefficient, up to a constant.
+#[extendr]
+fn rust_log_density(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        Ok(log_density(&request.list("prior")?.settings()?, &request.numbers("coefficients")?)?
+            .into())
+    })
+}
+
 /// Waits a moment for a job. Gives the share done, or `NULL` once it has ended.
 #[extendr]
 fn rust_wait(job: Robj) -> List {
@@ -84,6 +123,9 @@ extendr_module! {
     mod lark;
     fn rust_start_sampling;
     fn rust_start_prediction;
+    fn rust_start_moments;
+    fn rust_shape;
+    fn rust_log_density;
     fn rust_wait;
     fn rust_collect;
     fn rust_cancel;

@@ -2,8 +2,8 @@
 
 use extendr_api::prelude::*;
 use lark_core::{
-    Design, Draw, DrawTable, Effort, Error, Field, Model, Quantity, Request, Result, Schedule,
-    Settings, Summary,
+    ChainState, Design, Draw, DrawTable, Effort, Error, Field, Model, Phase, Quantity, Request,
+    Result, Schedule, Settings, Summary,
 };
 use ndarray::{Array2, ShapeBuilder};
 
@@ -62,7 +62,7 @@ impl Reader {
     }
 
     /// The list's `name` and its numeric entries. Other entries are R's own.
-    fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self) -> Result<Settings> {
         let values = self.0.iter().filter_map(|(key, value)| Some((key.into(), numbers(&value)?)));
         Ok(Settings { name: self.text("name")?, values: values.collect() })
     }
@@ -76,7 +76,8 @@ impl Reader {
                 &field.list("prior")?.settings()?,
             )
         })?;
-        Model::new(&self.list("family")?.settings()?, fields)
+        let linear = self.each("linear", |term| term.settings())?;
+        Model::new(&self.list("family")?.settings()?, &linear, fields)
     }
 
     pub fn design(&self) -> Result<Design> {
@@ -92,9 +93,16 @@ impl Reader {
     }
 
     /// Each chain's last state. An empty list stands for a new chain.
-    pub fn starts(&self, model: &Model) -> Result<Vec<Option<Draw>>> {
+    pub fn starts(&self, model: &Model) -> Result<Vec<Option<ChainState>>> {
         self.each("starts", |start| {
-            if start.0.is_empty() { Ok(None) } else { Ok(start.draws(model)?.pop()) }
+            if start.0.is_empty() {
+                return Ok(None);
+            }
+            let draw = start.list("draw")?.draws(model)?.pop().ok_or_else(|| malformed("draw"))?;
+            let anchors = start.get("anchors", |list| {
+                list.as_list()?.values().map(|anchor| numbers(&anchor)).collect()
+            })?;
+            Ok(Some(ChainState { draw, anchors }))
         })
     }
 
@@ -110,16 +118,23 @@ impl Reader {
             thin: self.count("thin")?,
             passes: self.count("passes")?,
             effort: Effort::new(self.number("block_size")?, self.number("moves")?),
+            phase: match self.text("phase")?.as_str() {
+                "settling" => Phase::Settling,
+                "adapting" => Phase::Adapting,
+                _ => Phase::Sampling,
+            },
             prior_only: self.count("prior_only")? == 1,
         })
     }
 
     pub fn prediction(&self) -> Result<Request> {
         let quantity = match self.text("quantity")?.as_str() {
-            "link" => Quantity::Link,
-            "mean" => Quantity::Mean,
+            "link" => Quantity::Link(self.count("which")?),
+            "mean" => Quantity::Mean(self.count("which")?),
+            "linear" => Quantity::Linear(self.count("which")?, self.count("count")?),
             "observation" => Quantity::Observation,
-            "field" => Quantity::Field(self.count("field")?),
+            "field" => Quantity::Field(self.count("which")?),
+            "replicate" => Quantity::Replicate(self.count("which")? as u64),
             _ => return Err(malformed("quantity")),
         };
         let summary = match self.text("summary")?.as_str() {
@@ -129,6 +144,12 @@ impl Reader {
             "simultaneous" => Summary::Simultaneous(self.number("level")?),
             _ => return Err(malformed("summary")),
         };
-        Ok(Request { quantity, summary, seed: self.seed()?, cores: self.count("cores")? })
+        Ok(Request {
+            quantity,
+            summary,
+            centres: self.numbers("centres")?,
+            seed: self.seed()?,
+            cores: self.count("cores")?,
+        })
     }
 }

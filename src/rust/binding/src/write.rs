@@ -28,7 +28,10 @@ pub fn runs(model: &Model, runs: Vec<ChainRun>) -> Robj {
     let chain = |run: ChainRun| {
         list!(
             draws = draws(model, run.draws),
-            last = draws(model, vec![run.last]),
+            last = list!(
+                draw = draws(model, vec![run.last.draw]),
+                anchors = List::from_values(run.last.anchors)
+            ),
             moves = named(&arr2(&run.tally.0), Tally::moves(), Tally::OUTCOMES.to_vec())
         )
     };

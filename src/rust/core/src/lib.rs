@@ -17,9 +17,11 @@ mod sampler;
 mod settings;
 mod work;
 
+pub use dictionary::unit_shape;
 pub use error::{Error, Result};
-pub use model::{Design, Draw, DrawTable, Field, Model};
+pub use model::{Design, Draw, DrawTable, Field, Model, Moments};
 pub use prediction::{Quantity, Request, Summary, predict};
-pub use sampler::{ChainRun, Effort, Schedule, Tally, sample};
+pub use prior::log_density;
+pub use sampler::{ChainRun, ChainState, Effort, Phase, Schedule, Tally, sample};
 pub use settings::Settings;
 pub use work::Progress;

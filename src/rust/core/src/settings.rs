@@ -24,6 +24,11 @@ impl Settings {
         self.values.iter().any(|(name, _)| name == key)
     }
 
+    /// Whether a setting is present and true.
+    pub fn flag(&self, key: &str) -> bool {
+        self.number(key) == Ok(1.0)
+    }
+
     pub fn numbers(&self, key: &str) -> Result<&[f64]> {
         match self.values.iter().rfind(|(name, _)| name == key) {
             Some((_, values)) if values.iter().all(|value| value.is_finite()) => Ok(values),
@@ -37,6 +42,11 @@ impl Settings {
 
     pub fn number(&self, key: &str) -> Result<f64> {
         Ok(self.array::<1>(key)?[0])
+    }
+
+    /// A place in a list, counted from zero.
+    pub fn index(&self, key: &str) -> Result<usize> {
+        Ok(self.number(key)? as usize)
     }
 
     pub fn positive(&self, key: &str) -> Result<f64> {

@@ -2,9 +2,9 @@
 
 use super::atom::{Atom, SHAPES};
 use super::generator::{Generator, Support, generator};
+use super::widths::Widths;
 use crate::error::Result;
-use crate::numeric::random::Rng;
-use crate::numeric::scalar::LogUniform;
+use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
 use crate::settings::Settings;
 
@@ -15,9 +15,12 @@ const INDEX_CONCENTRATION: f64 = 1.0;
 
 pub struct Entry {
     pub generator: Box<dyn Generator>,
-    pub widths: LogUniform,
+    pub widths: Widths,
     /// The range of each number that indexes the generator. Equal ends fix it.
     pub indices: Vec<[f64; 2]>,
+    /// The range of an index that all atoms share, in place of `indices`. It must not change
+    /// the support.
+    pub shared: Option<[f64; 2]>,
 }
 
 /// What the data teach about one generator's atoms: a histogram over the range of log widths,
@@ -26,26 +29,33 @@ pub struct Entry {
 pub struct Habits {
     pub width: Weights,
     pub indices: Vec<Weights>,
+    pub shared: Option<f64>,
 }
 
 impl Entry {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let widths = LogUniform::read(settings, "width")?;
-        if widths.lower == widths.upper {
-            return Err(settings.bad("width"));
-        }
         let ends = if settings.has("indices") { settings.numbers("indices")? } else { &[] };
-        let indices: Vec<_> = ends.chunks_exact(2).map(|ends| [ends[0], ends[1]]).collect();
+        let mut indices: Vec<_> = ends.chunks_exact(2).map(|ends| [ends[0], ends[1]]).collect();
         if indices.len() > SHAPES || indices.iter().any(|[lower, upper]| lower > upper) {
             return Err(settings.bad("indices"));
         }
-        Ok(Self { generator: generator(settings)?, widths, indices })
+        let shared = if settings.flag("shared") { indices.pop() } else { None };
+        Ok(Self {
+            generator: generator(settings)?,
+            widths: Widths::new(settings)?,
+            indices,
+            shared,
+        })
     }
 
     pub fn even_habits(&self) -> Habits {
         let even = |learned: bool| Weights::even(if learned { CELLS } else { 1 });
         let indices = self.indices.iter().map(|[lower, upper]| even(lower < upper)).collect();
-        Habits { width: even(self.generator.has_width()), indices }
+        Habits {
+            width: even(self.generator.has_width() && self.widths.is_learned()),
+            indices,
+            shared: self.shared.map(|[lower, upper]| 0.5 * (lower + upper)),
+        }
     }
 
     /// Redraws the histograms given this generator's atoms.
@@ -55,7 +65,10 @@ impl Entry {
         atoms: impl Iterator<Item = &'a Atom> + Clone,
         rng: &mut Rng,
     ) {
-        let shares = atoms.clone().map(|atom| self.widths.share(atom.width));
+        if let (Some([lower, upper]), None) = (self.shared, atoms.clone().next()) {
+            habits.shared = Some(random::between(lower, upper, rng));
+        }
+        let shares = atoms.clone().map(|atom| self.widths.range.share(atom.width));
         habits.width.update_histogram(WIDTH_CONCENTRATION, shares, rng);
         for (i, histogram) in habits.indices.iter_mut().enumerate() {
             histogram.update_histogram(
@@ -72,21 +85,8 @@ impl Entry {
         if lower < upper { (atom.shape[i] - lower) / (upper - lower) } else { 0.0 }
     }
 
-    pub fn draw_width(&self, habits: &Habits, rng: &mut Rng) -> f64 {
-        self.widths.quantile(habits.width.draw_point(rng))
-    }
-
-    /// The density of the log width.
-    pub fn width_density(&self, habits: &Habits, width: f64) -> f64 {
-        habits.width.density(self.widths.share(width)) / self.widths.log_span()
-    }
-
-    pub fn share_narrower(&self, habits: &Habits, width: f64) -> f64 {
-        habits.width.below(self.widths.share(width))
-    }
-
     pub fn draw_shape(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
-        atom.shape = Default::default();
+        atom.shape = [habits.shared.unwrap_or(0.0), 0.0, 0.0];
         for (i, ([lower, upper], histogram)) in self.indices.iter().zip(&habits.indices).enumerate()
         {
             atom.shape[i] = lower + (upper - lower) * histogram.draw_point(rng);
@@ -116,7 +116,7 @@ impl Entry {
         let reach = |corner: usize| {
             let end = |i: usize| self.indices.get(i).map_or(0.0, |ends| ends[(corner >> i) & 1]);
             let widest = Atom {
-                width: self.widths.upper,
+                width: self.widths.range.upper,
                 shape: std::array::from_fn(end),
                 ..Atom::default()
             };

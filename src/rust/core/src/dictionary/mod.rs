@@ -8,10 +8,12 @@ mod fault;
 mod generator;
 mod proposal;
 mod region;
+mod widths;
 
 use std::ops::Range;
 
 pub use atom::{Atom, Jump, SHAPES};
+pub use generator::unit_shape;
 pub use proposal::Proposer;
 pub use region::Region;
 
@@ -22,6 +24,9 @@ use crate::settings::Settings;
 use axis::Axis;
 use entry::{Entry, Habits};
 
+/// A periodic atom has at most this many images on each side.
+const MOST_IMAGES: f64 = 1000.0;
+
 /// The Dirichlet concentration of each generator's weight.
 const CONCENTRATION: f64 = 0.25;
 
@@ -30,6 +35,8 @@ const CONCENTRATION: f64 = 0.25;
 pub struct Dictionary {
     axis: Axis,
     entries: Vec<Entry>,
+    /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
+    is_periodic: bool,
 }
 
 /// The learned part of π(dω): the generators' weights, and each one's habits.
@@ -44,6 +51,9 @@ impl Mixture {
     pub fn visit(&mut self, mut visit: impl FnMut(&dyn Fn() -> String, &mut f64)) {
         for ((weight, habits), g) in self.generators.0.iter_mut().zip(&mut self.habits).zip(1..) {
             visit(&|| format!("kernel{g}.weight"), weight);
+            if let Some(shared) = &mut habits.shared {
+                visit(&|| format!("kernel{g}.shared"), shared);
+            }
             for (histogram, i) in
                 std::iter::once(&mut habits.width).chain(&mut habits.indices).zip(0..)
             {
@@ -60,6 +70,7 @@ impl Mixture {
         let flatten = |h: &Habits| Habits {
             width: h.width.flattened(share),
             indices: h.indices.iter().map(|index| index.flattened(share)).collect(),
+            shared: h.shared,
         };
         Self {
             generators: self.generators.flattened(share),
@@ -73,6 +84,7 @@ impl Dictionary {
         ensure(!generators.is_empty(), "a dictionary needs a generator")?;
         Ok(Self {
             axis: Axis::new(axis.numbers("knots")?)?,
+            is_periodic: axis.flag("periodic"),
             entries: generators.iter().map(Entry::new).collect::<Result<_>>()?,
         })
     }
@@ -97,7 +109,8 @@ impl Dictionary {
     fn draw_form(&self, mixture: &Mixture, rng: &mut Rng) -> Atom {
         let generator = mixture.generators.draw_cell(rng);
         let (entry, habits) = (&self.entries[generator], &mixture.habits[generator]);
-        let mut atom = Atom { generator, width: entry.draw_width(habits, rng), ..Atom::default() };
+        let mut atom =
+            Atom { generator, width: entry.widths.draw(&habits.width, rng), ..Atom::default() };
         entry.draw_shape(habits, &mut atom, rng);
         atom
     }
@@ -106,12 +119,12 @@ impl Dictionary {
     fn form_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
         let (entry, habits) = (&self.entries[atom.generator], &mixture.habits[atom.generator]);
         mixture.generators.0[atom.generator]
-            * entry.width_density(habits, atom.width)
+            * entry.widths.density(&habits.width, atom.width)
             * entry.shape_density(habits, atom)
     }
 
     fn domain(&self, atom: &Atom) -> (f64, f64) {
-        self.entries[atom.generator].domain(atom)
+        if self.is_periodic { (0.0, 1.0) } else { self.entries[atom.generator].domain(atom) }
     }
 
     pub fn draw_atom(&self, mixture: &Mixture, rng: &mut Rng) -> Atom {
@@ -165,17 +178,59 @@ impl Dictionary {
 
     /// The interval outside which the atom is zero.
     pub fn extent(&self, atom: &Atom) -> (f64, f64) {
-        self.entries[atom.generator].extent(atom)
+        let (start, end) = self.entries[atom.generator].extent(atom);
+        if self.is_periodic && (start < 0.0 || end > 1.0) { (0.0, 1.0) } else { (start, end) }
     }
 
     /// The rows of ascending `x` outside which the atom is zero.
     pub fn rows(&self, atom: &Atom, x: &[f64]) -> Range<usize> {
-        let (start, end) = self.extent(atom);
-        x.partition_point(|&x| x < start)..x.partition_point(|&x| x <= end)
+        rows_within(self.extent(atom), x)
     }
 
     /// Writes g(x, atom) for ascending `x`.
     pub fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
-        self.entries[atom.generator].generator.evaluate(atom, x, out);
+        let entry = &self.entries[atom.generator];
+        if !self.is_periodic {
+            return entry.generator.evaluate(atom, x, out);
+        }
+        out.fill(0.0);
+        let (start, end) = entry.extent(atom);
+        let mut values = [0.0; 64];
+        for period in (-end).max(-MOST_IMAGES).ceil() as i32..=(1.0 - start).min(MOST_IMAGES) as i32
+        {
+            let image = Atom { location: atom.location + f64::from(period), ..*atom };
+            let rows = rows_within(entry.extent(&image), x);
+            for (x, out) in
+                x[rows.clone()].chunks(values.len()).zip(out[rows].chunks_mut(values.len()))
+            {
+                entry.generator.evaluate(&image, x, &mut values[..x.len()]);
+                out.iter_mut().zip(values).for_each(|(out, value)| *out += value);
+            }
+        }
     }
+
+    /// Proposes a new value, by a symmetric walk, for each index that a generator's atoms share.
+    /// `accept` gets the generator and the value.
+    pub fn walk_shared(
+        &self,
+        mixture: &mut Mixture,
+        rng: &mut Rng,
+        mut accept: impl FnMut(usize, f64, &mut Rng) -> bool,
+    ) {
+        for (g, (entry, habits)) in self.entries.iter().zip(&mut mixture.habits).enumerate() {
+            let (Some([lower, upper]), Some(value)) = (entry.shared, &mut habits.shared) else {
+                continue;
+            };
+            let step = (upper - lower) * random::between(-7.0, 0.0, rng).exp();
+            let next = *value + step * random::normal(rng);
+            if (lower..=upper).contains(&next) && accept(g, next, rng) {
+                *value = next;
+            }
+        }
+    }
+}
+
+/// The rows of ascending `x` in a closed interval.
+pub fn rows_within((start, end): (f64, f64), x: &[f64]) -> Range<usize> {
+    x.partition_point(|&x| x < start)..x.partition_point(|&x| x <= end)
 }

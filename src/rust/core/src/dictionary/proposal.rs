@@ -67,6 +67,9 @@ impl<'a> Proposer<'a> {
             }
             _ => generator.perturb_shape(&mut next, step, rng),
         }
+        if self.dictionary.is_periodic {
+            next.location -= next.location.floor();
+        }
         next
     }
 

@@ -69,6 +69,10 @@ impl Dictionary {
 
     fn share_narrower(&self, mixture: &Mixture, width: f64) -> f64 {
         let entries = self.entries.iter().zip(&mixture.habits).zip(&mixture.generators.0);
-        entries.map(|((entry, habits), weight)| weight * entry.share_narrower(habits, width)).sum()
+        entries
+            .map(|((entry, habits), weight)| {
+                weight * entry.widths.share_narrower(&habits.width, width)
+            })
+            .sum()
     }
 }

@@ -1,53 +1,81 @@
-//! Families: how the response depends on the linear predictor.
+//! Families: how the response depends on one or more linear predictors.
+//!
+//! A row of weight w is the mean of w observations, which gives weights their meaning in `glm`.
 
-mod gaussian;
+mod binomial;
+mod conditional;
+mod counts;
+mod gamma;
+mod normal;
+
+pub use conditional::{Conditional, Loss, Quadratic};
 
 use crate::error::Result;
 use crate::numeric::random::Rng;
-use crate::numeric::vector::Buffer;
+use crate::numeric::scalar::LogUniform;
 use crate::settings::Settings;
 
 /// The registry of families.
 pub fn family(settings: &Settings) -> Result<Box<dyn Family>> {
     Ok(match settings.name.as_str() {
-        "gaussian" => Box::new(gaussian::Gaussian::new(settings)?),
+        "binomial" => Box::new(binomial::Binomial::new(settings)),
+        "Gamma" => Box::new(gamma::Gamma::new(settings)?),
+        "gaussian" | "lognormal" | "student" => Box::new(normal::Normal::new(settings)?),
+        "negative_binomial" => Box::new(counts::NegativeBinomial::new(settings)?),
+        "poisson" => Box::new(counts::Poisson),
         _ => return Err(settings.unknown("family")),
     })
 }
 
-/// The data as a family sees them, with the current linear predictor.
+/// The data as a family sees them.
 #[derive(Clone, Copy)]
 pub struct Rows<'a> {
     pub y: &'a [f64],
     pub weights: &'a [f64],
-    pub eta: &'a [f64],
+    /// The current value of each linear predictor.
+    pub eta: &'a [Vec<f64>],
 }
 
-/// A Gaussian log likelihood for a change δ in the linear predictor:
-/// Σ score δ - precision δ² / 2.
-#[derive(Debug, Clone, Default)]
-pub struct Quadratic {
-    pub precision: Buffer,
-    pub score: Buffer,
+/// The randomness of a new observation: one standard normal, and a stream for whatever else.
+#[derive(Clone)]
+pub struct Noise {
+    pub normal: f64,
+    pub rng: Rng,
 }
 
-impl Quadratic {
-    pub fn zeros(rows: usize) -> Self {
-        Self { precision: Buffer::filled(rows, 0.0), score: Buffer::filled(rows, 0.0) }
-    }
-}
-
-/// A likelihood. `theta` holds its own parameters, in the order of [`Family::names`].
+/// A likelihood. `theta` holds its own parameters, in the order of [`Family::hyperpriors`].
 pub trait Family: Send + Sync {
-    fn names(&self) -> &'static [&'static str];
+    fn predictors(&self) -> usize {
+        1
+    }
 
-    fn draw_parameters(&self, rng: &mut Rng) -> Vec<f64>;
+    /// Each parameter's range, on which its prior is log-uniform unless `draw_parameters` differs.
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+        Vec::new()
+    }
 
-    /// Updates `theta` given the linear predictor.
-    fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng);
+    fn draw_parameters(&self, rng: &mut Rng) -> Vec<f64> {
+        self.hyperpriors().iter().map(|(_, prior)| prior.draw(rng)).collect()
+    }
 
-    fn quadratic(&self, theta: &[f64], rows: Rows, out: &mut Quadratic);
+    /// Updates `theta` given the linear predictors.
+    fn update(&self, _theta: &mut [f64], _rows: Rows, _rng: &mut Rng) {}
 
-    /// A new observation, made from a standard normal `noise`.
-    fn observe(&self, theta: &[f64], eta: f64, weight: f64, noise: f64) -> f64;
+    /// The likelihood of one predictor given all else, including any latent variables drawn here.
+    /// `out` arrives as a squared loss on the response and the weights.
+    fn condition(
+        &self,
+        theta: &[f64],
+        predictor: usize,
+        rows: Rows,
+        out: &mut Conditional,
+        rng: &mut Rng,
+    );
+
+    /// One row's expected response, in the data's units. A family with several predictors has as
+    /// many aspects, of which that mean is number zero.
+    fn mean(&self, aspect: usize, theta: &[f64], eta: &[f64], weight: f64) -> f64;
+
+    /// A new observation, in the data's units.
+    fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64;
 }

@@ -23,8 +23,13 @@ impl Design {
         ensure(aligned, "the offset and the weights need one value per row")?;
         let mut values = self.inputs.iter().chain(&self.offset).chain(&self.weights);
         ensure(values.all(|value| value.is_finite()), "the design must be finite")?;
-        let present = model.fields.iter().all(|field| field.input < self.inputs.ncols());
-        ensure(present, "a field's input is not in the design")
+        let present = model
+            .fields
+            .iter()
+            .map(|field| field.input)
+            .chain(model.linear.iter().map(|term| term.input))
+            .all(|input| input < self.inputs.ncols());
+        ensure(present, "a term's input is not in the design")
     }
 
     /// The rows in ascending order of one input.

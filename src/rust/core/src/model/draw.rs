@@ -1,14 +1,15 @@
 //! One value of every unknown. A draw is also the whole state of a chain.
 
 use super::{Field, Model};
-use crate::dictionary::{Jump, Mixture};
+use crate::dictionary::{Atom, Jump, Mixture};
 use crate::numeric::random::{self, Rng};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draw {
     /// The family's own parameters.
     pub(crate) family: Vec<f64>,
-    pub(crate) intercept: f64,
+    pub(crate) intercepts: Vec<f64>,
+    pub(crate) slopes: Vec<f64>,
     pub(crate) fields: Vec<FieldDraw>,
 }
 
@@ -27,15 +28,24 @@ impl Field {
     fn draw_empty(&self, rng: &mut Rng) -> FieldDraw {
         FieldDraw {
             mass: self.mass.mean(),
-            theta: self.levy.draw_hyperparameters(rng),
+            theta: self.levy.hyperpriors().iter().map(|(_, prior)| prior.draw(rng)).collect(),
             mixture: self.dictionary.even_mixture(),
             jumps: Vec::new(),
         }
     }
 
-    fn draw_from_prior(&self, rng: &mut Rng) -> FieldDraw {
+    pub(super) fn draw_hyperparameters(&self, rng: &mut Rng) -> FieldDraw {
         let mut draw = self.draw_empty(rng);
         self.dictionary.update_mixture(&mut draw.mixture, &[], rng);
+        draw
+    }
+
+    pub(crate) fn draw_jump(&self, theta: &[f64], atom: Atom, rng: &mut Rng) -> Jump {
+        Jump { coefficient: self.levy.size(&atom) * self.levy.draw_coefficient(theta, rng), atom }
+    }
+
+    fn draw_from_prior(&self, rng: &mut Rng) -> FieldDraw {
+        let mut draw = self.draw_hyperparameters(rng);
         let count = loop {
             draw.mass = self.mass.draw(rng);
             let count = random::poisson(draw.mass, rng) as usize;
@@ -45,8 +55,8 @@ impl Field {
         };
         for _ in 0..count {
             let atom = self.dictionary.draw_atom(&draw.mixture, rng);
-            draw.jumps
-                .push(Jump { coefficient: self.levy.draw_coefficient(&draw.theta, rng), atom });
+            let jump = self.draw_jump(&draw.theta, atom, rng);
+            draw.jumps.push(jump);
         }
         draw
     }
@@ -55,17 +65,27 @@ impl Field {
 impl Model {
     /// A draw with no atoms, from which a chain starts.
     pub(crate) fn draw_empty(&self, rng: &mut Rng) -> Draw {
+        let mut intercepts = vec![0.0; self.family.predictors()];
+        intercepts[0] = f64::from(self.is_positive);
         Draw {
             family: self.family.draw_parameters(rng),
-            intercept: 0.0,
+            intercepts,
+            slopes: vec![0.0; self.linear.len()],
             fields: self.fields.iter().map(|field| field.draw_empty(rng)).collect(),
         }
     }
 
     pub(crate) fn draw_from_prior(&self, rng: &mut Rng) -> Draw {
+        let mut normal = |variance: f64| variance.sqrt() * random::normal(rng);
+        let mut intercepts: Vec<f64> =
+            (0..self.family.predictors()).map(|_| normal(self.intercept_variance)).collect();
+        if self.is_positive {
+            intercepts[0] = intercepts[0].abs();
+        }
         Draw {
+            intercepts,
+            slopes: self.linear.iter().map(|term| normal(term.variance)).collect(),
             family: self.family.draw_parameters(rng),
-            intercept: self.intercept_variance.sqrt() * random::normal(rng),
             fields: self.fields.iter().map(|field| field.draw_from_prior(rng)).collect(),
         }
     }

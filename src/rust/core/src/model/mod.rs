@@ -2,27 +2,42 @@
 
 mod design;
 mod draw;
+mod moments;
 mod table;
 
 pub use design::Design;
 pub use draw::{Draw, FieldDraw};
+pub use moments::Moments;
 pub use table::DrawTable;
 
 use crate::dictionary::Dictionary;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::likelihood::{Family, family};
 use crate::prior::{Levy, MassPrior, levy};
 use crate::settings::Settings;
 
+/// Each linear predictor is an intercept plus its linear terms and fields. The first also has
+/// the offset.
 pub struct Model {
     pub(crate) family: Box<dyn Family>,
-    /// The variance of the intercept's normal prior.
+    /// The variance of each intercept's normal prior.
     pub(crate) intercept_variance: f64,
+    /// Whether the first intercept's prior is cut at zero.
+    pub(crate) is_positive: bool,
+    pub(crate) linear: Vec<Linear>,
     pub(crate) fields: Vec<Field>,
+}
+
+/// An ordinary coefficient, with a normal prior.
+pub struct Linear {
+    pub(crate) predictor: usize,
+    pub(crate) input: usize,
+    pub(crate) variance: f64,
 }
 
 /// A Lévy random field: Σ β g(x, ω) over a Poisson process of jumps (β, ω).
 pub struct Field {
+    pub(crate) predictor: usize,
     /// Its column of the design.
     pub(crate) input: usize,
     pub(crate) dictionary: Dictionary,
@@ -33,16 +48,41 @@ pub struct Field {
 }
 
 impl Model {
-    pub fn new(settings: &Settings, fields: Vec<Field>) -> Result<Self> {
+    pub fn new(settings: &Settings, linear: &[Settings], fields: Vec<Field>) -> Result<Self> {
+        let read = |term: &Settings| {
+            let variance = term.positive("sd")?.powi(2);
+            Ok(Linear {
+                predictor: term.index("predictor")?,
+                input: term.index("input")?,
+                variance,
+            })
+        };
+        let linear: Vec<Linear> = linear.iter().map(read).collect::<Result<_>>()?;
+        let family = family(settings)?;
+        let mut predictors = fields
+            .iter()
+            .map(|field| field.predictor)
+            .chain(linear.iter().map(|term| term.predictor));
+        ensure(
+            predictors.all(|predictor| predictor < family.predictors()),
+            "a term has no predictor",
+        )?;
         let intercept_variance = settings.positive("intercept_sd")?.powi(2);
-        Ok(Self { family: family(settings)?, intercept_variance, fields })
+        Ok(Self {
+            family,
+            intercept_variance,
+            is_positive: settings.flag("positive"),
+            linear,
+            fields,
+        })
     }
 }
 
 impl Field {
     pub fn new(axis: &Settings, generators: &[Settings], prior: &Settings) -> Result<Self> {
         Ok(Self {
-            input: axis.number("input")? as usize,
+            predictor: axis.index("predictor")?,
+            input: axis.index("input")?,
             dictionary: Dictionary::new(axis, generators)?,
             levy: levy(prior)?,
             mass: MassPrior::new(prior)?,

@@ -42,15 +42,20 @@ impl Model {
         counts: &mut [f64],
         mut visit: impl FnMut(&dyn Fn() -> String, &mut f64),
     ) {
-        for (name, value) in self.family.names().iter().zip(&mut draw.family) {
+        for ((name, _), value) in self.family.hyperpriors().iter().zip(&mut draw.family) {
             visit(&|| name.to_string(), value);
         }
-        visit(&|| "intercept".into(), &mut draw.intercept);
+        for (name, values) in [("intercept", &mut draw.intercepts), ("slope", &mut draw.slopes)] {
+            values
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(value, i)| visit(&|| format!("{name}{i}"), value));
+        }
         for (k, (field, draw)) in self.fields.iter().zip(&mut draw.fields).enumerate() {
             let label = |name: &str| format!("field{}.{name}", k + 1);
             visit(&|| label("atoms"), &mut counts[k]);
             visit(&|| label("mass"), &mut draw.mass);
-            for (name, value) in field.levy.names().iter().zip(&mut draw.theta) {
+            for ((name, _), value) in field.levy.hyperpriors().iter().zip(&mut draw.theta) {
                 visit(&|| label(name), value);
             }
             draw.mixture.visit(|name, value| visit(&|| label(&name()), value));
@@ -104,7 +109,12 @@ impl Model {
                 draw.jumps = rows.map(|row| jump_from_row(field, row)).collect::<Result<_>>()?;
                 ensure(draw.jumps.len() as f64 == count, "stored atoms are missing")?;
                 let sane = (0.0..10.0 * field.most_atoms as f64).contains(&draw.mass)
-                    && field.levy.admits(&draw.theta);
+                    && field
+                        .levy
+                        .hyperpriors()
+                        .iter()
+                        .zip(&draw.theta)
+                        .all(|((_, prior), &value)| prior.contains(value));
                 ensure(sane, "a stored hyperparameter is out of range")?;
             }
             draws.push(draw);

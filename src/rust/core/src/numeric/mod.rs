@@ -3,5 +3,6 @@
 pub mod elementary;
 pub mod random;
 pub mod scalar;
+pub mod special;
 pub mod vector;
 pub mod weights;

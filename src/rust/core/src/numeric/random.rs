@@ -44,6 +44,24 @@ pub fn normal(rng: &mut Rng) -> f64 {
     rng.sample(StandardNormal)
 }
 
+/// A standard normal above `cut`. In the tail it uses the exponential envelope of Robert (1995).
+pub fn normal_above(cut: f64, rng: &mut Rng) -> f64 {
+    let rate = 0.5 * (cut + (cut * cut + 4.0).sqrt());
+    loop {
+        if cut < 0.0 {
+            let draw = normal(rng);
+            if draw > cut {
+                return draw;
+            }
+        } else {
+            let draw = cut + exponential(rng) / rate;
+            if !draw.is_finite() || !rate.is_finite() || accept(-0.5 * (draw - rate).powi(2), rng) {
+                return draw;
+            }
+        }
+    }
+}
+
 pub fn exponential(rng: &mut Rng) -> f64 {
     rng.sample(Exp1)
 }

@@ -17,6 +17,12 @@ impl Buffer {
         buffer
     }
 
+    /// Becomes `values`, without allocating if there is room.
+    pub fn assign(&mut self, values: &[f64]) {
+        self.resize(values.len(), 0.0);
+        self.copy_from_slice(values);
+    }
+
     /// Becomes `length` zeros.
     #[inline(always)]
     pub fn zero(&mut self, length: usize) {
@@ -63,6 +69,39 @@ pub fn map(x: &[f64], out: &mut [f64], f: impl Fn(f64) -> f64) {
             }
         },
     );
+}
+
+/// Sets `out[i] = f(a[i], b[i])`.
+#[inline(always)]
+pub fn map_pairs(a: &[f64], b: &[f64], out: &mut [f64], f: impl Fn(f64, f64) -> f64) {
+    dispatch(
+        #[inline(always)]
+        move || {
+            for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+                *out = f(a, b);
+            }
+        },
+    );
+}
+
+/// The sum of `f(a[i], b[i])`.
+#[inline(always)]
+pub fn sum(a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+    const RUN: usize = 32 * LANE;
+    let mut total = 0.0;
+    for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {
+        let mut terms = [0.0; RUN];
+        map_pairs(a, b, &mut terms, f);
+        total += dot(&terms, &[1.0; RUN]);
+    }
+    total
+}
+
+/// `value` where `inside` holds, else zero. The value is computed either way, which keeps a
+/// loop free of branches.
+#[inline(always)]
+pub fn cut(inside: bool, value: f64) -> f64 {
+    if inside { value } else { 0.0 }
 }
 
 /// Defines a function whose body is compiled for each instruction set, which it sees as `simd`.

@@ -25,6 +25,5 @@ pub fn jumps(
 ) -> Vec<Jump> {
     let rng = &mut random::stream(&[fit, number, index, tile as u64]);
     let atoms = field.dictionary.draw_beyond(&draw.mixture, draw.mass, tile as f64, rng);
-    let jump = |atom| Jump { coefficient: field.levy.draw_coefficient(&draw.theta, rng), atom };
-    atoms.into_iter().map(jump).collect()
+    atoms.into_iter().map(|atom| field.draw_jump(&draw.theta, atom, rng)).collect()
 }

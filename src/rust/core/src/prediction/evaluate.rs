@@ -1,16 +1,17 @@
 //! The value of every draw at a batch of rows.
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
+use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Quantity, Request, beyond};
-use crate::dictionary::Jump;
+use super::{Quantity, Request, beyond, summary};
+use crate::dictionary::{Jump, rows_within};
 use crate::error::{Result, ensure};
+use crate::likelihood::Noise;
 use crate::model::{Design, Draw, Model};
 use crate::numeric::random;
 use crate::numeric::vector::add_scaled;
 use crate::work::Progress;
-use rand::seq::SliceRandom;
 
 /// How far from the data a prediction may lie, in ranges of the data.
 const FARTHEST: f64 = 1000.0;
@@ -25,13 +26,13 @@ pub struct Evaluator<'a> {
     model: &'a Model,
     draws: &'a [Draw],
     design: &'a Design,
-    quantity: Quantity,
+    request: &'a Request,
     progress: &'a Progress,
     /// By field and draw, the jumps that reach the design: the sampled ones and those beyond.
     jumps: Vec<Vec<Vec<Located>>>,
-    /// A standard normal for each draw: evenly spaced quantiles, shuffled. All rows share them,
-    /// which makes prediction bands smooth and precise.
-    noise: Vec<f64>,
+    /// The noise of each draw. Its normals are evenly spaced quantiles, shuffled, which makes
+    /// prediction bands precise.
+    noise: Vec<Noise>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -39,9 +40,16 @@ impl<'a> Evaluator<'a> {
         model: &'a Model,
         draws: &'a [Draw],
         design: &'a Design,
-        request: &Request,
+        request: &'a Request,
         progress: &'a Progress,
     ) -> Result<Self> {
+        let exists = match request.quantity {
+            Quantity::Link(predictor) => predictor < model.family.predictors(),
+            Quantity::Field(k) => k < model.fields.len(),
+            Quantity::Linear(first, count) => first + count <= model.linear.len(),
+            _ => true,
+        };
+        ensure(exists, "the model has no such term")?;
         let mut jumps = Vec::new();
         for (k, field) in model.fields.iter().enumerate() {
             let x = design.inputs.column(field.input);
@@ -65,28 +73,106 @@ impl<'a> Evaluator<'a> {
         }
         let quantile =
             |i: usize| Normal::standard().inverse_cdf((i as f64 + 0.5) / draws.len() as f64);
-        let mut noise: Vec<f64> = (0..draws.len()).map(quantile).collect();
-        noise.shuffle(&mut random::stream(&[request.seed]));
-        Ok(Self { model, draws, design, quantity: request.quantity, progress, jumps, noise })
+        let mut normals: Vec<f64> = (0..draws.len()).map(quantile).collect();
+        normals.shuffle(&mut random::stream(&[request.seed]));
+        let noise = normals
+            .into_iter()
+            .zip(0..)
+            .map(|(normal, number)| Noise {
+                normal,
+                rng: random::stream(&[request.seed, u64::MAX, number]),
+            })
+            .collect();
+        Ok(Self { model, draws, design, request, progress, jumps, noise })
     }
 
-    /// The quantity, short of any observation noise: one row for each draw.
-    pub fn values(&self, rows: &[usize]) -> Result<Array2<f64>> {
-        let mut values = Array2::zeros((self.draws.len(), rows.len()));
-        if let Quantity::Field(k) = self.quantity {
-            self.add_field(k, rows, &mut values)?;
-        } else {
-            for (draw, mut values) in self.draws.iter().zip(values.rows_mut()) {
-                for (value, &row) in values.iter_mut().zip(rows) {
-                    *value = draw.intercept + self.design.offset[row];
-                }
+    /// The quantity, with one row for each draw, and its posterior mean.
+    pub fn values(&self, rows: &[usize]) -> Result<(Array2<f64>, Array1<f64>)> {
+        let family = &self.model.family;
+        let with_mean = |values| {
+            let mean = summary::mean(&values);
+            self.progress.advance();
+            (values, mean)
+        };
+        let links = match self.request.quantity {
+            Quantity::Link(predictor) => return self.link(predictor, rows).map(with_mean),
+            Quantity::Field(k) => return self.field(k, rows).map(with_mean),
+            Quantity::Linear(first, count) => {
+                let mut values = Array2::zeros((self.draws.len(), rows.len()));
+                (first..first + count).for_each(|i| self.add_linear(i, rows, &mut values));
+                return Ok(with_mean(values));
             }
-            for k in 0..self.model.fields.len() {
-                self.add_field(k, rows, &mut values)?;
-            }
+            _ => (0..family.predictors())
+                .map(|predictor| self.link(predictor, rows))
+                .collect::<Result<Vec<_>>>()?,
+        };
+        let mut eta = vec![0.0; links.len()];
+        let mut respond = |response: &dyn Fn(usize, usize, &[f64]) -> f64| {
+            Array2::from_shape_fn(links[0].dim(), |(number, place)| {
+                eta.iter_mut().zip(&links).for_each(|(eta, link)| *eta = link[(number, place)]);
+                response(number, rows[place], &eta)
+            })
+        };
+        let aspect = if let Quantity::Mean(aspect) = self.request.quantity { aspect } else { 0 };
+        let (means, mean) = with_mean(respond(&|number, row, eta| {
+            family.mean(aspect, &self.draws[number].family, eta, self.design.weights[row])
+        }));
+        if let Quantity::Mean(_) = self.request.quantity {
+            return Ok((means, mean));
         }
-        self.progress.advance();
+        let observe = |number: usize, row: usize, eta: &[f64]| {
+            family.observe(
+                &self.draws[number].family,
+                eta,
+                self.design.weights[row],
+                &mut self.noise(number, row),
+            )
+        };
+        Ok((respond(&observe), mean))
+    }
+
+    fn noise(&self, number: usize, row: usize) -> Noise {
+        let Quantity::Replicate(seed) = self.request.quantity else {
+            return self.noise[number].clone();
+        };
+        let mut rng = random::stream(&[seed, number as u64, row as u64]);
+        Noise { normal: random::normal(&mut rng), rng }
+    }
+
+    fn field(&self, k: usize, rows: &[usize]) -> Result<Array2<f64>> {
+        let centre =
+            |(number, _)| self.request.centres.get(number).map_or(0.0, |centre: &f64| -centre);
+        let mut values = Array2::from_shape_fn((self.draws.len(), rows.len()), centre);
+        self.add_field(k, rows, &mut values)?;
         Ok(values)
+    }
+
+    fn link(&self, predictor: usize, rows: &[usize]) -> Result<Array2<f64>> {
+        let offset = |row: usize| if predictor == 0 { self.design.offset[row] } else { 0.0 };
+        let constant = |(number, place): (usize, usize)| {
+            self.draws[number].intercepts[predictor] + offset(rows[place])
+        };
+        let mut values = Array2::from_shape_fn((self.draws.len(), rows.len()), constant);
+        for i in
+            (0..self.model.linear.len()).filter(|&i| self.model.linear[i].predictor == predictor)
+        {
+            self.add_linear(i, rows, &mut values);
+        }
+        for k in
+            (0..self.model.fields.len()).filter(|&k| self.model.fields[k].predictor == predictor)
+        {
+            self.add_field(k, rows, &mut values)?;
+        }
+        Ok(values)
+    }
+
+    fn add_linear(&self, i: usize, rows: &[usize], values: &mut Array2<f64>) {
+        let x: Array1<f64> =
+            rows.iter().map(|&row| self.design.inputs[(row, self.model.linear[i].input)]).collect();
+        self.draws
+            .iter()
+            .zip(values.rows_mut())
+            .for_each(|(draw, mut values)| values.scaled_add(draw.slopes[i], &x));
     }
 
     fn add_field(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) -> Result<()> {
@@ -101,8 +187,7 @@ impl<'a> Evaluator<'a> {
             sum.fill(0.0);
             for Located { jump, extent } in jumps {
                 if extent.0 <= x[x.len() - 1] && extent.1 >= x[0] {
-                    let under =
-                        x.partition_point(|&x| x < extent.0)..x.partition_point(|&x| x <= extent.1);
+                    let under = rows_within(*extent, &x);
                     let column = &mut column[under.clone()];
                     field.dictionary.evaluate(&jump.atom, &x[under.clone()], column);
                     add_scaled(&mut sum[under], jump.coefficient, column);
@@ -111,21 +196,5 @@ impl<'a> Evaluator<'a> {
             places.iter().zip(&sum).for_each(|(&place, sum)| values[place] += sum);
         }
         Ok(())
-    }
-
-    /// Turns expected responses into new observations.
-    pub fn observe(&self, rows: &[usize], values: &mut Array2<f64>) {
-        for ((draw, &noise), mut values) in
-            self.draws.iter().zip(&self.noise).zip(values.rows_mut())
-        {
-            for (value, &row) in values.iter_mut().zip(rows) {
-                *value = self.model.family.observe(
-                    &draw.family,
-                    *value,
-                    self.design.weights[row],
-                    noise,
-                );
-            }
-        }
     }
 }

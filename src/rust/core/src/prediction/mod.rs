@@ -14,14 +14,19 @@ use evaluate::Evaluator;
 /// What is predicted.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Quantity {
-    /// The linear predictor.
-    Link,
-    /// The expected response.
-    Mean,
-    /// A new observation.
-    Observation,
-    /// One field's part of the linear predictor.
+    /// One linear predictor, on the standard scale.
+    Link(usize),
+    /// One field, on the standard scale.
     Field(usize),
+    /// The sum of some linear terms: the first, and their number.
+    Linear(usize, usize),
+    /// The expected response in the data's units, or for a number above zero that aspect of the
+    /// family.
+    Mean(usize),
+    /// A new observation. All rows share their noise, which makes bands smooth.
+    Observation,
+    /// A new observation, with noise that is independent across rows and follows this seed.
+    Replicate(u64),
 }
 
 /// What is reported of the draws at each row.
@@ -36,10 +41,12 @@ pub enum Summary {
     Simultaneous(f64),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Request {
     pub quantity: Quantity,
     pub summary: Summary,
+    /// For each draw, a level to take from a field. It may be empty.
+    pub centres: Vec<f64>,
     /// Seeds the atoms beyond the data.
     pub seed: u64,
     pub cores: usize,
@@ -59,7 +66,10 @@ pub fn predict(
     design.check(model)?;
     ensure(!draws.is_empty(), "there are no draws")?;
     let evaluator = Evaluator::new(model, draws, design, request, progress)?;
-    let order = design.order(model.fields.first().map_or(0, |field| field.input));
+    let order = model
+        .fields
+        .first()
+        .map_or_else(|| (0..design.rows()).collect(), |field| design.order(field.input));
     let batches: Vec<&[usize]> = order.chunks((BATCH_VALUES / draws.len()).max(8)).collect();
     let passes = if let Summary::Simultaneous(_) = request.summary { 2 } else { 1 };
     progress.expect(passes * batches.len());
@@ -71,17 +81,13 @@ pub fn predict(
         Summary::Simultaneous(level) => {
             let strays = summary::Strays::new(draws.len());
             work::map(batches.clone(), request.cores, |rows| {
-                evaluator.values(rows).map(|values| strays.record(&values, level))
+                evaluator.values(rows).map(|(values, _)| strays.record(&values, level))
             })?;
             (3, strays.multiple(level))
         }
     };
     let summaries = work::map(batches.clone(), request.cores, |rows| {
-        let mut values = evaluator.values(rows)?;
-        let mean = summary::mean(&values);
-        if request.quantity == Quantity::Observation {
-            evaluator.observe(rows, &mut values);
-        }
+        let (values, mean) = evaluator.values(rows)?;
         Ok(match request.summary {
             Summary::Draws => values.reversed_axes(),
             Summary::Mean => mean.insert_axis(Axis(1)),

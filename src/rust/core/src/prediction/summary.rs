@@ -10,12 +10,11 @@ pub fn mean(values: &Array2<f64>) -> Array1<f64> {
     sum / values.nrows() as f64
 }
 
-/// The quantile of R's default type 7. It reorders `values`.
+/// The quantile of R's type 1, which is always one of the values, so that counts stay whole.
+/// It reorders them.
 fn quantile(values: &mut [f64], probability: f64) -> f64 {
-    let position = probability.clamp(0.0, 1.0) * (values.len() - 1) as f64;
-    let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
-    let next = above.iter().copied().reduce(f64::min).unwrap_or(below);
-    below + position.fract() * (next - below)
+    let rank = (probability * values.len() as f64 - 1e-9).ceil() as usize;
+    *values.select_nth_unstable_by(rank.clamp(1, values.len()) - 1, f64::total_cmp).1
 }
 
 /// The mean and the central interval at each point, with both arms stretched by `multiple`.

@@ -32,6 +32,11 @@ impl Stable {
         self.alpha * epsilon * epsilon / 2.0
     }
 
+    /// The share of a Gamma precision that lies above the cut.
+    fn kept(&self, shape: f64, rate: f64) -> f64 {
+        gamma_ur(shape, (rate * self.least_precision).clamp(f64::MIN_POSITIVE, f64::MAX))
+    }
+
     /// The reciprocal of a Gamma precision above the cut.
     fn variance(&self, shape: f64, rate: f64, rng: &mut Rng) -> f64 {
         rate / gamma_above(shape, rate * self.least_precision, rng)
@@ -58,16 +63,14 @@ fn gamma_above(shape: f64, cut: f64, rng: &mut Rng) -> f64 {
 }
 
 impl Levy for Stable {
-    fn names(&self) -> &'static [&'static str] {
-        &["epsilon"]
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+        vec![("epsilon", self.epsilon)]
     }
 
-    fn draw_hyperparameters(&self, rng: &mut Rng) -> Vec<f64> {
-        vec![self.epsilon.draw(rng)]
-    }
-
-    fn admits(&self, theta: &[f64]) -> bool {
-        self.epsilon.contains(theta[0])
+    fn log_density(&self, theta: &[f64], coefficient: f64) -> f64 {
+        let (shape, rate) =
+            (0.5 * (self.alpha + 1.0), self.rate(theta[0]) + 0.5 * coefficient * coefficient);
+        self.kept(shape, rate).ln() - shape * rate.ln()
     }
 
     fn draw_coefficient(&self, theta: &[f64], rng: &mut Rng) -> f64 {
@@ -86,7 +89,7 @@ impl Levy for Stable {
         let precision: f64 = variances.iter().map(|variance| variance.recip()).sum();
         let log_likelihood = |epsilon: f64| {
             let rate = self.rate(epsilon);
-            let kept = gamma_ur(shape, rate * self.least_precision);
+            let kept = self.kept(shape, rate);
             jumps.len() as f64 * (shape * rate.ln() - kept.ln()) - rate * precision
         };
         theta[0] = self.epsilon.update(theta[0], log_likelihood, rng);

@@ -4,8 +4,8 @@ use super::column::Column;
 use super::factor::{Factor, Products, Worth};
 use crate::dictionary::Atom;
 use crate::likelihood::Quadratic;
-use crate::numeric::random::Rng;
-use crate::numeric::vector::{Buffer, dispatch, dot};
+use crate::numeric::random::{self, Rng};
+use crate::numeric::vector::{Buffer, add_scaled, dispatch, dot};
 
 /// A column with a normal coefficient: an atom, or a fixed column such as the intercept's.
 #[derive(Debug, Clone, Default)]
@@ -29,6 +29,9 @@ pub struct Block {
     /// The whitened direction of the slot last weighed.
     own: Buffer,
     coefficients: Buffer,
+    /// What [`Self::undo`] restores: the factor, and the former term of one slot.
+    saved: Factor,
+    displaced: Option<(usize, Option<Term>)>,
     weighted: Column,
     /// Retired terms, whose columns are reused so that a move does not allocate.
     spare: Vec<Term>,
@@ -60,21 +63,16 @@ impl Block {
                 }
             }
         }
+        self.coefficients.zero(self.slots.len());
+        for (coefficient, term) in self.coefficients.iter_mut().zip(&self.slots) {
+            *coefficient = term.as_ref().map_or(0.0, |term| term.coefficient);
+        }
+        self.factor.set_coefficients(&self.coefficients);
         Ok(())
     }
 
-    /// Draws the coefficients and hands the terms back.
-    pub fn close(&mut self, rng: &mut Rng) -> Vec<Term> {
-        self.factor.draw(&mut self.coefficients, rng);
-        for (slot, term) in self.slots.iter_mut().enumerate() {
-            if let Some(term) = term {
-                term.coefficient = self.coefficients[slot];
-            }
-        }
-        self.release()
-    }
-
-    fn release(&mut self) -> Vec<Term> {
+    /// Hands the terms back, with their coefficients as last settled.
+    pub fn release(&mut self) -> Vec<Term> {
         let terms: Vec<Term> = self.slots.drain(..).flatten().collect();
         terms.iter().for_each(|term| term.column.absorb(&mut self.likelihood, term.coefficient));
         terms
@@ -134,7 +132,10 @@ impl Block {
     }
 
     /// Puts the candidate, just assessed, in `slot`.
-    pub fn put(&mut self, slot: usize, worth: &Worth) {
+    pub fn put(&mut self, slot: usize, worth: &Worth, rng: &mut Rng) {
+        if self.slots[slot].is_none() {
+            self.factor.deviates[slot] = random::normal(rng);
+        }
         self.vacate(slot);
         self.factor.insert(slot, worth, &self.products);
         let spare = self.spare.pop().unwrap_or_default();
@@ -147,6 +148,69 @@ impl Block {
             #[inline(always)]
             || self.factor.remove(slot, &mut self.products.overlaps),
         );
-        self.spare.extend(self.slots[slot].take());
+        let former = self.displaced.replace((slot, self.slots[slot].take()));
+        self.spare.extend(former.and_then(|(_, term)| term));
+    }
+
+    /// Mixes fresh noise into all deviates, keeping their law. A `share` of one redraws them.
+    pub fn shake(&mut self, share: f64, rng: &mut Rng) {
+        let kept = (1.0 - share * share).sqrt();
+        self.factor
+            .deviates
+            .iter_mut()
+            .for_each(|deviate| *deviate = kept * *deviate + share * random::normal(rng));
+    }
+
+    /// Redraws one coefficient from its marginal posterior.
+    pub fn redraw(&mut self, slot: usize, rng: &mut Rng) {
+        self.worth(slot);
+        let norm = dot(&self.own, &self.own).sqrt();
+        let change = random::normal(rng) - dot(&self.own, &self.factor.deviates) / norm;
+        add_scaled(&mut self.factor.deviates, change / norm, &self.own);
+    }
+
+    /// Each term with the coefficient that the factor now gives it. A term's own `coefficient`
+    /// is the one last settled, and zero for a term put in since.
+    pub fn solve(&mut self) -> impl Iterator<Item = (&Term, f64)> + Clone {
+        dispatch(
+            #[inline(always)]
+            || self.factor.get_coefficients(&mut self.coefficients),
+        );
+        self.solved()
+    }
+
+    /// The result of the last [`Self::solve`].
+    pub fn solved(&self) -> impl Iterator<Item = (&Term, f64)> + Clone {
+        let pairs = self.slots.iter().zip(self.coefficients.iter());
+        pairs.filter_map(|(term, &coefficient)| Some((term.as_ref()?, coefficient)))
+    }
+
+    /// Gives the terms the coefficients last solved for.
+    pub fn settle(&mut self) {
+        for (term, &coefficient) in self.slots.iter_mut().zip(self.coefficients.iter()) {
+            term.iter_mut().for_each(|term| term.coefficient = coefficient);
+        }
+    }
+
+    /// Marks the state to which [`Self::undo`] returns. At most one slot may change in between.
+    pub fn mark(&mut self) {
+        self.saved.copy_from(&self.factor);
+        self.spare.extend(self.displaced.take().and_then(|(_, term)| term));
+    }
+
+    /// The term taken out since the mark.
+    pub fn displaced(&self) -> Option<&Term> {
+        self.displaced.as_ref()?.1.as_ref()
+    }
+
+    pub fn undo(&mut self) {
+        std::mem::swap(&mut self.factor, &mut self.saved);
+        if let Some((slot, term)) = self.displaced.take() {
+            self.spare.extend(std::mem::replace(&mut self.slots[slot], term));
+        }
+    }
+
+    pub fn occupied(&self) -> Vec<usize> {
+        (0..self.slots.len()).filter(|&slot| self.slots[slot].is_some()).collect()
     }
 }

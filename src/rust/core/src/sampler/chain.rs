@@ -1,10 +1,12 @@
-//! One Markov chain: a pass updates the family's parameters and each field in turn.
+//! One Markov chain: a pass updates the family's parameters, then each term in turn.
 
-use super::field::{Effort, FieldSampler, Pass};
+use super::field::{Effort, FieldSampler};
+use super::linear::LinearSampler;
 use super::sites::Sites;
 use super::tally::Tally;
+use super::workspace::Pass;
 use crate::error::{Result, ensure};
-use crate::likelihood::{Quadratic, Rows};
+use crate::likelihood::{Conditional, Quadratic, Rows};
 use crate::model::{Design, Draw, Model};
 use crate::numeric::random::Rng;
 use crate::work::Progress;
@@ -14,7 +16,9 @@ pub struct Posterior<'a> {
     pub model: &'a Model,
     design: &'a Design,
     y: &'a [f64],
+    /// The sites of each field, and of the linear terms.
     sites: Vec<Sites>,
+    rows: Sites,
 }
 
 impl<'a> Posterior<'a> {
@@ -23,58 +27,138 @@ impl<'a> Posterior<'a> {
         let sound = y.len() == design.rows() && y.iter().all(|y| y.is_finite());
         ensure(sound, "the response needs one finite value per row")?;
         let sites = model.fields.iter().map(|field| Sites::new(design, field.input)).collect();
-        Ok(Self { model, design, y, sites })
+        Ok(Self { model, design, y, sites, rows: Sites::unsorted(y.len()) })
     }
 }
 
-/// Whatever a chain holds besides its draw is a function of that draw, so a stored draw resumes it.
+/// All that is needed to resume a chain.
+#[derive(Debug, Clone)]
+pub struct ChainState {
+    pub draw: Draw,
+    /// For each linear predictor, the values about which its likelihood is made quadratic. It is
+    /// empty until needed.
+    pub anchors: Vec<Vec<f64>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// The quadratic is taken for the truth, and follows the chain: a damped Newton's method,
+    /// which gets away from the start where corrected moves would stall.
+    Settling,
+    /// The anchors follow the running mean of the linear predictors.
+    Adapting,
+    /// Nothing adapts, and the chain targets the posterior.
+    Sampling,
+}
+
 pub struct Chain<'a> {
     posterior: &'a Posterior<'a>,
-    pub draw: Draw,
+    pub state: ChainState,
     pub tally: Tally,
     fields: Vec<FieldSampler<'a>>,
-    eta: Vec<f64>,
-    likelihood: Quadratic,
+    linear: Vec<Option<LinearSampler<'a>>>,
+    eta: Vec<Vec<f64>>,
+    conditional: Conditional,
+    quadratic: Quadratic,
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(posterior: &'a Posterior, draw: Draw, effort: Effort) -> Self {
-        let fields = (posterior.model.fields.iter().zip(&posterior.sites).zip(&draw.fields))
+    pub fn new(posterior: &'a Posterior, mut state: ChainState, effort: Effort) -> Self {
+        let Posterior { model, design, sites, rows, y } = posterior;
+        let predictors = model.family.predictors();
+        let fields = (model.fields.iter().zip(sites).zip(&state.draw.fields))
             .map(|((field, sites), draw)| FieldSampler::new(field, sites, draw, effort))
             .collect();
-        let rows = posterior.y.len();
-        let (eta, likelihood) = (vec![0.0; rows], Quadratic::zeros(rows));
-        let mut chain = Self { posterior, draw, tally: Tally::default(), fields, eta, likelihood };
-        chain.sum_predictor();
+        state.anchors.resize(predictors, Vec::new());
+        let mut chain = Self {
+            posterior,
+            state,
+            tally: Tally::default(),
+            fields,
+            linear: (0..predictors).map(|p| LinearSampler::new(model, design, rows, p)).collect(),
+            eta: vec![vec![0.0; y.len()]; predictors],
+            conditional: Conditional::default(),
+            quadratic: Quadratic::zeros(y.len()),
+        };
+        (0..predictors).for_each(|predictor| chain.sum_predictor(predictor));
         chain
     }
 
-    /// Sums the linear predictor afresh, so that rounding errors cannot build up.
-    fn sum_predictor(&mut self) {
-        for (eta, offset) in self.eta.iter_mut().zip(&self.posterior.design.offset) {
-            *eta = offset + self.draw.intercept;
+    /// Sums a linear predictor afresh, so that rounding errors cannot build up.
+    fn sum_predictor(&mut self, predictor: usize) {
+        let (draw, eta) = (&self.state.draw, &mut self.eta[predictor]);
+        eta.fill(draw.intercepts[predictor]);
+        if predictor == 0 {
+            eta.iter_mut()
+                .zip(&self.posterior.design.offset)
+                .for_each(|(eta, offset)| *eta += offset);
         }
-        for (field, draw) in self.fields.iter_mut().zip(&self.draw.fields) {
-            field.add_to(draw, &mut self.eta);
+        if let Some(linear) = &mut self.linear[predictor] {
+            linear.add_to(&draw.slopes, eta);
+        }
+        for (k, sampler) in self.fields.iter_mut().enumerate() {
+            if self.posterior.model.fields[k].predictor == predictor {
+                sampler.add_to(&draw.fields[k], eta);
+            }
         }
     }
 
-    pub fn pass(&mut self, progress: &Progress, rng: &mut Rng) -> Result<()> {
+    /// Sets up the likelihood of one predictor given all else.
+    fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
         let Posterior { model, design, y, .. } = self.posterior;
-        for k in 0..self.fields.len() {
-            let rows = Rows { y, weights: &design.weights, eta: &self.eta };
-            model.family.update(&mut self.draw.family, rows, rng);
-            model.family.quadratic(&self.draw.family, rows, &mut self.likelihood);
+        let rows = Rows { y, weights: &design.weights, eta: &self.eta };
+        self.conditional.reset(y, &design.weights);
+        model.family.condition(
+            &self.state.draw.family,
+            predictor,
+            rows,
+            &mut self.conditional,
+            rng,
+        );
+        let (eta, anchor) = (&self.eta[predictor], &mut self.state.anchors[predictor]);
+        if self.conditional.loss.is_some() && anchor.len() != eta.len() {
+            anchor.clone_from(eta);
+        }
+        if phase != Phase::Sampling {
+            let rate = if phase == Phase::Settling { 0.3 } else { 0.03 };
+            anchor
+                .iter_mut()
+                .zip(eta)
+                .for_each(|(anchor, eta)| *anchor += rate * (eta - *anchor).clamp(-2.0, 2.0));
+        }
+        self.conditional.approximate(eta, anchor, &mut self.quadratic);
+        if phase == Phase::Settling {
+            self.conditional.loss = None;
+        }
+    }
+
+    pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
+        let Posterior { model, design, y, .. } = self.posterior;
+        let rows = Rows { y, weights: &design.weights, eta: &self.eta };
+        model.family.update(&mut self.state.draw.family, rows, rng);
+        let linear =
+            (0..self.linear.len()).filter(|&p| self.linear[p].is_some()).map(|p| (p, None));
+        let fields = model.fields.iter().enumerate().map(|(k, field)| (field.predictor, Some(k)));
+        for (predictor, field) in linear.chain(fields).collect::<Vec<_>>() {
+            self.condition(predictor, phase, rng);
+            let Draw { intercepts, slopes, fields, .. } = &mut self.state.draw;
             let mut pass = Pass {
-                likelihood: &self.likelihood,
-                intercept: &mut self.draw.intercept,
+                conditional: &self.conditional,
+                quadratic: &self.quadratic,
+                eta: &self.eta[predictor],
+                intercept: &mut intercepts[predictor],
                 intercept_variance: model.intercept_variance,
+                is_positive: model.is_positive && predictor == 0,
                 tally: &mut self.tally,
                 progress,
                 rng,
             };
-            self.fields[k].pass(&mut self.draw.fields[k], &mut pass)?;
-            self.sum_predictor();
+            if let Some(k) = field {
+                self.fields[k].pass(&mut fields[k], &mut pass)?;
+            } else if let Some(linear) = &mut self.linear[predictor] {
+                linear.pass(slopes, &mut pass)?;
+            }
+            self.sum_predictor(predictor);
         }
         Ok(())
     }

@@ -6,7 +6,6 @@
 //!
 //! Rows and columns stay in their slots, and R is triangular in the order in which slots were filled.
 
-use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{Buffer, LANE, add_scaled, dot, rotate};
 
 #[derive(Debug, Default)]
@@ -19,6 +18,8 @@ pub struct Factor {
     pivots: Buffer,
     /// z, the whitened posterior mean.
     mean: Buffer,
+    /// The current coefficients are R⁻¹(z + deviates).
+    pub deviates: Buffer,
 }
 
 /// A candidate column g, through its products.
@@ -61,6 +62,17 @@ impl Factor {
         self.rows.clear();
         self.pivots.clear();
         self.mean.clear();
+        self.deviates.clear();
+    }
+
+    /// Becomes `other` without allocating.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.size = other.size;
+        self.order.clone_from(&other.order);
+        self.rows.assign(&other.rows);
+        self.pivots.assign(&other.pivots);
+        self.mean.assign(&other.mean);
+        self.deviates.assign(&other.deviates);
     }
 
     /// Adds [`LANE`] vacant slots.
@@ -73,6 +85,7 @@ impl Factor {
         }
         self.pivots.resize(new, 0.0);
         self.mean.resize(new, 0.0);
+        self.deviates.resize(new, 0.0);
         self.size = new;
     }
 
@@ -126,7 +139,8 @@ impl Factor {
     }
 
     /// Empties `slot`, by rotating its row into the later ones. `carried` is a whitened vector
-    /// that must follow.
+    /// that must follow. The slot's own deviate stays in place, for whatever fills it next; the
+    /// other coefficients keep theirs, and so shift to make up for the change.
     #[inline(always)]
     pub fn remove(&mut self, slot: usize, carried: &mut [f64]) {
         let Some(place) = self.order.iter().position(|&other| other == slot) else { return };
@@ -149,7 +163,7 @@ impl Factor {
             } else {
                 rotate(high, low, cos, sin)
             }
-            for vector in [&mut self.mean[..], carried] {
+            for vector in [&mut self.mean[..], &mut self.deviates[..], carried] {
                 let (kept, dropped) = (vector[later], vector[slot]);
                 (vector[later], vector[slot]) =
                     (cos * kept + sin * dropped, cos * dropped - sin * kept);
@@ -169,12 +183,20 @@ impl Factor {
         self.mean[slot] = worth.z_score;
     }
 
-    /// Draws all coefficients from their posterior.
-    pub fn draw(&self, coefficients: &mut Buffer, rng: &mut Rng) {
+    pub fn set_coefficients(&mut self, coefficients: &[f64]) {
+        for &slot in &self.order {
+            let whitened =
+                coefficients[slot] / self.pivots[slot] + dot(self.row(slot), coefficients);
+            self.deviates[slot] = whitened - self.mean[slot];
+        }
+    }
+
+    #[inline(always)]
+    pub fn get_coefficients(&self, coefficients: &mut Buffer) {
         coefficients.zero(self.size);
         for &slot in self.order.iter().rev() {
-            let point = self.mean[slot] + random::normal(rng);
-            coefficients[slot] = (point - dot(self.row(slot), coefficients)) * self.pivots[slot];
+            let whitened = self.mean[slot] + self.deviates[slot];
+            coefficients[slot] = (whitened - dot(self.row(slot), coefficients)) * self.pivots[slot];
         }
     }
 }

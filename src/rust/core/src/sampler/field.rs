@@ -1,27 +1,14 @@
 //! One pass over a field: its hyperparameters, then its atoms block by block.
 
-use super::block::{Block, Term};
+use super::block::Term;
 use super::column::Column;
 use super::moves::Part;
 use super::sites::Sites;
-use super::tally::Tally;
+use super::workspace::{Pass, Workspace};
 use crate::dictionary::{Jump, Proposer, Region};
 use crate::error::Result;
-use crate::likelihood::Quadratic;
 use crate::model::{Field, FieldDraw};
 use crate::numeric::random::{self, Rng};
-use crate::numeric::vector::Buffer;
-use crate::work::Progress;
-
-/// What a pass needs from its chain.
-pub struct Pass<'a> {
-    pub likelihood: &'a Quadratic,
-    pub intercept: &'a mut f64,
-    pub intercept_variance: f64,
-    pub tally: &'a mut Tally,
-    pub progress: &'a Progress,
-    pub rng: &'a mut Rng,
-}
 
 /// The size of a block, and the number of moves made in it.
 #[derive(Debug, Clone, Copy)]
@@ -40,41 +27,57 @@ impl Effort {
 
 pub struct FieldSampler<'a> {
     field: &'a Field,
-    sites: &'a Sites,
     effort: Effort,
     /// The columns of the draw's jumps, in their order.
     columns: Vec<Column>,
-    ones: Column,
-    block: Block,
-    sum: Vec<f64>,
+    workspace: Workspace<'a>,
+}
+
+fn columns_of(field: &Field, sites: &Sites, jumps: &[Jump]) -> Vec<Column> {
+    let mut columns = vec![Column::default(); jumps.len()];
+    jumps
+        .iter()
+        .zip(&mut columns)
+        .for_each(|(jump, column)| sites.evaluate(&field.dictionary, &jump.atom, column));
+    columns
 }
 
 impl<'a> FieldSampler<'a> {
     pub fn new(field: &'a Field, sites: &'a Sites, draw: &FieldDraw, effort: Effort) -> Self {
-        let mut columns = vec![Column::default(); draw.jumps.len()];
-        for (jump, column) in draw.jumps.iter().zip(&mut columns) {
-            sites.evaluate(&field.dictionary, &jump.atom, column);
-        }
-        let count = sites.count();
-        let ones = Column { start: 0, values: Buffer::filled(count, 1.0) };
         Self {
             field,
-            sites,
             effort,
-            columns,
-            ones,
-            block: Block::new(count),
-            sum: vec![0.0; count],
+            columns: columns_of(field, sites, &draw.jumps),
+            workspace: Workspace::new(sites),
         }
     }
 
     /// Adds the field's values to the rows' linear predictor.
     pub fn add_to(&mut self, draw: &FieldDraw, eta: &mut [f64]) {
-        self.sum.fill(0.0);
-        for (jump, column) in draw.jumps.iter().zip(&self.columns) {
-            column.add_to(&mut self.sum, jump.coefficient);
-        }
-        self.sites.scatter(&self.sum, eta);
+        self.workspace
+            .add_to(self.columns.iter().zip(draw.jumps.iter().map(|jump| jump.coefficient)), eta);
+    }
+
+    /// Moves the indices that atoms share, with the coefficients held fixed.
+    fn update_shared(&mut self, draw: &mut FieldDraw, rng: &mut Rng) {
+        let FieldDraw { mixture, jumps, .. } = draw;
+        self.field.dictionary.walk_shared(mixture, rng, |generator, value, rng| {
+            let mut moved = jumps.clone();
+            moved
+                .iter_mut()
+                .filter(|jump| jump.atom.generator == generator)
+                .for_each(|jump| jump.atom.shape[0] = value);
+            let columns = columns_of(self.field, self.workspace.sites, &moved);
+            let coefficients = jumps.iter().map(|jump| jump.coefficient);
+            let removed =
+                self.columns.iter().zip(coefficients.clone().map(|coefficient| -coefficient));
+            let accepted =
+                self.workspace.try_adding(columns.iter().zip(coefficients).chain(removed), rng);
+            if accepted {
+                (*jumps, self.columns) = (moved, columns);
+            }
+            accepted
+        });
     }
 
     pub fn pass(&mut self, draw: &mut FieldDraw, pass: &mut Pass) -> Result<()> {
@@ -82,7 +85,8 @@ impl<'a> FieldSampler<'a> {
         draw.mass = mass.draw_given(draw.jumps.len(), pass.rng);
         dictionary.update_mixture(&mut draw.mixture, &draw.jumps, pass.rng);
         let variances = levy.update(&mut draw.theta, &draw.jumps, pass.rng);
-        self.sites.gather(pass.likelihood, &mut self.block.likelihood);
+        self.workspace.begin(pass);
+        (0..3).for_each(|_| self.update_shared(draw, pass.rng));
 
         let regions =
             dictionary.split(&draw.mixture, draw.mass, self.effort.atoms_per_block, pass.rng);
@@ -118,49 +122,33 @@ impl<'a> FieldSampler<'a> {
     /// Updates the atoms of one part, while the field has `others` elsewhere.
     fn update_part(
         &mut self,
-        mut terms: Vec<Term>,
+        terms: Vec<Term>,
         region: &Region,
         others: usize,
         proposer: &Proposer,
         draw: &FieldDraw,
         pass: &mut Pass,
     ) -> Result<Vec<Term>> {
-        let atoms = terms.len();
-        if region.is_broad {
-            let (coefficient, variance) = (*pass.intercept, pass.intercept_variance);
-            terms.push(Term {
-                atom: None,
-                coefficient,
-                variance,
-                column: std::mem::take(&mut self.ones),
-            });
-        }
-        let mut terms = match self.block.open(terms) {
-            Err(untouched) => untouched,
-            Ok(()) => {
-                let mut part = Part {
-                    field: self.field,
-                    sites: self.sites,
-                    proposer,
-                    region,
-                    theta: &draw.theta,
-                    mass: draw.mass / region.labels as f64,
-                    room: self.field.most_atoms.saturating_sub(others),
-                    block: &mut self.block,
-                    slots: (0..atoms).collect(),
-                    rng: pass.rng,
-                };
-                for _ in 0..(self.effort.moves_per_atom * (region.mass + 2.0)).ceil() as usize {
-                    pass.progress.check()?;
-                    pass.tally.record(part.advance(&self.effort.chances));
-                }
-                self.block.close(pass.rng)
+        let (field, effort, atoms) = (self.field, self.effort, terms.len());
+        let reweight = field.levy.reweight(&draw.theta);
+        self.workspace.update(terms, region.is_broad, reweight, pass, |block, judge, pass| {
+            let mut part = Part {
+                field,
+                judge,
+                proposer,
+                region,
+                theta: &draw.theta,
+                mass: draw.mass / region.labels as f64,
+                room: field.most_atoms.saturating_sub(others),
+                block,
+                slots: (0..atoms).collect(),
+                rng: pass.rng,
+            };
+            for _ in 0..(effort.moves_per_atom * (region.mass + 2.0)).ceil() as usize {
+                pass.progress.check()?;
+                pass.tally.record(part.advance(&effort.chances));
             }
-        };
-        if let Some(place) = terms.iter().position(|term| term.atom.is_none()) {
-            let intercept = terms.swap_remove(place);
-            (*pass.intercept, self.ones) = (intercept.coefficient, intercept.column);
-        }
-        Ok(terms)
+            Ok(())
+        })
     }
 }

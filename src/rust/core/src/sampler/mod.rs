@@ -4,18 +4,23 @@
 mod block;
 mod chain;
 mod column;
+mod exact;
 mod factor;
 mod field;
+mod judge;
+mod linear;
 mod moves;
 mod sites;
 mod step;
 mod tally;
+mod workspace;
 
 use crate::error::{Result, ensure};
 use crate::model::{Design, Draw, Model};
 use crate::numeric::random;
 use crate::work::{self, Progress};
 use chain::{Chain, Posterior};
+pub use chain::{ChainState, Phase};
 pub use field::Effort;
 pub use tally::Tally;
 
@@ -31,14 +36,14 @@ pub struct Schedule {
     /// The passes over all unknowns that make one sweep.
     pub passes: usize,
     pub effort: Effort,
+    pub phase: Phase,
     /// Whether to ignore the response, and make independent draws from the prior.
     pub prior_only: bool,
 }
 
 pub struct ChainRun {
     pub draws: Vec<Draw>,
-    /// The state from which the chain resumes.
-    pub last: Draw,
+    pub last: ChainState,
     pub tally: Tally,
 }
 
@@ -48,11 +53,11 @@ impl Schedule {
     }
 }
 
-/// Runs one chain for each of `starts`: from that draw, or afresh where there is none.
+/// Runs one chain for each of `starts`: from that state, or afresh where there is none.
 pub fn sample(
     model: &Model,
     (design, y): (&Design, &[f64]),
-    starts: Vec<Option<Draw>>,
+    starts: Vec<Option<ChainState>>,
     schedule: &Schedule,
     cores: usize,
     progress: &Progress,
@@ -69,30 +74,32 @@ pub fn sample(
 
 fn run(
     posterior: &Posterior,
-    start: Option<Draw>,
+    start: Option<ChainState>,
     number: u64,
     schedule: &Schedule,
     progress: &Progress,
 ) -> Result<ChainRun> {
     let model = posterior.model;
-    let start =
-        start.unwrap_or_else(|| model.draw_empty(&mut random::stream(&[schedule.seed, number])));
+    let start = start.unwrap_or_else(|| ChainState {
+        draw: model.draw_empty(&mut random::stream(&[schedule.seed, number])),
+        anchors: Vec::new(),
+    });
     let mut chain = Chain::new(posterior, start, schedule.effort);
     let mut draws = Vec::new();
     for sweep in schedule.sweeps.clone() {
         progress.check()?;
         let rng = &mut random::stream(&[schedule.seed, number, sweep as u64]);
         if schedule.prior_only {
-            chain.draw = model.draw_from_prior(rng);
+            chain.state.draw = model.draw_from_prior(rng);
         } else {
-            (0..schedule.passes).try_for_each(|_| chain.pass(progress, rng))?;
+            (0..schedule.passes).try_for_each(|_| chain.pass(schedule.phase, progress, rng))?;
         }
         if schedule.keeps(sweep) {
-            draws.push(chain.draw.clone());
+            draws.push(chain.state.draw.clone());
         }
         progress.advance();
     }
-    Ok(ChainRun { draws, last: chain.draw, tally: chain.tally })
+    Ok(ChainRun { draws, last: chain.state, tally: chain.tally })
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use super::factor::Worth;
-use super::sites::Sites;
+use super::judge::Judge;
 use super::step::Step;
 use super::tally::{Move, Outcome};
 use crate::dictionary::{Atom, Proposer, Region};
@@ -10,9 +10,9 @@ use crate::model::Field;
 use crate::numeric::random::{self, Rng};
 
 /// One part of a field's Poisson process, with all else held fixed.
-pub struct Part<'a> {
+pub struct Part<'a, 'b> {
     pub field: &'a Field,
-    pub sites: &'a Sites,
+    pub judge: &'a mut Judge<'b>,
     pub proposer: &'a Proposer<'a>,
     pub region: &'a Region,
     /// The Lévy measure's hyperparameters.
@@ -27,7 +27,7 @@ pub struct Part<'a> {
     pub rng: &'a mut Rng,
 }
 
-impl Part<'_> {
+impl Part<'_, '_> {
     /// Makes one move of a random kind.
     pub fn advance(&mut self, chances: &[f64]) -> (Move, Outcome) {
         let kind = Move::ALL[random::category(chances, self.rng)];
@@ -40,14 +40,15 @@ impl Part<'_> {
         (kind, outcome.map_or_else(|outcome| outcome, |()| Outcome::Accepted))
     }
 
-    /// A random atom: its place in `slots`, and itself.
+    /// A random atom: its place in `slots`, itself, and its variance at unit size.
     fn pick(&mut self) -> Result<(usize, Atom, f64), Outcome> {
         if self.slots.is_empty() {
             return Err(Outcome::Rejected);
         }
         let place = random::index(self.slots.len(), self.rng);
         let term = self.block.term(self.slots[place]).ok_or(Outcome::Rejected)?;
-        Ok((place, term.atom.ok_or(Outcome::Rejected)?, term.variance))
+        let atom = term.atom.ok_or(Outcome::Rejected)?;
+        Ok((place, atom, term.variance / self.field.levy.size(&atom).powi(2)))
     }
 
     /// The prior density of a proposed atom, which must lie in the part.
@@ -58,17 +59,30 @@ impl Part<'_> {
 
     fn assess(&mut self, slot: usize, atom: Atom, variance: f64) -> Result<Worth, Outcome> {
         let candidate = &mut self.block.candidate;
-        (candidate.atom, candidate.variance) = (Some(atom), variance);
-        self.sites.evaluate(&self.field.dictionary, &atom, &mut candidate.column);
+        (candidate.atom, candidate.coefficient) = (Some(atom), 0.0);
+        candidate.variance = variance * self.field.levy.size(&atom).powi(2);
+        self.judge.sites.evaluate(&self.field.dictionary, &atom, &mut candidate.column);
         self.block.assess(slot).ok_or(Outcome::Unsound)
     }
 
-    fn decide(&mut self, evidence: f64, ratio: f64) -> Result<(), Outcome> {
-        if random::accept(evidence + ratio.ln(), self.rng) {
-            Ok(())
-        } else {
-            Err(Outcome::Rejected)
-        }
+    /// Decides whether to fill `slot` with the candidate of this worth, or with nothing.
+    fn decide(
+        &mut self,
+        slot: usize,
+        after: Option<Worth>,
+        evidence: f64,
+        ratio: f64,
+    ) -> Result<(), Outcome> {
+        let accepted = self.judge.decide(
+            self.block,
+            evidence + ratio.ln(),
+            self.rng,
+            |block, rng| match after {
+                Some(worth) => block.put(slot, &worth, rng),
+                None => block.vacate(slot),
+            },
+        );
+        if accepted { Ok(()) } else { Err(Outcome::Rejected) }
     }
 
     /// The prior and proposal ratio of the birth that brings the part to `count` atoms.
@@ -85,8 +99,12 @@ impl Part<'_> {
         let variance = self.field.levy.draw_variance(self.theta, self.rng);
         let slot = self.block.vacant_slot();
         let worth = self.assess(slot, atom, variance)?;
-        self.decide(worth.evidence, self.birth_ratio(&atom, density, self.slots.len() + 1))?;
-        self.block.put(slot, &worth);
+        self.decide(
+            slot,
+            Some(worth),
+            worth.evidence,
+            self.birth_ratio(&atom, density, self.slots.len() + 1),
+        )?;
         self.slots.push(slot);
         Ok(())
     }
@@ -96,8 +114,7 @@ impl Part<'_> {
         let slot = self.slots[place];
         let ratio = self.birth_ratio(&atom, self.proposer.density(&atom), self.slots.len());
         let worth = self.block.worth(slot);
-        self.decide(-worth.evidence, ratio.recip())?;
-        self.block.vacate(slot);
+        self.decide(slot, None, -worth.evidence, ratio.recip())?;
         self.slots.swap_remove(place);
         Ok(())
     }
@@ -111,9 +128,12 @@ impl Part<'_> {
         let next = self.proposer.perturb(&atom, step.size(), self.rng);
         let ratio = self.admit(&next)? / self.proposer.density(&atom);
         let after = self.assess(slot, next, variance)?;
-        self.decide(after.evidence - before.evidence, ratio * step.hastings(after.z_score))?;
-        self.block.put(slot, &after);
-        Ok(())
+        self.decide(
+            slot,
+            Some(after),
+            after.evidence - before.evidence,
+            ratio * step.hastings(after.z_score),
+        )
     }
 
     /// Gives an atom another generator.
@@ -124,8 +144,6 @@ impl Part<'_> {
         let ratio = self.admit(&next)? / self.proposer.density(&atom);
         let before = self.block.worth(slot);
         let after = self.assess(slot, next, variance)?;
-        self.decide(after.evidence - before.evidence, ratio * hastings)?;
-        self.block.put(slot, &after);
-        Ok(())
+        self.decide(slot, Some(after), after.evidence - before.evidence, ratio * hastings)
     }
 }

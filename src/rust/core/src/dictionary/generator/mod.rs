@@ -1,35 +1,53 @@
 //! Generating functions g(x, ω). Each is written once, for sampling, prediction and plots.
 
+mod boxcar;
 mod exponential;
 mod gabor;
 mod gaussian;
 mod hinge;
+mod laplace;
 mod peak;
 mod power_exponential;
 mod ramp;
 mod sigmoid;
 mod step;
+mod tabulated;
+mod wavelet;
 
 use super::atom::Atom;
 use crate::error::Result;
 use crate::numeric::random::{self, Rng};
-use crate::numeric::vector;
+use crate::numeric::vector::{self, cut};
 use crate::settings::Settings;
 
 /// The registry of generators.
 pub fn generator(settings: &Settings) -> Result<Box<dyn Generator>> {
     Ok(match settings.name.as_str() {
+        "box" => Box::new(boxcar::Boxcar),
+        "custom" => Box::new(tabulated::Tabulated::read(settings)?),
         "exponential" => Box::new(exponential::Exponential),
         "gabor" => Box::new(gabor::Gabor::new(settings)?),
         "gaussian" => Box::new(gaussian::Gaussian::new(settings)?),
         "hinge" => Box::new(hinge::Hinge),
+        "laplace" => Box::new(laplace::Laplace),
         "peak" => Box::new(peak::Peak),
         "power_exponential" => Box::new(power_exponential::PowerExponential),
         "ramp" => Box::new(ramp::Ramp),
         "sigmoid" => Box::new(sigmoid::Sigmoid),
         "step" => Box::new(step::Step),
+        "wavelet" => Box::new(wavelet::wavelet(settings)?),
         _ => return Err(settings.unknown("generator")),
     })
+}
+
+/// A generator at ascending points `u`, for an atom of unit width that faces right.
+pub fn unit_shape(settings: &Settings, shape: &[f64], u: &[f64]) -> Result<Vec<f64>> {
+    let shape = std::array::from_fn(|i| shape.get(i).copied().unwrap_or(0.0));
+    let atom = Atom { generator: 0, location: 1.0, width: 1.0, shape };
+    let x: Vec<f64> = u.iter().map(|u| atom.location + u).collect();
+    let mut values = vec![0.0; x.len()];
+    generator(settings)?.evaluate(&atom, &x, &mut values);
+    Ok(values)
 }
 
 /// Where a generator is not zero, in widths from its location.
@@ -90,11 +108,4 @@ fn standardised(atom: &Atom, x: &[f64], out: &mut [f64], g: impl Fn(f64) -> f64)
         #[inline(always)]
         move |x| g((x - location) * rate),
     );
-}
-
-/// `value` where `inside` holds, else zero. The value is computed either way, which keeps a
-/// loop free of branches.
-#[inline(always)]
-fn cut(inside: bool, value: f64) -> f64 {
-    if inside { value } else { 0.0 }
 }

@@ -24,10 +24,25 @@ pub fn generators() -> Vec<Settings> {
         named("exponential"),
         named("sigmoid"),
         named("step"),
+        named("box"),
+        named("laplace"),
+        named("custom").with("support", &[-1.0, 2.0]).with("values", &[0.2, 1.0, -0.5, 0.1]),
+        pollen(),
         named("ramp"),
         named("hinge"),
         named("gabor").with("top_frequency", &[20.0]),
     ]
+}
+
+/// Three four-tap filters, from the Haar wavelet on.
+fn pollen() -> Settings {
+    let filter = |angle: f64| {
+        let (sin, cos) = angle.sin_cos();
+        [1.0 + cos - sin, 1.0 + cos + sin, 1.0 - cos + sin, 1.0 - cos - sin]
+            .map(|h| h / 8f64.sqrt())
+    };
+    let wavelet = Settings::new("wavelet").with("width", &[0.03, 0.6]).with("indices", &[0.0, 2.0]);
+    wavelet.with("taps", &[4.0]).with("filters", [0.0, 1.0, 2.0].map(filter).as_flattened())
 }
 
 fn counted(prior: Settings) -> Settings {
@@ -35,47 +50,153 @@ fn counted(prior: Settings) -> Settings {
 }
 
 pub fn cauchy() -> Settings {
-    let stable = Settings::new("stable").with("epsilon", &[0.2, 3.0]).with("bound", &[2.0]);
+    let stable = Settings::new("smooth_stable").with("epsilon", &[0.2, 3.0]).with("bound", &[2.0]);
     counted(stable.with("alpha", &[1.0]))
 }
 
-pub fn gaussian() -> Settings {
-    Settings::new("gaussian").with("sigma", &[0.4, 2.0]).with("intercept_sd", &[1.0])
+fn gamma(name: &str, positive: bool) -> Settings {
+    let measure = Settings::new(name).with("epsilon", &[0.05, 0.5]).with("shape", &[0.3, 1.0]);
+    counted(measure.with("scale", &[0.2, 1.5]).with("positive", &[positive.into()]))
+}
+
+fn priors() -> Vec<(&'static str, Settings)> {
+    let normal = counted(Settings::new("normal").with("scale", &[0.2, 2.0]));
+    let truncated =
+        Settings { name: "truncated_stable".into(), ..cauchy().with("epsilon", &[0.1, 1.0]) };
+    vec![
+        ("normal", normal.clone().with("width_power", &[0.0])),
+        ("normal, scaled by width", normal.with("width_power", &[0.5])),
+        ("smooth stable, 0.5", cauchy().with("alpha", &[0.5])),
+        ("smooth stable, 1.7", cauchy().with("alpha", &[1.7])),
+        ("truncated Cauchy", truncated.clone()),
+        ("truncated stable, 1.5", truncated.with("alpha", &[1.5])),
+        ("smooth Gamma", gamma("smooth_gamma", true)),
+        ("truncated Gamma", gamma("truncated_gamma", true)),
+        ("smooth symmetric Gamma", gamma("smooth_gamma", false)),
+        ("truncated symmetric Gamma", gamma("truncated_gamma", false)),
+        ("at most 3 atoms", cauchy().with("most_atoms", &[3.0])),
+    ]
+}
+
+fn family(name: &str) -> Settings {
+    let ranges =
+        [("sigma", [0.4, 2.0]), ("df", [1.0, 20.0]), ("shape", [1.0, 8.0]), ("size", [0.5, 8.0])];
+    let family = Settings::new(name).with("intercept_sd", &[1.0]).with("units", &[0.0, 1.0]);
+    ranges.iter().fold(family, |family, (key, range)| family.with(key, range))
+}
+
+fn axis() -> Settings {
+    let axis = Settings::new("axis").with("predictor", &[0.0]).with("input", &[0.0]);
+    axis.with("knots", &[0.0, 0.15, 0.4, 1.0])
 }
 
 pub fn field(generators: &[Settings], prior: &Settings) -> Field {
-    let axis = Settings::new("axis").with("input", &[0.0]).with("knots", &[0.0, 0.15, 0.4, 1.0]);
-    Field::new(&axis, generators, prior).unwrap()
+    Field::new(&axis(), generators, prior).unwrap()
+}
+
+/// The generators of these names.
+fn some(names: &[&str]) -> Vec<Settings> {
+    generators().into_iter().filter(|generator| names.contains(&generator.name.as_str())).collect()
 }
 
 /// Uneven, unsorted and tied rows, with weights and an offset.
-pub fn design() -> Design {
+fn design() -> Design {
     let x = [0.3, 0.0, 0.05, 0.1, 0.1, 0.22, 1.0, 0.45, 0.55, 0.62, 0.8, 0.9];
     let cycle = |values: &[f64]| values.iter().copied().cycle().take(x.len()).collect();
-    let inputs = Array2::from_shape_fn((x.len(), 1), |(row, _)| x[row]);
+    let inputs = Array2::from_shape_fn((x.len(), 2), |(row, input)| x[(row + 5 * input) % x.len()]);
     Design { inputs, offset: cycle(&[0.0, 0.2]), weights: cycle(&[1.0, 2.0, 1.0]) }
 }
 
-fn case(name: &str, family: Settings, fields: Vec<Field>, effort: Effort) -> Case {
-    Case {
-        name: name.into(),
-        model: Model::new(&family, fields).unwrap(),
-        design: design(),
-        effort,
-    }
+fn case(name: &str, family: &Settings, linear: &[Settings], fields: Vec<Field>) -> Case {
+    let model = Model::new(family, linear, fields).unwrap();
+    Case { name: name.into(), model, design: design(), effort: ONE_BLOCK }
+}
+
+fn in_many_blocks(case: Case) -> Case {
+    Case { name: format!("{}, many blocks", case.name), effort: MANY_BLOCKS, ..case }
+}
+
+fn dictionaries() -> Vec<Case> {
+    let with = |name: &str, field: Field| case(name, &family("gaussian"), &[], vec![field]);
+    let single = |name: &str, generator: Settings| with(name, field(&[generator], &cauchy()));
+    let mixed = || with("mixture", field(&generators(), &cauchy()));
+    let circle = axis().with("periodic", &[1.0]);
+    let periodic = || {
+        with(
+            "periodic",
+            Field::new(&circle, &some(&["gaussian", "box", "gabor"]), &cauchy()).unwrap(),
+        )
+    };
+    let lambda =
+        some(&["gaussian"]).remove(0).with("lambda_shape", &[2.0]).with("lambda_rate", &[0.05]);
+    let mut cases = vec![mixed(), in_many_blocks(mixed()), periodic(), in_many_blocks(periodic())];
+    cases.push(in_many_blocks(single("Gamma prior on λ", lambda.with("lambda_power", &[2.0]))));
+    cases.push(single("shared wavelet", pollen().with("shared", &[1.0])));
+    cases.extend(
+        generators().into_iter().map(|generator| single(&generator.name.clone(), generator)),
+    );
+    cases
+}
+
+fn families() -> Vec<Case> {
+    let (bumps, mild) = (some(&["gaussian", "step"]), cauchy().with("bound", &[1.0]));
+    let plain = |name: &str, family: Settings| case(name, &family, &[], vec![field(&bumps, &mild)]);
+    let mut latent = plain("latent probit", family("binomial").with("latent", &[1.0]));
+    latent.design.weights.fill(1.0);
+    let identity = family("Gamma").with("identity", &[1.0]).with("positive", &[1.0]);
+    let second = |predictor: f64| {
+        Field::new(&axis().with("input", &[1.0]).with("predictor", &[predictor]), &bumps, &mild)
+            .unwrap()
+    };
+    let varying = |name: &str| {
+        let family = family(name).with("variance_floor", &[0.0]);
+        case(
+            &format!("{name} with a variance field"),
+            &family,
+            &[],
+            vec![field(&bumps, &mild), second(1.0)],
+        )
+    };
+    let linear = [axis().with("input", &[1.0]).with("sd", &[1.0])];
+    let shared = field(&[pollen().with("shared", &[1.0])], &mild);
+    vec![
+        plain("student", family("student")),
+        plain("lognormal", family("lognormal")),
+        latent,
+        plain("probit", family("binomial")),
+        plain("logit", family("binomial").with("logit", &[1.0])),
+        plain("poisson", family("poisson")),
+        in_many_blocks(plain("poisson", family("poisson"))),
+        plain("negative binomial", family("negative_binomial")),
+        plain("Gamma, log link", family("Gamma")),
+        case(
+            "Gamma, identity link",
+            &identity,
+            &[],
+            vec![field(&bumps, &gamma("truncated_gamma", true))],
+        ),
+        varying("gaussian"),
+        varying("student"),
+        case(
+            "two fields and a slope",
+            &family("gaussian"),
+            &linear,
+            vec![field(&bumps, &mild), second(0.0)],
+        ),
+        case("poisson, shared wavelet and a slope", &family("poisson"), &linear, vec![shared]),
+    ]
 }
 
 pub fn all() -> Vec<Case> {
-    let mixed = || vec![field(&generators(), &cauchy())];
-    let mut cases = vec![
-        case("mixture, one block", gaussian(), mixed(), ONE_BLOCK),
-        case("mixture, many blocks", gaussian(), mixed(), MANY_BLOCKS),
-    ];
-    let few = cauchy().with("most_atoms", &[3.0]);
-    cases.push(case("at most 3 atoms", gaussian(), vec![field(&generators(), &few)], MANY_BLOCKS));
-    for generator in generators() {
-        let fields = vec![field(std::slice::from_ref(&generator), &cauchy())];
-        cases.push(case(&generator.name, gaussian(), fields, ONE_BLOCK));
-    }
-    cases
+    let bumps = some(&["gaussian", "step"]);
+    let with_prior = |(name, prior): (&str, Settings)| {
+        let family = family("gaussian").with("positive", &[prior.flag("positive").into()]);
+        let case = || case(name, &family, &[], vec![field(&bumps, &prior)]);
+        [case(), in_many_blocks(case())]
+    };
+    dictionaries()
+        .into_iter()
+        .chain(priors().into_iter().flat_map(with_prior))
+        .chain(families())
+        .collect()
 }

@@ -6,16 +6,19 @@
 //! slowly the chain mixes. With weights of zero the likelihood is off, and the test is of
 //! recovering the prior.
 
+use rand::RngCore;
+
 use super::cases::{self, Case};
 use crate::numeric::random::{self, Rng};
-use crate::sampler::chain::{Chain, Posterior};
+use crate::sampler::chain::{Chain, ChainState, Phase, Posterior};
 use crate::{Draw, Effort, Progress, Quantity, Request, Summary, predict, work};
 
-/// Some 2,000 statistics pass this by chance in all but one run in a thousand.
+/// A correct sampler would pass all of some 5,000 statistics for 997 seeds in 1,000.
 const CRITICAL_Z: f64 = 5.0;
 
-fn link(case: &Case, draw: &Draw) -> Vec<f64> {
-    let request = Request { quantity: Quantity::Link, summary: Summary::Mean, seed: 0, cores: 1 };
+fn evaluate(case: &Case, draw: &Draw, quantity: Quantity) -> Vec<f64> {
+    let request =
+        Request { quantity, summary: Summary::Draws, centres: Vec::new(), seed: 0, cores: 1 };
     let draws = std::slice::from_ref(draw);
     predict(&case.model, draws, &case.design, &request, &Progress::default())
         .unwrap()
@@ -23,15 +26,14 @@ fn link(case: &Case, draw: &Draw) -> Vec<f64> {
         .collect()
 }
 
+/// A response as the sampler takes it. A row without weight gets a value that any family allows.
 fn simulate(case: &Case, draw: &Draw, rng: &mut Rng) -> Vec<f64> {
-    let observe = |(eta, &weight): (f64, &f64)| {
-        if weight == 0.0 {
-            0.0
-        } else {
-            case.model.family.observe(&draw.family, eta, weight, random::normal(rng))
-        }
-    };
-    link(case, draw).into_iter().zip(&case.design.weights).map(observe).collect()
+    let y = evaluate(case, draw, Quantity::Replicate(rng.next_u64()));
+    let standard = |y: f64| if case.name == "lognormal" { y.ln() } else { y };
+    y.into_iter()
+        .zip(&case.design.weights)
+        .map(|(y, &weight)| if weight > 0.0 { standard(y) } else { 1.0 })
+        .collect()
 }
 
 /// Bounded functions of the unknowns, and of their fit to the data.
@@ -41,7 +43,7 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
     let mut found: Vec<_> = case.model.parameter_names().into_iter().zip(squashed).collect();
     let mut total =
         |name: &str, values: &mut dyn Iterator<Item = f64>| found.push((name.into(), values.sum()));
-    let eta = link(case, draw);
+    let eta = evaluate(case, draw, Quantity::Link(0));
     total("size of f", &mut eta.iter().map(|eta| eta.abs().ln_1p()));
     total("misfit", &mut eta.iter().zip(y).map(|(eta, y)| (eta - y).abs().ln_1p()));
     let mean = |value: f64| value / table.atoms.nrows() as f64;
@@ -57,6 +59,8 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
 
 /// The statistic that drifts most, and its z-score.
 fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
+    // Any fixed anchor is valid. This one is far from the truth, so the correction has work to do.
+    let anchors = vec![vec![0.7; case.design.rows()]; case.model.family.predictors()];
     let replicate = |number: usize| {
         // Births refresh atoms so fast that they would hide a fault in another move, so half of
         // the replicates go without them.
@@ -71,9 +75,10 @@ fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
                 y = simulate(case, &draw, rng);
             }
             let posterior = Posterior::new(&case.model, &case.design, &y)?;
-            let mut chain = Chain::new(&posterior, draw, effort);
-            (0..2).try_for_each(|_| chain.pass(&Progress::default(), rng))?;
-            draw = chain.draw;
+            let mut chain =
+                Chain::new(&posterior, ChainState { draw, anchors: anchors.clone() }, effort);
+            (0..2).try_for_each(|_| chain.pass(Phase::Sampling, &Progress::default(), rng))?;
+            draw = chain.state.draw;
         }
         let end = statistics(case, &draw, &y);
         Ok(start.iter().zip(end).map(|(start, end)| end.1 - start.1).collect::<Vec<f64>>())

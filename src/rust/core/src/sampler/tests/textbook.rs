@@ -94,7 +94,7 @@ fn births_deaths_and_moves_change_the_marginal_likelihood_as_the_textbook_says()
         if let Some(term) = &terms[slot] {
             block.candidate = term.clone();
             let worth = block.assess(slot).unwrap();
-            block.put(slot, &worth);
+            block.put(slot, &worth, rng);
             gain += worth.evidence;
         } else {
             block.vacate(slot);
@@ -113,7 +113,10 @@ fn coefficients_are_drawn_from_their_posterior() {
     let mut draws = Array2::zeros((DRAWS, terms.len()));
     for mut row in draws.rows_mut() {
         block.open(terms).unwrap();
-        terms = block.close(rng);
+        block.shake(1.0, rng);
+        let _ = block.solve();
+        block.settle();
+        terms = block.release();
         row.assign(&terms.iter().map(|term| term.coefficient).collect::<Array1<f64>>());
     }
     for (term, draws) in terms.iter().zip(draws.columns()) {

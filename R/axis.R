@@ -1,0 +1,40 @@
+# A field along one predictor: where its atoms lie and how wide they may be.
+
+# Atoms are placed on a scale halfway between x and its ranks, so dense data get more of them.
+# `spacing` is the typical gap between distinct values, averaged over runs to see past jitter.
+new_axis <- function(x, input) {
+  x <- sort(unique(x))
+  ranks <- seq(0, 1, length.out = length(x))
+  runs <- min(16, length(x) - 1)
+  spacing <- stats::median(diff(stats::approx(ranks, x, n = runs + 1)$y)) * runs / (length(x) - 1)
+  periodic <- input$kind == "phase"
+  knots <- if (periodic) c(0, 1) else stats::approx((x + ranks) / 2, x, n = 33)$y
+  if (spacing < 1e-15 || anyDuplicated(knots)) {
+    abort("data", ticked(input$name), " has values so far from the rest that these blur together.")
+  }
+  list(knots = knots, spacing = spacing, unit = input$scale, periodic = periodic)
+}
+
+generator_settings <- function(generator, axis) {
+  widths <- width_settings(generator, axis)
+  check_limit(widths$width[2], if (axis$periodic) 1 else limits$width, "The widest kernel, over the predictor's range,")
+  c(utils::modifyList(unclass(generator), list(width = NULL)), widths, top_frequency = 0.4 / axis$spacing)
+}
+
+width_settings <- function(generator, axis) {
+  width <- generator$width
+  if (is.null(width)) {
+    widest <- if (axis$periodic) 0.5 else 2
+    return(list(width = c(min(widest / 2, generator$least * axis$spacing), widest)))
+  }
+  if (is.numeric(width)) {
+    # A fixed width is a range too short to matter.
+    return(list(width = range(width) / axis$unit * c(1, 1 + 1e-9)))
+  }
+  # lambda = factor * width^-power, in the data's units. The far tails of its prior are cut.
+  power <- generator$lambda[["power"]]
+  rate <- width$rate * generator$lambda[["factor"]] / axis$unit^power
+  ends <- stats::qgamma(c(1 - 1e-6, 1e-6, 0.1), width$shape, rate)^(-1 / power)
+  widest <- max(ends[3], min(ends[2], if (axis$periodic) 1 else limits$width))
+  list(width = c(ends[1], widest), lambda_shape = width$shape, lambda_rate = rate, lambda_power = power)
+}

@@ -1,0 +1,38 @@
+# The engine's view of some rows: their inputs, offset and weights on the standard scale.
+
+# Missing values stay.
+new_design <- function(fit, frame, weights = frame_weights(frame)) {
+  list(
+    inputs = matrix(unlist(lapply(fit$inputs, encode, frame = frame)), nrow(frame), length(fit$inputs)),
+    offset = fit$response$shift + frame_offset(frame) / fit$response$scale,
+    weights = weights / fit$response$weight
+  )
+}
+
+training_design <- function(fit) new_design(fit, fit$frame, read_response(fit$frame, fit$family)$weights)
+
+design_rows <- function(design, rows) {
+  lapply(design, function(part) if (is.matrix(part)) part[rows, , drop = FALSE] else part[rows])
+}
+
+# The design and the response of the rows with weight, sorted so that their order does not matter.
+training_data <- function(fit) {
+  data <- training_design(fit)
+  data$y <- standard_response(read_response(fit$frame, fit$family)$y, fit$family, fit$response)
+  sorted <- do.call(order, unname(as.list(as.data.frame(data))))
+  data <- design_rows(data, sorted[data$weights[sorted] > 0])
+  is_continuous <- !is.null(traits_of(fit$family)$transform) || fit$family$name == "Gamma"
+  if (is_continuous) merge_copies(data) else data
+}
+
+# If rows that share their predictors always share their response too, as in a bootstrap sample,
+# they are copies and not replicates. Taken as replicates they would prove the noise to be zero.
+# So each set becomes one row, weighted by its size, with the mean weight unchanged.
+merge_copies <- function(data) {
+  is_tie <- c(FALSE, rowSums(diff(cbind(data$inputs, data$offset)) != 0) == 0)
+  if (!any(is_tie) || any(diff(data$y)[is_tie[-1]] != 0)) {
+    return(data)
+  }
+  weights <- as.vector(rowsum(data$weights, cumsum(!is_tie)))
+  utils::modifyList(design_rows(data, !is_tie), list(weights = weights / mean(weights)))
+}

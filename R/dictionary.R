@@ -1,0 +1,55 @@
+# From the `kernel` argument to a field's list of generators.
+
+# The registry of kernels that can be asked for by name.
+named_kernels <- function() {
+  wavelets <- c("daubechies", "symmlet", "pollen", "gt", "c_filter")
+  c(
+    list(
+      gaussian = kernel_gaussian, laplace = kernel_laplace, power_exponential = kernel_power_exponential,
+      peak = kernel_peak, exponential = kernel_exponential, box = kernel_box, gabor = kernel_gabor,
+      step = kernel_step, sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge, wavelet = kernel_wavelet
+    ),
+    lapply(stats::setNames(nm = wavelets), function(family) function() kernel_wavelet(family))
+  )
+}
+
+auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean") {
+  if (periodic) {
+    list("gaussian", kernel_peak(power = c(1, 2)), "exponential", "box")
+  } else if (role == "variance") {
+    c("gaussian", "sigmoid", "step")
+  } else {
+    c("gaussian", "peak", "exponential", if (!positive) "gabor", "step", "sigmoid", "ramp")
+  }
+}
+
+# Flattens names, kernels, functions and lists of these into a list of generators.
+as_generators <- function(kernel, auto) {
+  if (inherits(kernel, "lark_generator")) {
+    return(list(kernel))
+  }
+  if (is.function(kernel)) {
+    abort("argument", "`kernel` is a function. Call it, or if it is a shape wrap it in `kernel_custom()`.")
+  }
+  if (length(kernel) > 1 || is.list(kernel) && length(kernel) == 1) {
+    return(do.call(c, unname(lapply(kernel, as_generators, auto = auto))))
+  }
+  name <- check_choice(kernel, c("auto", names(named_kernels())))
+  as_generators(if (name == "auto") auto else named_kernels()[[name]](), auto)
+}
+
+# A field's generators, and its period, which the field or its kernels may give.
+read_kernel <- function(component) {
+  auto <- auto_kernels(!is.null(component$period), isTRUE(component$prior$positive), component$role)
+  generators <- as_generators(component$kernel, auto)
+  period_of <- function(generator) if (is.null(generator$period)) component$period else generator$period
+  periods <- unique(c(lapply(generators, period_of), if (!is.null(component$period)) list(component$period)))
+  if (length(periods) > 1) {
+    abort("argument", "The kernels of one field must share a period. Give each period a `field()` of its own.")
+  }
+  endless <- Filter(function(generator) generator$outward, generators)
+  if (!is.null(periods[[1]]) && length(endless) > 0) {
+    abort("argument", "The kernel ", quoted(labels_of(endless)), " never ends, so it cannot be periodic. Try \"box\".")
+  }
+  list(generators = generators, period = periods[[1]])
+}

@@ -1,0 +1,107 @@
+#' Families
+#'
+#' `family` in [lark()] is a name from this table, or the matching family of the stats package.
+#' `NULL` picks `"binomial"` for a logical, 0/1 or two-class response and `"gaussian"` otherwise.
+#'
+#' | family | links | response | learned |
+#' |---|---|---|---|
+#' | `"gaussian"` | identity | numbers | `sigma` |
+#' | `"student"` | identity | numbers, with outliers | `sigma`, and `df` between 1 and 100 |
+#' | `"lognormal"` | log | positive numbers | `sigma` of the logarithm |
+#' | `"binomial"` | probit, logit | 0/1, logical, two classes, `cbind(successes, failures)`, or shares | |
+#' | `"poisson"` | log | counts | |
+#' | `"negative_binomial"` | log | counts, of variance `mu + mu^2 / size` | `size` |
+#' | `"Gamma"` | log, identity | positive numbers, of variance `mu^2 / shape` | `shape` |
+#'
+#' A name means the first link; `binomial()` and `Gamma("identity")` give the others. The Gamma
+#' family's identity link needs every field to have the positive prior [levy_gamma()].
+#'
+#' A row of weight `w` is the mean of `w` observations, as in [stats::glm()]. So weights divide the
+#' variance, and are the numbers of trials for binomial shares; for `"lognormal"` the mean is of
+#' logarithms. An offset is on the link scale.
+#'
+#' With the first three families, `variance = ~ x` adds a field for the log variance of the errors.
+#'
+#' @examples
+#' counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))
+#' plot(lark(discoveries ~ year, counts, family = "poisson", seed = 1))
+#' @name families
+NULL
+
+# The registry of families. `allows` and `cause` check the response. A family with `transform` is
+# a location and a scale on that transform of the response. `ranges` bound its log-uniform priors.
+family_table <- function() {
+  # The floor on sigma keeps noise-free data from asking for endless atoms.
+  located <- function(links, transform, ...) list(links = links, transform = transform, ranges = list(sigma = c(1e-3, 10), ...))
+  positive <- list(allows = function(y, weights) y > 0, cause = "that this family cannot have (zero or below)")
+  counts <- list(
+    links = "log", allows = function(y, weights) y >= 0 & (is_whole(y) | is_whole(y * weights)),
+    cause = "that this family cannot have (not a count)"
+  )
+  list(
+    gaussian = located("identity", identity),
+    student = located("identity", identity, df = c(1, 100)),
+    lognormal = c(located("log", log), positive),
+    binomial = list(
+      links = c("probit", "logit"),
+      allows = function(y, weights) y %in% 0:1 | y >= 0 & y <= 1 & is_whole(y * weights),
+      cause = "that this family cannot have (not 0, 1 or a share of `weights` trials)"
+    ),
+    poisson = counts,
+    negative_binomial = c(counts, list(ranges = list(size = c(0.05, 1000)))),
+    Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e6))), positive)
+  )
+}
+
+is_whole <- function(x) abs(x - round(x)) < 1e-6
+
+traits_of <- function(family) family_table()[[family$name]]
+
+# The family as a fit stores it: its name, its link and any class labels.
+as_family <- function(family, frame) {
+  y <- frame[[1]]
+  if (is.function(family)) family <- family()
+  if (is.null(family)) family <- if (is_binary(y)) "binomial" else "gaussian"
+  link <- if (inherits(family, "family")) family$link
+  if (inherits(family, "family")) family <- sub("^negative binomial.*", "negative_binomial", family$family, TRUE)
+  name <- check_choice(family, names(family_table()))
+  links <- family_table()[[name]]$links
+  if (!is.null(link) && !link %in% links) {
+    abort("argument", "The ", name, " family takes the link ", quoted(links), ", not ", quoted(link), ".")
+  }
+  list(name = name, link = c(link, links)[1], classes = if (name == "binomial") response_classes(frame))
+}
+
+is_binary <- function(y) {
+  if (column_kind(y) == "text") length(unique(y)) <= 2 else NCOL(y) == 2 || all(y %in% 0:1)
+}
+
+response_classes <- function(frame) {
+  y <- frame[[1]]
+  if (column_kind(y) != "text") {
+    return(if (is.logical(y)) c(FALSE, TRUE) else c(0, 1))
+  }
+  classes <- text_levels(y)
+  if (length(classes) > 2) {
+    abort("data", response_name(frame), " has ", length(classes), " classes, and the binomial family takes two.")
+  }
+  factor(classes, classes)
+}
+
+family_settings <- function(family, scale, data, has_variance) {
+  ranges <- traits_of(family)$ranges
+  # With a variance field, that predictor's intercept stands for sigma.
+  if (has_variance) ranges <- utils::modifyList(ranges, list(sigma = 1, variance_floor = 1e-6))
+  c(ranges, list(
+    name = family$name, units = c(scale$centre, scale$scale), positive = scale$positive,
+    intercept_sd = 3 * max(1, if (scale$positive) abs(data$y)),
+    logit = family$link == "logit", identity = family$link == "identity",
+    latent = family$link == "probit" && all(data$weights == 1 & data$y %in% 0:1)
+  ))
+}
+
+#' @export
+family.lark <- function(object, ...) {
+  family <- check_fit(object)$family
+  structure(c(list(family = family$name, link = family$link), stats::make.link(family$link)[1:3]), class = "family")
+}

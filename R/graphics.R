@@ -1,0 +1,36 @@
+# The drawing that all plots share.
+
+ink <- list(line = "#0B4F8A", band = "#A9CBE8", data = "#555555")
+
+palette_of <- function(count) {
+  okabe_ito <- grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)]
+  if (count <= 8) unname(okabe_ito[seq_len(count)]) else grDevices::hcl.colors(count, "Dark 3")
+}
+
+# Opens an empty plot. The user's arguments win over the defaults.
+canvas <- function(x, y, defaults, ...) {
+  arguments <- utils::modifyList(c(defaults, list(type = "n", bty = "l")), list(...))
+  do.call(graphics::plot, c(list(x, y), arguments), quote = TRUE)
+}
+
+# The band, then whatever `between()` draws, then the mean.
+draw_band <- function(x, band, between = invisible) {
+  if (ncol(band) == 3) {
+    graphics::polygon(c(x, rev(x)), c(band[, 2], rev(band[, 3])), col = ink$band, border = NA)
+  }
+  between()
+  graphics::lines(x, band[, 1], col = ink$line, lwd = 2)
+}
+
+draw_points <- function(x, y) {
+  crowding <- min(1, (300 / length(x))^0.3)
+  colour <- grDevices::adjustcolor(ink$data, 0.8 * crowding)
+  graphics::points(x, y, pch = if (length(x) > 20000) "." else 16, cex = 0.7 * crowding, col = colour)
+}
+
+# Splits the device into `count` panels, until the calling function ends.
+local_panels <- function(count, env = parent.frame()) {
+  if (count > 1) {
+    withr::local_par(list(mfrow = grDevices::n2mfrow(count), mar = c(4, 4, 1.5, 1)), .local_envir = env)
+  }
+}

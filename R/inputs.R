@@ -1,0 +1,83 @@
+# An input turns one column of the model frame into one column of the engine's design.
+
+standardise <- function(values, scale) (values - scale$centre) / scale$scale
+
+restore <- function(values, scale) scale$centre + scale$scale * values
+
+# An axis spans [0, 1]: the range of the data, or one period.
+axis_input <- function(frame, name, period) {
+  x <- frame[[name]]
+  input <- list(kind = "number", name = name, prototype = as_class_of(numeric(), x))
+  values <- input_numbers(frame, input)
+  if (is_constant(values)) {
+    abort("data", ticked(name), " has only one distinct value, so nothing can be learned from it.")
+  }
+  if (is.null(period)) {
+    return(c(input, centre = min(values), scale = max(values) - min(values)))
+  }
+  input <- c(utils::modifyList(input, list(kind = "phase")), centre = 0, read_period(period, x))
+  if (is_constant(encode(frame, input))) {
+    abort("data", "Every value of ", ticked(name), " falls at the same point of its period.")
+  }
+  input
+}
+
+# Standardised columns: one for a number, and one for each level but the first of a factor.
+linear_inputs <- function(frame, name) {
+  x <- frame[[name]]
+  input <- list(kind = "number", name = name, centre = 0, scale = 1, label = name)
+  inputs <- if (column_kind(x) == "text") {
+    levels <- predictor_levels(x, name)
+    lapply(levels[-1], function(level) {
+      utils::modifyList(input, list(kind = "level", levels = levels, level = level, label = paste0(name, level)))
+    })
+  } else {
+    split_matrix(c(input, list(prototype = as_class_of(numeric(), x))), x)
+  }
+  values <- lapply(inputs, encode, frame = frame)
+  if (length(inputs) == 0 || any(vapply(values, is_constant, NA))) {
+    abort("data", ticked(name), " has only one distinct value, so nothing can be learned from it.")
+  }
+  Map(function(input, x) utils::modifyList(input, list(centre = mean(x), scale = stats::sd(x))), inputs, values)
+}
+
+# One input for each column of a term such as `poly(x, 2)`.
+split_matrix <- function(input, x) {
+  if (NCOL(x) == 1) {
+    return(list(input))
+  }
+  lapply(seq_len(ncol(x)), function(i) utils::modifyList(input, list(column = i, label = paste0(input$name, i))))
+}
+
+# The input's column of a frame as plain numbers, if it has the kind that it had in training.
+input_numbers <- function(frame, input) {
+  x <- frame[[input$name]]
+  if (!is.null(input$column)) x <- x[, input$column]
+  what <- ticked(input$name)
+  kinds <- c(column_kind(input$prototype), column_kind(x))
+  if (kinds[1] != kinds[2] && kinds[2] != "text" && !all(is.na(x))) {
+    abort("data", what, " was a ", kinds[1], " in training, but is a ", kinds[2], " here. Convert it.")
+  }
+  as_numbers(x, what, rownames(frame))
+}
+
+level_codes <- function(frame, input) {
+  x <- as.character(frame[[input$name]])
+  codes <- match(x, input$levels)
+  unseen <- unique(x[is.na(codes) & !is.na(x)])
+  if (length(unseen) > 0) {
+    abort("data", ticked(input$name), " has the level ", quoted(utils::head(unseen, 5)), ", which training did not have.")
+  }
+  codes
+}
+
+encode <- function(frame, input) {
+  switch(input$kind,
+    number = standardise(input_numbers(frame, input), input),
+    phase = phase_of(input_numbers(frame, input), input),
+    level = standardise(input$levels[level_codes(frame, input)] == input$level, input)
+  )
+}
+
+# Standard values of an axis in the class and units of its column. A phase stays a number.
+decode <- function(values, input) as_class_of(restore(values, input), if (input$kind != "phase") input$prototype)

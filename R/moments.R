@@ -1,0 +1,33 @@
+#' The prior mean and covariance of a field
+#'
+#' Equations (21) and (22) of Clyde and Wolpert (2007), for the finite Lévy measure that the fit
+#' uses. They are integrated by Monte Carlo over half a million atoms, which is good to about 1%.
+#' Where the measure has hyperparameters, its prior mean takes its place.
+#'
+#' @param fit A fit from [lark()]. Only its prior matters, so `prior_only = TRUE` will do.
+#' @param newdata Rows within the range of the training data.
+#' @param field Which field, if the formula has several.
+#' @return A list of the `mean` and the `covariance` of the field at those rows, on the link scale
+#'   and without the intercept. A moment that does not exist is NA: a stable prior with
+#'   `bound = Inf` has no covariance, and for `alpha <= 1` no mean.
+#' @examples
+#' prior <- lark(dist ~ speed, cars, levy_normal(10), kernel_gaussian(3), prior_only = TRUE, iter = 10)
+#' lark_moments(prior, data.frame(speed = c(10, 12, 20)))
+#' @export
+lark_moments <- function(fit, newdata, field = 1) {
+  fields <- fields_of(check_fit(fit))
+  component <- fields[[check_count(field, most = length(fields))]]
+  design <- new_design(fit, read_new(fit$blueprint, newdata))
+  check_limit(nrow(design$inputs), limits$moment_rows, "The number of rows")
+  x <- design$inputs[, component$inputs, drop = FALSE]
+  outside <- rowSums(is.na(x)) > 0 | ncol(x) == 1 & (x[, 1] < 0 | x[, 1] > 1)
+  refuse_rows(outside, rownames(newdata), "`newdata`", "missing or beyond the training data")
+  moments <- await(rust_start_moments, list(model = fit$model, data = design, which = component$index - 1))
+  prior <- fit$model$fields[[component$index]]$prior
+  unbounded <- prior$bound >= 1e100
+  unit <- unit_of(fit, component)
+  list(
+    mean = moments$mean * if (unbounded && prior$alpha <= 1) NA else unit * prior$positive,
+    covariance = moments$covariance * if (unbounded) NA else unit^2
+  )
+}

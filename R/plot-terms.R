@@ -1,0 +1,58 @@
+# One panel for each component of a formula.
+
+axis_label <- function(input) if (input$kind == "phase") paste0(input$name, " within its period", phase_unit(input)$label) else input$name
+
+# Phases of times are shown in the largest unit of which the period holds several.
+phase_unit <- function(input) {
+  if (!column_kind(input$prototype) %in% c("date-time", "duration")) {
+    return(list(size = 1, label = ""))
+  }
+  unit <- max(1, which(seconds_in[1:4] * 3 <= input$scale))
+  list(size = seconds_in[[unit]], label = paste0(" (", names(seconds_in)[unit], "s)"))
+}
+
+shown_values <- function(values, input) {
+  if (input$kind == "phase") restore(values, input) / phase_unit(input)$size else decode(values, input)
+}
+
+# A design in which only some inputs vary. The others sit at their centres.
+varied_design <- function(fit, inputs, values) {
+  design <- list(inputs = matrix(0, NROW(values), length(fit$inputs)), offset = numeric(NROW(values)))
+  design$inputs[, inputs] <- values
+  c(design, list(weights = design$offset + 1))
+}
+
+plot_term <- function(component, fit, options, ...) {
+  input <- fit$inputs[[component$inputs[1]]]
+  if (length(component$inputs) > 1 || input$kind == "level") {
+    return(plot_slopes(component, fit, options$level, ...))
+  }
+  x <- training_data(fit)$inputs[, component$inputs]
+  grid <- plot_grid(x, if (component$type == "field") c(0, 1) else range(x))
+  band <- predict_component(fit, component, varied_design(fit, component$inputs, grid), options)
+  draw_effect(shown_values(grid, input), band, shown_values(x, input), list(xlab = axis_label(input), ylab = component$label), ...)
+}
+
+draw_effect <- function(grid, band, observed, labels, ...) {
+  canvas(range(grid), range(band), labels, ...)
+  draw_band(grid, band)
+  observed <- unique(observed)
+  graphics::rug(observed[seq(1, length(observed), length.out = min(500, length(observed)))], 0.015, col = ink$data, quiet = TRUE)
+}
+
+plot_slopes <- function(component, fit, level, ...) {
+  labels <- labels_of(fit$inputs[component$inputs])
+  slopes <- linear_draws(fit, component$role)[, -1, drop = FALSE]
+  draws <- slopes[, paste0(if (component$role == "variance") "variance: ", labels), drop = FALSE]
+  band <- cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
+  draw_intervals(labels, band, list(xlab = "", ylab = component$label), ...)
+}
+
+draw_intervals <- function(names, band, labels, ...) {
+  at <- seq_along(names)
+  canvas(c(0.5, length(at) + 0.5), range(band, 0), c(labels, xaxt = "n"), ...)
+  graphics::axis(1, at, names)
+  graphics::abline(h = 0, col = ink$data, lty = 3)
+  if (ncol(band) == 3) graphics::segments(at, band[, 2], at, band[, 3], col = ink$band, lwd = 6, lend = 1)
+  graphics::points(at, band[, 1], pch = 16, col = ink$line)
+}

@@ -1,0 +1,78 @@
+# The response: as numbers, and on the engine's scale.
+
+response_name <- function(frame) paste("The response", ticked(names(frame)[1]))
+
+# The response as numbers, and the weights. Binomial counts become shares of their trials.
+read_response <- function(frame, family) {
+  y <- frame[[1]]
+  rows <- rownames(frame)
+  weights <- frame_weights(frame)
+  if (is.factor(family$classes)) {
+    y <- match(as.character(y), family$classes) - 1
+  } else if (family$name == "binomial" && NCOL(y) == 2) {
+    counts <- vapply(1:2, function(i) as_numbers(y[, i], response_name(frame), rows), weights)
+    refuse_rows(rowSums(counts < 0 | !is_whole(counts)) > 0, rows, response_name(frame), "that is not a pair of counts")
+    weights <- weights * rowSums(counts)
+    y <- counts[, 1] / pmax(1, rowSums(counts))
+  }
+  y <- as_numbers(if (column_kind(y) == "duration") as.numeric(y) else y, response_name(frame), rows)
+  traits <- traits_of(family)
+  if (!is.null(traits$allows)) {
+    refuse_rows(weights > 0 & !traits$allows(y, weights), rows, response_name(frame), traits$cause)
+  }
+  list(y = y, weights = weights)
+}
+
+# The link is `centre + scale * eta` for the engine's eta, whose offset includes `shift`. `size`
+# and `spread` are about the standard deviation and the range of eta. `positive` asks that eta
+# stay above zero.
+learn_response_scale <- function(frame, family, positive) {
+  response <- read_response(frame, family)
+  used <- response$weights > 0
+  y <- response$y[used]
+  weights <- response$weights[used]
+  offset <- frame_offset(frame)[used]
+  transform <- traits_of(family)$transform
+  if (sum(used) < 3) {
+    abort("data", "lark needs at least 3 complete rows with weight, and there are ", sum(used), ".")
+  }
+  if (is_constant(if (is.null(transform)) y else transform(y) - offset)) {
+    abort("data", response_name(frame), " is constant.")
+  }
+  scale <- if (family$link == "identity") {
+    identity_scale(y - offset, positive)
+  } else if (!is.null(transform)) {
+    identity_scale(transform(y) - offset, FALSE)
+  } else {
+    link_scale(y, weights, offset, family)
+  }
+  # Only a family with a scale of its own is indifferent to the unit of the weights.
+  c(scale, weight = if (is.null(transform) && family$name != "Gamma") 1 else mean(weights))
+}
+
+is_constant <- function(x) min(x) == max(x)
+
+identity_scale <- function(y, positive) {
+  if (positive && mean(y) <= 0) {
+    abort("data", "A positive prior makes the mean positive, but the response averages below zero.")
+  }
+  spread <- max(y) - min(y)
+  scale <- spread * stats::sd(y / spread)
+  list(centre = if (positive) 0 else mean(y), scale = scale, shift = 0, size = 1, spread = spread / scale, positive = positive)
+}
+
+link_scale <- function(y, weights, offset, family) {
+  link <- stats::make.link(family$link)$linkfun
+  level <- link(stats::weighted.mean(y, weights))
+  scale <- list(centre = 0, scale = 1, shift = level - mean(offset), positive = FALSE)
+  if (family$name == "binomial") {
+    return(c(scale, size = link(0.84), spread = 6 * link(0.84)))
+  }
+  rough <- log(y + if (family$name == "Gamma") 0 else 0.5 / weights) - offset
+  c(scale, size = min(1, max(1e-4, stats::sd(rough))), spread = max(diff(range(rough)), 3 * min(1, exp(-level / 2))))
+}
+
+standard_response <- function(y, family, scale) {
+  transform <- traits_of(family)$transform
+  standardise(if (is.null(transform)) y else suppressWarnings(transform(y)), scale)
+}

@@ -1,0 +1,31 @@
+# Each component's part of a linear predictor. A field's level is not identified apart from the
+# intercept, so every draw of a component is centred on the training rows.
+
+# For each draw, a field's mean over the training rows, or over an even sample of many.
+field_centres <- function(fit, component) {
+  data <- training_data(fit)
+  rows <- unique(round(seq(1, length(data$y), length.out = 2000)))
+  colMeans(evaluate(fit, design_rows(data, rows), "field", "draws", which = component$index))
+}
+
+component_centres <- function(fit, component) if (component$type == "field") field_centres(fit, component) else 0
+
+predict_component <- function(fit, component, design, options, centres = component_centres(fit, component)) {
+  options <- c(options, list(which = component$index[1], count = length(component$index), centres = centres))
+  unit_of(fit, component) * predict_design(fit, design, component$type, options)
+}
+
+# `present()` shapes one component's result as `predict()` would.
+predict_terms <- function(fit, design, options, present) {
+  components <- components_with(fit, role = "mean")
+  centres <- lapply(components, component_centres, fit = fit)
+  parts <- Map(function(...) present(predict_component(fit, design = design, options = options, ...)), components, centres)
+  names(parts) <- labels_of(components)
+  constant <- restore(Reduce(`+`, centres, stored(fit, "intercept1") + fit$response$shift), fit$response)
+  gather <- function(take) structure(do.call(cbind, lapply(parts, take)), constant = mean(constant))
+  switch(options$summary,
+    draws = structure(parts, constant = constant),
+    mean = gather(identity),
+    lapply(c(fit = "fit", lwr = "lwr", upr = "upr"), function(end) gather(function(band) band[, end]))
+  )
+}

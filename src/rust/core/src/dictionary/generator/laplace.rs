@@ -1,0 +1,18 @@
+//! exp(-|u|): the power exponential with p = 1, at a third of its cost.
+
+use super::{Atom, Generator, Support, cut, standardised};
+use crate::numeric::elementary::exp;
+
+const RADIUS: f64 = 8.0;
+
+pub struct Laplace;
+
+impl Generator for Laplace {
+    fn support(&self, _: &Atom) -> Support {
+        Support::Local(-RADIUS, RADIUS)
+    }
+
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        standardised(atom, x, out, |u| cut(u.abs() < RADIUS, exp(-u.abs())));
+    }
+}

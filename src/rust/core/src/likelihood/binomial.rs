@@ -1,0 +1,84 @@
+//! The share of successes in `weight` trials, under the probit or the logit link.
+
+use std::f64::consts::TAU;
+
+use rand_distr::Distribution;
+
+use super::{Conditional, Family, Loss, Noise, Rows};
+use crate::numeric::elementary::exp;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::special::{ln_normal_tails, logistic, softplus};
+use crate::numeric::vector;
+use crate::settings::Settings;
+
+pub struct Binomial {
+    is_logit: bool,
+    /// Whether to use latent normals, which needs every row to be one trial.
+    is_latent: bool,
+}
+
+pub struct Logit;
+
+impl Loss for Logit {
+    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+        vector::map_pairs(y, eta, out, |y, eta| y * eta - softplus(eta));
+    }
+
+    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
+        let chance = logistic(eta);
+        (y - chance, chance * (1.0 - chance))
+    }
+}
+
+struct Probit;
+
+impl Loss for Probit {
+    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+        vector::map_pairs(
+            y,
+            eta,
+            out,
+            #[inline(always)]
+            |y, eta| {
+                let (success, failure) = ln_normal_tails(eta);
+                y * success + (1.0 - y) * failure
+            },
+        );
+    }
+
+    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
+        let (success, failure) = ln_normal_tails(eta);
+        let [up, down] = [success, failure].map(|tail| exp(-0.5 * eta * eta - tail) / TAU.sqrt());
+        (y * up - (1.0 - y) * down, up * down)
+    }
+}
+
+impl Binomial {
+    pub fn new(settings: &Settings) -> Self {
+        Self { is_logit: settings.flag("logit"), is_latent: settings.flag("latent") }
+    }
+}
+
+impl Family for Binomial {
+    fn condition(&self, _: &[f64], _: usize, rows: Rows, out: &mut Conditional, rng: &mut Rng) {
+        if !self.is_latent {
+            out.loss = Some(if self.is_logit { &Logit } else { &Probit });
+            return;
+        }
+        // Albert and Chib (1993): y is the sign of a normal with mean η.
+        for (y, eta) in out.y.iter_mut().zip(&rows.eta[0]) {
+            let sign = 2.0 * *y - 1.0;
+            *y = eta + sign * random::normal_above(-sign * eta, rng);
+        }
+    }
+
+    fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
+        if self.is_logit { logistic(eta[0]) } else { exp(ln_normal_tails(eta[0]).0).min(1.0) }
+    }
+
+    fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
+        let trials = weight.round().max(1.0);
+        let law = rand_distr::Binomial::new(trials as u64, self.mean(0, theta, eta, weight));
+        law.map_or(f64::NAN, |law| law.sample(&mut noise.rng) as f64 / trials)
+    }
+}

@@ -1,0 +1,69 @@
+//! The likelihood of one linear predictor, and its quadratic approximation.
+
+use crate::numeric::vector::Buffer;
+
+/// A log likelihood ℓ(y, η) that is not quadratic in η.
+pub trait Loss: Sync {
+    /// Writes ℓ for each row, up to terms free of η.
+    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]);
+
+    /// The score dℓ/dη and the Fisher information.
+    fn slopes(&self, y: f64, eta: f64) -> (f64, f64);
+}
+
+/// Σ weight × ℓ(y, η + shift). Without a loss, ℓ is -(y - η)² / 2.
+#[derive(Default)]
+pub struct Conditional {
+    pub loss: Option<&'static dyn Loss>,
+    pub y: Vec<f64>,
+    pub weights: Vec<f64>,
+    pub shift: Vec<f64>,
+}
+
+/// A Gaussian log likelihood for a change δ in the linear predictor:
+/// Σ score δ - precision δ² / 2.
+#[derive(Debug, Clone, Default)]
+pub struct Quadratic {
+    pub precision: Buffer,
+    pub score: Buffer,
+}
+
+impl Quadratic {
+    pub fn zeros(rows: usize) -> Self {
+        Self { precision: Buffer::filled(rows, 0.0), score: Buffer::filled(rows, 0.0) }
+    }
+}
+
+/// No row of an approximation pulls the predictor farther than this. A rare event would otherwise
+/// pull without limit.
+const LONGEST_PULL: f64 = 6.0;
+
+impl Conditional {
+    pub fn reset(&mut self, y: &[f64], weights: &[f64]) {
+        self.loss = None;
+        y.clone_into(&mut self.y);
+        weights.clone_into(&mut self.weights);
+        self.shift.clear();
+        self.shift.resize(y.len(), 0.0);
+    }
+
+    /// The quadratic in the change from `eta`. A loss is expanded about `anchor`, which must not
+    /// follow the state, or the approximation would not be a fixed proposal.
+    pub fn approximate(&self, eta: &[f64], anchor: &[f64], out: &mut Quadratic) {
+        let Some(loss) = self.loss else {
+            out.precision.copy_from_slice(&self.weights);
+            for (((score, weight), y), eta) in
+                out.score.iter_mut().zip(&self.weights).zip(&self.y).zip(eta)
+            {
+                *score = weight * (y - eta);
+            }
+            return;
+        };
+        for i in 0..eta.len() {
+            let (score, information) = loss.slopes(self.y[i], anchor[i] + self.shift[i]);
+            let curvature = information.max(score.abs() / LONGEST_PULL);
+            out.precision[i] = self.weights[i] * curvature;
+            out.score[i] = self.weights[i] * (score - curvature * (eta[i] - anchor[i]));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Normal and Student errors, on the response or on its logarithm.
+//!
+//! The error's scale is σ / √weight, times exp(η₂ / 2) if there is a variance predictor. σ is
+//! half-Cauchy with unit scale, within bounds.
+
+use super::gamma::LogLoss;
+use super::{Conditional, Family, Noise, Rows};
+use crate::error::Result;
+use crate::numeric::elementary::{exp, ln};
+use crate::numeric::random::{self, Rng};
+use crate::numeric::scalar::LogUniform;
+use crate::numeric::special::ln_gamma;
+use crate::numeric::vector;
+use crate::settings::Settings;
+
+pub struct Normal {
+    sigma: LogUniform,
+    /// Student's degrees of freedom.
+    degrees: Option<LogUniform>,
+    /// With a variance predictor: the square added to every residual, which keeps the variance
+    /// from collapsing where the fit is exact.
+    floor: Option<f64>,
+    /// The way back to the data's units: centre + scale × y, or its exponential.
+    units: [f64; 2],
+    is_log: bool,
+}
+
+impl Normal {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            sigma: LogUniform::read(settings, "sigma")?,
+            degrees: (settings.name == "student")
+                .then(|| LogUniform::read(settings, "df"))
+                .transpose()?,
+            floor: settings
+                .has("variance_floor")
+                .then(|| settings.number("variance_floor"))
+                .transpose()?,
+            units: settings.array("units")?,
+            is_log: settings.name == "lognormal",
+        })
+    }
+
+    /// One row's error scale at unit weight.
+    fn scale(&self, theta: &[f64], eta: &[f64]) -> f64 {
+        theta[0] * eta.get(1).map_or(1.0, |log_variance| exp(0.5 * log_variance))
+    }
+
+    fn restore(&self, y: f64) -> f64 {
+        let y = self.units[0] + self.units[1] * y;
+        if self.is_log { y.exp() } else { y }
+    }
+}
+
+/// A row's precision times σ², short of any Student latent.
+fn precision(rows: Rows, i: usize) -> f64 {
+    rows.weights[i] * rows.eta.get(1).map_or(1.0, |log_variance| exp(-log_variance[i]))
+}
+
+impl Family for Normal {
+    fn predictors(&self) -> usize {
+        1 + usize::from(self.floor.is_some())
+    }
+
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+        std::iter::once(("sigma", self.sigma))
+            .chain(self.degrees.map(|prior| ("df", prior)))
+            .collect()
+    }
+
+    fn draw_parameters(&self, rng: &mut Rng) -> Vec<f64> {
+        let LogUniform { lower, upper } = self.sigma;
+        let sigma = random::between(lower.atan(), upper.atan(), rng).tan().clamp(lower, upper);
+        std::iter::once(sigma).chain(self.degrees.map(|prior| prior.draw(rng))).collect()
+    }
+
+    fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
+        let count = rows.weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+        let square = |i: usize| precision(rows, i) * (rows.y[i] - rows.eta[0][i]).powi(2);
+        let squares: Vec<f64> = (0..rows.y.len()).map(square).collect();
+        // The half-Cauchy density over the log-uniform one is σ / (1 + σ²).
+        let of_scale = |sigma: f64| (1.0 - count) * sigma.ln() - (sigma * sigma).ln_1p();
+        let Some(degrees) = self.degrees else {
+            let total: f64 = squares.iter().sum();
+            theta[0] = self.sigma.update(
+                theta[0],
+                |sigma| of_scale(sigma) - 0.5 * total / (sigma * sigma),
+                rng,
+            );
+            return;
+        };
+        let student = |sigma: f64, df: f64| {
+            let rate = (df * sigma * sigma).recip();
+            let tails = vector::sum(&squares, &squares, move |square, _| ln(1.0 + rate * square));
+            let constant = ln_gamma(0.5 * (df + 1.0)) - ln_gamma(0.5 * df) - 0.5 * df.ln();
+            of_scale(sigma) + count * constant - 0.5 * (df + 1.0) * tails
+        };
+        theta[0] = self.sigma.update(theta[0], |sigma| student(sigma, theta[1]), rng);
+        theta[1] = degrees.update(theta[1], |df| student(theta[0], df), rng);
+    }
+
+    fn condition(
+        &self,
+        theta: &[f64],
+        predictor: usize,
+        rows: Rows,
+        out: &mut Conditional,
+        rng: &mut Rng,
+    ) {
+        let (unit, floor) = (theta[0].powi(-2), self.floor.unwrap_or(0.0));
+        for i in 0..rows.y.len() {
+            let (precision, square) =
+                (unit * precision(rows, i), (rows.y[i] - rows.eta[0][i]).powi(2));
+            // Student errors are normal given a Gamma factor on each row's precision.
+            let latent = theta.get(1).map_or(1.0, |df| {
+                2.0 * random::gamma(0.5 * (df + 1.0), rng) / (df + precision * square)
+            });
+            if predictor == 0 {
+                out.weights[i] = latent * precision;
+            } else {
+                // A squared normal error is Gamma with shape 1/2 and mean exp(η₂).
+                out.y[i] = unit * (latent * rows.weights[i] * square + floor);
+                out.weights[i] = if rows.weights[i] > 0.0 { 0.5 } else { 0.0 };
+            }
+        }
+        if predictor == 1 {
+            out.loss = Some(&LogLoss);
+        }
+    }
+
+    /// The second aspect is the errors' scale at unit weight.
+    fn mean(&self, aspect: usize, theta: &[f64], eta: &[f64], weight: f64) -> f64 {
+        if aspect == 1 {
+            return self.units[1] * self.scale(theta, eta);
+        }
+        let has_lift = self.is_log && weight > 0.0;
+        self.restore(
+            eta[0]
+                + if has_lift {
+                    0.5 * self.units[1] * self.scale(theta, eta).powi(2) / weight
+                } else {
+                    0.0
+                },
+        )
+    }
+
+    fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
+        let latent =
+            theta.get(1).map_or(1.0, |df| 2.0 * random::gamma(0.5 * df, &mut noise.rng) / df);
+        self.restore(eta[0] + self.scale(theta, eta) * noise.normal / (weight * latent).sqrt())
+    }
+}

@@ -1,0 +1,71 @@
+//! The prior mean and covariance of a field, equations (21) and (22), by Monte Carlo over atoms.
+
+use ndarray::{Array1, Array2, Axis};
+
+use super::{Design, Field, Model};
+use crate::error::{Result, ensure};
+use crate::numeric::random::{self, Rng};
+use crate::work::Progress;
+
+const BATCHES: usize = 2000;
+const ATOMS_PER_BATCH: usize = 250;
+
+pub struct Moments {
+    pub mean: Array1<f64>,
+    pub covariance: Array2<f64>,
+}
+
+impl Field {
+    /// Atoms at sorted points, each times its size, with the means of β and β² at unit size.
+    /// Each atom has its own hyperparameters, so ν is averaged over its hyperpriors.
+    fn draw_batch(&self, x: &[f64], rng: &mut Rng) -> (Array2<f64>, [f64; 2]) {
+        let (mut values, mut moments) = (Vec::new(), [0.0; 2]);
+        let mut column = vec![0.0; x.len()];
+        for _ in 0..ATOMS_PER_BATCH {
+            let draw = self.draw_hyperparameters(rng);
+            let atom = self.dictionary.draw_atom(&draw.mixture, rng);
+            self.dictionary.evaluate(&atom, x, &mut column);
+            values.extend(column.iter().map(|value| value * self.levy.size(&atom)));
+            let coefficient = self.levy.draw_coefficient(&draw.theta, rng);
+            moments = [moments[0] + coefficient, moments[1] + coefficient * coefficient];
+        }
+        let values = Array2::from_shape_fn((ATOMS_PER_BATCH, x.len()), |(atom, i)| {
+            values[atom * x.len() + i]
+        });
+        (values, moments.map(|sum| sum / ATOMS_PER_BATCH as f64))
+    }
+}
+
+impl Model {
+    /// The moments of one field at rows within the data's range.
+    pub fn prior_moments(
+        &self,
+        field: usize,
+        design: &Design,
+        progress: &Progress,
+    ) -> Result<Moments> {
+        design.check(self)?;
+        ensure(field < self.fields.len(), "there is no such field")?;
+        let field = &self.fields[field];
+        let order = design.order(field.input);
+        let x: Vec<f64> = order.iter().map(|&row| design.inputs[(row, field.input)]).collect();
+        let (mut first, mut second) = (Array1::zeros(x.len()), Array2::zeros((x.len(), x.len())));
+        let mut coefficient = Array1::zeros(2);
+        let rng = &mut random::stream(&[]);
+        for _ in 0..BATCHES {
+            progress.check()?;
+            let (values, moments) = field.draw_batch(&x, rng);
+            first += &values.sum_axis(Axis(0));
+            second += &values.t().dot(&values);
+            coefficient += &(Array1::from(moments.to_vec()) / BATCHES as f64);
+        }
+        let intensity = field.mass.mean() / (BATCHES * ATOMS_PER_BATCH) as f64;
+        let mut ranks = vec![0; x.len()];
+        order.iter().enumerate().for_each(|(rank, &row)| ranks[row] = rank);
+        Ok(Moments {
+            mean: first.select(Axis(0), &ranks) * (intensity * coefficient[0]),
+            covariance: second.select(Axis(0), &ranks).select(Axis(1), &ranks)
+                * (intensity * coefficient[1]),
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! The Gamma measure β⁻¹ exp(-β/τ) of equations (29) and (30), made finite in two ways.
+//! The hyperparameters are ε and the scale τ.
+
+use statrs::function::{exponential::integral, gamma::digamma};
+
+use super::direct::Magnitude;
+use crate::numeric::elementary::ln;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::special::ln_gamma;
+
+/// Cut at |β| > ε, equation (26).
+pub struct Truncated;
+
+impl Magnitude for Truncated {
+    const HYPERPARAMETERS: &[&str] = &["epsilon", "scale"];
+
+    fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64 {
+        // Reject from an envelope that is 1/x up to a knee, and exponential beyond it.
+        let cut = theta[0] / theta[1];
+        let knee = cut.max(1.0);
+        let (body, tail) = ((knee / cut).ln(), (-1f64).exp());
+        loop {
+            let (x, log_ratio) = if random::uniform(rng) * (body + tail) < body {
+                let x = cut * (body * random::uniform(rng)).exp();
+                (x, -x)
+            } else {
+                let x = knee + random::exponential(rng);
+                (x, (knee / x).ln())
+            };
+            if random::accept(log_ratio, rng) {
+                return x * theta[1];
+            }
+        }
+    }
+
+    fn log_kernel(&self, theta: &[f64], magnitude: f64) -> f64 {
+        if magnitude >= theta[0] { -magnitude / theta[1] } else { f64::NEG_INFINITY }
+    }
+
+    fn log_normaliser(&self, theta: &[f64]) -> f64 {
+        // Far out, E₁(x) would underflow; there its continued fraction has all but converged.
+        let x = theta[0] / theta[1];
+        if x > 500.0 {
+            -x - (x + 1.0 - (x + 3.0).recip()).ln()
+        } else {
+            integral(x, 1).map_or(f64::NAN, f64::ln)
+        }
+    }
+
+    fn log_spread(&self, theta: &[f64]) -> (f64, f64) {
+        let span = (theta[1] / theta[0]).ln_1p();
+        (theta[0].ln() + 0.45 * span, 0.35 * span)
+    }
+}
+
+/// β^(ε - 1) exp(-β/τ), the approximation of section 3.2.
+pub struct Smooth;
+
+impl Magnitude for Smooth {
+    const HYPERPARAMETERS: &[&str] = &["shape", "scale"];
+
+    fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64 {
+        theta[1] * random::gamma(theta[0], rng)
+    }
+
+    fn log_kernel(&self, theta: &[f64], magnitude: f64) -> f64 {
+        theta[0] * ln(magnitude) - magnitude / theta[1]
+    }
+
+    fn log_normaliser(&self, theta: &[f64]) -> f64 {
+        ln_gamma(theta[0]) + theta[0] * theta[1].ln()
+    }
+
+    fn log_spread(&self, theta: &[f64]) -> (f64, f64) {
+        (digamma(theta[0]) + theta[1].ln(), (1.0 + 0.65 * theta[0]).sqrt() / theta[0])
+    }
+}

@@ -1,0 +1,95 @@
+//! The true likelihood, against the quadratic that stands in for it.
+
+use std::ops::Range;
+
+use super::sites::Sites;
+use crate::likelihood::{Conditional, Loss, Quadratic};
+use crate::numeric::vector;
+
+/// Every vector is over the rows, in the order of their sites.
+#[derive(Default)]
+pub struct Exact {
+    /// `None` when the quadratic is the true likelihood.
+    loss: Option<&'static dyn Loss>,
+    y: Vec<f64>,
+    weights: Vec<f64>,
+    /// The quadratic is pull × η - precision × η² / 2.
+    pull: Vec<f64>,
+    precision: Vec<f64>,
+    /// The loss's argument, and the true log likelihood less the quadratic.
+    current: [Vec<f64>; 2],
+    proposed: [Vec<f64>; 2],
+    /// The rows in which the proposal differs.
+    changed: Range<usize>,
+}
+
+impl Exact {
+    pub fn is_needed(&self) -> bool {
+        self.loss.is_some()
+    }
+
+    /// `quadratic` is the approximation of `conditional` in the change from `eta`.
+    pub fn reset(
+        &mut self,
+        sites: &Sites,
+        conditional: &Conditional,
+        quadratic: &Quadratic,
+        eta: &[f64],
+    ) {
+        self.loss = conditional.loss;
+        let Some(loss) = self.loss else { return };
+        let gather = |out: &mut Vec<f64>, value: &dyn Fn(usize) -> f64| {
+            out.clear();
+            out.extend(sites.rows().iter().map(|&row| value(row)));
+        };
+        let argument = |row: usize| eta[row] + conditional.shift[row];
+        gather(&mut self.y, &|row| conditional.y[row]);
+        gather(&mut self.weights, &|row| conditional.weights[row]);
+        gather(&mut self.precision, &|row| quadratic.precision[row]);
+        gather(&mut self.pull, &|row| {
+            quadratic.score[row] + quadratic.precision[row] * argument(row)
+        });
+        gather(&mut self.proposed[0], &argument);
+        self.proposed[1].resize(eta.len(), 0.0);
+        self.changed = 0..eta.len();
+        self.evaluate(loss);
+        self.current.clone_from(&self.proposed);
+    }
+
+    fn evaluate(&mut self, loss: &dyn Loss) {
+        let rows = self.changed.clone();
+        let [eta, excess] = self.proposed.each_mut().map(|values| &mut values[rows.clone()]);
+        loss.values(&self.y[rows.clone()], eta, excess);
+        let [weights, pull, precision] =
+            [&self.weights, &self.pull, &self.precision].map(|values| &values[rows.clone()]);
+        vector::dispatch(
+            #[inline(always)]
+            move || {
+                for ((((excess, eta), weight), pull), precision) in
+                    excess.iter_mut().zip(eta).zip(weights).zip(pull).zip(precision)
+                {
+                    *excess = weight * *excess - *eta * (pull - 0.5 * precision * *eta);
+                }
+            },
+        );
+    }
+
+    /// How much more the true log likelihood gains than the quadratic, when the fit changes by
+    /// `change` at the sites in `range`.
+    pub fn propose(&mut self, sites: &Sites, range: Range<usize>, change: &[f64]) -> f64 {
+        let Some(loss) = self.loss else { return 0.0 };
+        self.changed = sites.rows_of(range);
+        let rows = self.changed.clone();
+        sites.add_by_site(rows.clone(), change, &self.current[0], &mut self.proposed[0]);
+        self.evaluate(loss);
+        vector::sum(&self.proposed[1][rows.clone()], &self.current[1][rows], |new, old| new - old)
+    }
+
+    pub fn accept(&mut self) {
+        if self.is_needed() {
+            for (current, proposed) in self.current.iter_mut().zip(&self.proposed) {
+                current[self.changed.clone()].copy_from_slice(&proposed[self.changed.clone()]);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Accepts or rejects changes to a block.
+//!
+//! The block's Gaussian algebra is exact for a Gaussian likelihood and a prior that is a mixture of
+//! normals. Otherwise it is a proposal, and acceptance is delayed (Christen and Fox 2005): a change
+//! that passes on the Gaussian evidence is then tested, with its coefficients, on the true posterior.
+
+use super::block::{Block, Term};
+use super::exact::Exact;
+use super::sites::Sites;
+use crate::numeric::random::{self, Rng};
+use crate::prior::Reweight;
+
+/// The first stage sees the log ratio clipped to this, so a poor approximation cannot veto a move.
+const SCREEN: f64 = 4.0;
+
+pub struct Judge<'a> {
+    pub sites: &'a Sites,
+    pub exact: &'a mut Exact,
+    /// The correction of the atoms' prior.
+    pub reweight: Option<Reweight<'a>>,
+    /// Whether coefficients that belong to no atom must be positive.
+    pub is_positive: bool,
+    /// Room for a change in the fit at each site.
+    pub change: &'a mut [f64],
+}
+
+impl Judge<'_> {
+    fn is_conjugate(&self) -> bool {
+        self.reweight.is_none() && !self.is_positive && !self.exact.is_needed()
+    }
+
+    /// Decides on a change whose log ratio under the Gaussian algebra is given, and makes it.
+    pub fn decide(
+        &mut self,
+        block: &mut Block,
+        log_ratio: f64,
+        rng: &mut Rng,
+        change: impl FnOnce(&mut Block, &mut Rng),
+    ) -> bool {
+        if self.is_conjugate() {
+            let accepted = random::accept(log_ratio, rng);
+            if accepted {
+                change(block, rng);
+            }
+            return accepted;
+        }
+        let screened = log_ratio.clamp(-SCREEN, SCREEN);
+        if !random::accept(screened, rng) {
+            return false;
+        }
+        block.mark();
+        change(block, rng);
+        let prior = self.prior_correction(block);
+        let accepted = prior > f64::NEG_INFINITY
+            && random::accept(
+                log_ratio - screened + prior + self.likelihood_correction(block),
+                rng,
+            );
+        if accepted {
+            block.settle();
+            self.exact.accept();
+        } else {
+            block.undo();
+        }
+        accepted
+    }
+
+    fn log_weight(&self, term: &Term, coefficient: f64) -> f64 {
+        match (&term.atom, &self.reweight) {
+            (Some(_), Some(reweight)) => reweight(coefficient, term.variance),
+            (None, _) if self.is_positive && coefficient <= 0.0 => f64::NEG_INFINITY,
+            _ => 0.0,
+        }
+    }
+
+    fn prior_correction(&self, block: &mut Block) -> f64 {
+        let mut total =
+            block.displaced().map_or(0.0, |term| -self.log_weight(term, term.coefficient));
+        for (term, coefficient) in block.solve() {
+            total += self.log_weight(term, coefficient);
+            if term.coefficient != 0.0 {
+                total -= self.log_weight(term, term.coefficient);
+            }
+            if total == f64::NEG_INFINITY {
+                break;
+            }
+        }
+        total
+    }
+
+    fn likelihood_correction(&mut self, block: &Block) -> f64 {
+        if !self.exact.is_needed() {
+            return 0.0;
+        }
+        let removed = block.displaced().map(|term| (term, 0.0));
+        let terms = block.solved().chain(removed);
+        let ranges = terms.clone().map(|(term, _)| term.column.range());
+        let hull = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        self.change[hull.clone()].fill(0.0);
+        terms.for_each(|(term, coefficient)| {
+            term.column.add_to(self.change, coefficient - term.coefficient)
+        });
+        self.exact.propose(self.sites, hull, self.change)
+    }
+
+    /// Refreshes the block's coefficients and hands back its terms.
+    pub fn close(&mut self, block: &mut Block, rng: &mut Rng) -> Vec<Term> {
+        if self.is_conjugate() {
+            block.shake(1.0, rng);
+            let _ = block.solve();
+            block.settle();
+        } else {
+            for share in [1.0, 0.3] {
+                self.decide(block, 0.0, rng, |block, rng| block.shake(share, rng));
+            }
+            for slot in block.occupied() {
+                self.decide(block, 0.0, rng, |block, rng| block.redraw(slot, rng));
+            }
+        }
+        block.release()
+    }
+}
