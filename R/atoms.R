@@ -6,21 +6,25 @@
 #' the start of one.
 #'
 #' @param fit A fit from [lark()].
+#' @param shapes Whether to add the column `shape` for atoms of several predictors. It is a list of
+#'   R expressions, each of which gives its atom's value when evaluated in a model frame.
 #' @return A data frame with one row for each atom of each draw, in the units of the data: `chain`,
 #'   `draw` (counted within the chain), the field's `term`, `kernel`, `coefficient`, `location`,
 #'   `width`, `direction`, and the shape parameters of the kernels in use. A column is NA for a
-#'   kernel that has no such parameter.
+#'   kernel that has no such parameter. An atom of several predictors has its `variables` instead.
 #' @examples
 #' head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))
 #' @export
-lark_atoms <- function(fit) {
-  tables <- lapply(fields_of(check_fit(fit)), field_atoms, fit = fit)
+lark_atoms <- function(fit, shapes = FALSE) {
+  tables <- lapply(fields_of(check_fit(fit)), field_atoms, fit = fit, shapes = check_flag(shapes))
   if (length(tables) == 0) {
     abort("argument", "This fit has no field, and so no atoms.")
   }
   # Locations keep their class, such as dates, only if all fields agree on it.
+  has_place <- vapply(tables, function(table) "location" %in% names(table), NA)
   if (length(unique(lapply(tables, function(table) attributes(table$location)))) > 1) {
-    tables <- lapply(tables, function(table) `[[<-`(table, "location", value = as_numbers(table$location, "", NULL)))
+    plain <- function(table) `[[<-`(table, "location", value = as_numbers(table$location, "", NULL))
+    tables[has_place] <- lapply(tables[has_place], plain)
   }
   columns <- unique(unlist(lapply(tables, names)))
   filled <- lapply(tables, function(table) {
@@ -34,19 +38,26 @@ lark_atoms <- function(fit) {
 stored_atoms <- function(fit, component) {
   counts <- do.call(rbind, lapply(fields_of(fit), field_stored, fit = fit, name = "atoms"))
   mine <- rep(row(counts), counts) == component$index
-  list(atoms = all_draws(fit)$atoms[mine, , drop = FALSE], draw = rep(col(counts), counts)[mine])
+  table <- all_draws(fit)
+  list(
+    atoms = table$atoms[mine, , drop = FALSE], draw = rep(col(counts), counts)[mine],
+    factors = table$factors[rep(mine, table$atoms[, "factors"]), , drop = FALSE]
+  )
 }
 
-field_atoms <- function(component, fit) {
+field_atoms <- function(component, fit, shapes = FALSE) {
   stored <- stored_atoms(fit, component)
   atoms <- stored$atoms
   generators <- fit$model$fields[[component$index]]$generators
-  input <- fit$inputs[[component$inputs]]
   of_generator <- function(value) unlist(lapply(generators, value))[atoms[, "generator"]]
   table <- list2DF(lapply(draw_index(fit), `[`, stored$draw))
   table$term <- rep(component$label, nrow(table))
   table$kernel <- of_generator(function(generator) generator$label)
   table$coefficient <- atoms[, "coefficient"] * unit_of(fit, component)
+  if (is_table(component)) {
+    return(describe_table_atoms(table, fit, component, shapes))
+  }
+  input <- fit$inputs[[component$inputs]]
   table$location <- decode(atoms[, "location"], input)
   table$width <- replace(atoms[, "width"] * input$scale, table$kernel == "step", NA)
   outward <- of_generator(function(generator) generator$outward)

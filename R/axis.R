@@ -1,8 +1,18 @@
 # A field along one predictor: where its atoms lie and how wide they may be.
 
+# The field's input, and the engine's settings of its dictionary.
+new_axis <- function(component, frame) {
+  input <- axis_input(frame, component$columns, component$period)
+  axis <- survey_axis(encode(frame, input), input)
+  list(
+    inputs = list(input), space = c(list(name = "axis"), axis[c("knots", "periodic")]),
+    generators = lapply(component$generators, generator_settings, axis = axis)
+  )
+}
+
 # Atoms are placed on a scale halfway between x and its ranks, so dense data get more of them.
 # `spacing` is the typical gap between distinct values, averaged over runs to see past jitter.
-new_axis <- function(x, input) {
+survey_axis <- function(x, input) {
   x <- sort(unique(x))
   ranks <- seq(0, 1, length.out = length(x))
   runs <- min(16, length(x) - 1)

@@ -64,7 +64,7 @@ text_levels <- function(x) if (is.factor(x)) levels(droplevels(x)) else sort(uni
 
 # The levels of a predictor, unless it looks like numbers or dates that were read as text.
 predictor_levels <- function(x, name) {
-  levels <- text_levels(x)
+  levels <- as.character(text_levels(x))
   looks_numeric <- mean(grepl("^ *[<>=+-]* *[0-9.,]*[0-9][0-9.,:/ eE%+TZ-]*$", levels)) > 0.5
   if (looks_numeric && length(levels) > (if (is.factor(x)) 30 else 10) && !is.ordered(x)) {
     abort("data", ticked(name), " is text, not numbers. ", text_advice(levels))

@@ -11,6 +11,11 @@ new_design <- function(fit, frame, weights = frame_weights(frame)) {
 
 training_design <- function(fit) new_design(fit, fit$frame, read_response(fit$frame, fit$family)$weights)
 
+order_rows <- function(x) do.call(order, lapply(seq_len(ncol(x)), function(j) x[, j]))
+
+# Up to `count` of the first `n` numbers, evenly spread from first to last.
+even_rows <- function(n, count) unique(round(seq(1, n, length.out = min(n, count))))
+
 design_rows <- function(design, rows) {
   lapply(design, function(part) if (is.matrix(part)) part[rows, , drop = FALSE] else part[rows])
 }
@@ -19,7 +24,7 @@ design_rows <- function(design, rows) {
 training_data <- function(fit) {
   data <- training_design(fit)
   data$y <- standard_response(read_response(fit$frame, fit$family)$y, fit$family, fit$response)
-  sorted <- do.call(order, unname(as.list(as.data.frame(data))))
+  sorted <- order_rows(do.call(cbind, data))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])
   is_continuous <- !is.null(traits_of(fit$family)$transform) || fit$family$name == "Gamma"
   if (is_continuous) merge_copies(data) else data

@@ -25,10 +25,10 @@ warn_if_chains_disagree <- function(fit, data, cores) {
   if (fit$run$prior_only || draws_per_chain(fit) < 20) {
     return(invisible())
   }
-  curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "link", "draws", cores = cores)
-  typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.75, na.rm = TRUE)
+  curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "mean", "draws", cores = cores)
+  typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.5, na.rm = TRUE)
   worst <- max(1, typical, by_chain(family_draws(fit), fit, rhat), na.rm = TRUE)
-  if (worst > 1.2) {
+  if (worst > 1.3) {
     warn(
       "convergence", "The chains disagree (R-hat ", format(worst, digits = 3), "), so the intervals may ",
       "be off. Run them longer with `lark_extend()`, or refit with `control = lark_control(passes = ",

@@ -7,14 +7,17 @@ named_kernels <- function() {
     list(
       gaussian = kernel_gaussian, laplace = kernel_laplace, power_exponential = kernel_power_exponential,
       peak = kernel_peak, exponential = kernel_exponential, box = kernel_box, gabor = kernel_gabor,
-      step = kernel_step, sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge, wavelet = kernel_wavelet
+      step = kernel_step, sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge, wavelet = kernel_wavelet,
+      product = kernel_product, ridge = kernel_ridge, radial = kernel_radial
     ),
     lapply(stats::setNames(nm = wavelets), function(family) function() kernel_wavelet(family))
   )
 }
 
-auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean") {
-  if (periodic) {
+auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean", table = FALSE) {
+  if (table) {
+    list("product", "ridge", kernel_radial(adaptive = TRUE))
+  } else if (periodic) {
     list("gaussian", kernel_peak(power = c(1, 2)), "exponential", "box")
   } else if (role == "variance") {
     c("gaussian", "sigmoid", "step")
@@ -40,8 +43,11 @@ as_generators <- function(kernel, auto) {
 
 # A field's generators, and its period, which the field or its kernels may give.
 read_kernel <- function(component) {
-  auto <- auto_kernels(!is.null(component$period), isTRUE(component$prior$positive), component$role)
+  auto <- auto_kernels(!is.null(component$period), isTRUE(component$prior$positive), component$role, component$is_table)
   generators <- as_generators(component$kernel, auto)
+  if (component$is_table || any(vapply(generators, `[[`, NA, "is_table"))) {
+    return(list(generators = lapply(generators, as_table_generator, period = component$period), is_table = TRUE))
+  }
   period_of <- function(generator) if (is.null(generator$period)) component$period else generator$period
   periods <- unique(c(lapply(generators, period_of), if (!is.null(component$period)) list(component$period)))
   if (length(periods) > 1) {
@@ -51,5 +57,21 @@ read_kernel <- function(component) {
   if (!is.null(periods[[1]]) && length(endless) > 0) {
     abort("argument", "The kernel ", quoted(labels_of(endless)), " never ends, so it cannot be periodic. Try \"box\".")
   }
-  list(generators = generators, period = periods[[1]])
+  list(generators = generators, period = periods[[1]], is_table = FALSE)
+}
+
+as_table_generator <- function(generator, period) {
+  if (!is.null(period) || !is.null(generator$period)) {
+    abort("argument", "A periodic field takes one numeric predictor.")
+  }
+  if (generator$name == "gaussian" && is.null(generator$width)) {
+    return(kernel_radial(adaptive = TRUE)[[1]])
+  }
+  if (!generator$is_table) {
+    abort(
+      "argument", "The kernel ", quoted(generator$label), " is a shape along one numeric predictor. Give it a ",
+      "`field()` of its own, or use \"product\", \"ridge\" or \"radial\"."
+    )
+  }
+  generator
 }

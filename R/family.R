@@ -1,7 +1,8 @@
 #' Families
 #'
 #' `family` in [lark()] is a name from this table, or the matching family of the stats package.
-#' `NULL` picks `"binomial"` for a logical, 0/1 or two-class response and `"gaussian"` otherwise.
+#' `NULL` picks `"binomial"` for a logical, 0/1 or two-class response, `"multiclass"` for more
+#' classes, and `"gaussian"` otherwise.
 #'
 #' | family | links | response | learned |
 #' |---|---|---|---|
@@ -9,6 +10,7 @@
 #' | `"student"` | identity | numbers, with outliers | `sigma`, and `df` between 1 and 100 |
 #' | `"lognormal"` | log | positive numbers | `sigma` of the logarithm |
 #' | `"binomial"` | probit, logit | 0/1, logical, two classes, `cbind(successes, failures)`, or shares | |
+#' | `"multiclass"` | logit | a factor or text; each class has its own copy of every term | |
 #' | `"poisson"` | log | counts | |
 #' | `"negative_binomial"` | log | counts, of variance `mu + mu^2 / size` | `size` |
 #' | `"Gamma"` | log, identity | positive numbers, of variance `mu^2 / shape` | `shape` |
@@ -47,6 +49,7 @@ family_table <- function() {
       allows = function(y, weights) y %in% 0:1 | y >= 0 & y <= 1 & is_whole(y * weights),
       cause = "that this family cannot have (not 0, 1 or a share of `weights` trials)"
     ),
+    multiclass = list(links = "logit"),
     poisson = counts,
     negative_binomial = c(counts, list(ranges = list(size = c(0.05, 1000)))),
     Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e6))), positive)
@@ -61,7 +64,7 @@ traits_of <- function(family) family_table()[[family$name]]
 as_family <- function(family, frame) {
   y <- frame[[1]]
   if (is.function(family)) family <- family()
-  if (is.null(family)) family <- if (is_binary(y)) "binomial" else "gaussian"
+  if (is.null(family)) family <- default_family(y)
   link <- if (inherits(family, "family")) family$link
   if (inherits(family, "family")) family <- sub("^negative binomial.*", "negative_binomial", family$family, TRUE)
   name <- check_choice(family, names(family_table()))
@@ -69,20 +72,27 @@ as_family <- function(family, frame) {
   if (!is.null(link) && !link %in% links) {
     abort("argument", "The ", name, " family takes the link ", quoted(links), ", not ", quoted(link), ".")
   }
-  list(name = name, link = c(link, links)[1], classes = if (name == "binomial") response_classes(frame))
+  list(name = name, link = c(link, links)[1], classes = if (name %in% c("binomial", "multiclass")) response_classes(frame, name))
 }
 
-is_binary <- function(y) {
-  if (column_kind(y) == "text") length(unique(y)) <= 2 else NCOL(y) == 2 || all(y %in% 0:1)
+default_family <- function(y) {
+  if (column_kind(y) == "text") {
+    if (length(unique(y)) > 2) "multiclass" else "binomial"
+  } else {
+    if (NCOL(y) == 2 || all(y %in% 0:1)) "binomial" else "gaussian"
+  }
 }
 
-response_classes <- function(frame) {
+response_classes <- function(frame, family) {
   y <- frame[[1]]
-  if (column_kind(y) != "text") {
+  if (family == "binomial" && column_kind(y) != "text") {
     return(if (is.logical(y)) c(FALSE, TRUE) else c(0, 1))
   }
-  classes <- text_levels(y)
-  if (length(classes) > 2) {
+  if (family == "multiclass" && any(frame_offset(frame) != 0)) {
+    abort("argument", "An offset would shift every class alike, so the multiclass family takes none.")
+  }
+  classes <- predictor_levels(y, names(frame)[1])
+  if (family == "binomial" && length(classes) > 2) {
     abort("data", response_name(frame), " has ", length(classes), " classes, and the binomial family takes two.")
   }
   factor(classes, classes)
@@ -95,7 +105,7 @@ family_settings <- function(family, scale, data, has_variance) {
   c(ranges, list(
     name = family$name, units = c(scale$centre, scale$scale), positive = scale$positive,
     intercept_sd = 3 * max(1, if (scale$positive) abs(data$y)),
-    logit = family$link == "logit", identity = family$link == "identity",
+    classes = length(family$classes), logit = family$link == "logit", identity = family$link == "identity",
     latent = family$link == "probit" && all(data$weights == 1 & data$y %in% 0:1)
   ))
 }

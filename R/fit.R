@@ -23,7 +23,7 @@ check_fit <- function(fit) {
 
 bind_draws <- function(tables) {
   stack <- function(name) do.call(rbind, lapply(tables, `[[`, name))
-  list(parameters = stack("parameters"), atoms = stack("atoms"))
+  list(parameters = stack("parameters"), atoms = stack("atoms"), factors = stack("factors"))
 }
 
 # The draws of all chains, one chain after another.
@@ -32,8 +32,14 @@ all_draws <- function(fit) bind_draws(lapply(fit$chains, `[[`, "draws"))
 # Some draws of a table, in the order given.
 select_draws <- function(table, draws) {
   counts <- rowSums(table$parameters[, endsWith(colnames(table$parameters), ".atoms"), drop = FALSE])
-  rows <- sequence(counts[draws], from = (cumsum(counts) - counts + 1)[draws])
-  list(parameters = table$parameters[draws, , drop = FALSE], atoms = table$atoms[rows, , drop = FALSE])
+  atoms <- owned_rows(counts, draws)
+  rows <- list(parameters = draws, atoms = atoms, factors = owned_rows(table$atoms[, "factors"], atoms))
+  Map(function(matrix, rows) matrix[rows, , drop = FALSE], table[names(rows)], rows)
+}
+
+# The rows of some owners, when each owner has `counts` rows in turn.
+owned_rows <- function(counts, owners) {
+  sequence(counts[owners], from = (cumsum(counts) - counts + 1)[owners])
 }
 
 draws_per_chain <- function(fit) nrow(fit$chains[[1]]$draws$parameters)

@@ -20,8 +20,9 @@ read_formula <- function(formula, variance, data) {
   if (any(vapply(variables, identical, NA, formula[[2]]))) {
     abort("argument", "The response cannot also be a predictor.")
   }
+  check_limit(length(variables), limits$predictors, "The number of predictors")
   label <- deparse1(formula)
-  formula[[3]] <- Reduce(function(left, right) call("+", left, right), variables)
+  formula[[3]] <- fold_calls("+", variables)
   list(formula = formula, components = components, label = label)
 }
 
@@ -83,3 +84,5 @@ locate_components <- function(components, terms, frame) {
     component[names(component) != "variables"]
   })
 }
+
+fold_calls <- function(operator, calls) Reduce(function(left, right) call(operator, left, right), calls)

@@ -9,9 +9,6 @@ axis_input <- function(frame, name, period) {
   x <- frame[[name]]
   input <- list(kind = "number", name = name, prototype = as_class_of(numeric(), x))
   values <- input_numbers(frame, input)
-  if (is_constant(values)) {
-    abort("data", ticked(name), " has only one distinct value, so nothing can be learned from it.")
-  }
   if (is.null(period)) {
     return(c(input, centre = min(values), scale = max(values) - min(values)))
   }
@@ -51,6 +48,9 @@ split_matrix <- function(input, x) {
 
 # The input's column of a frame as plain numbers, if it has the kind that it had in training.
 input_numbers <- function(frame, input) {
+  if (!is.null(input$levels)) {
+    return(level_codes(frame, input))
+  }
   x <- frame[[input$name]]
   if (!is.null(input$column)) x <- x[, input$column]
   what <- ticked(input$name)
@@ -73,10 +73,16 @@ level_codes <- function(frame, input) {
 
 encode <- function(frame, input) {
   switch(input$kind,
-    number = standardise(input_numbers(frame, input), input),
+    number = ,
+    code = standardise(input_numbers(frame, input), input),
+    bounded = toward_ranks(pmin(1.5, pmax(-0.5, standardise(input_numbers(frame, input), input))), input),
     phase = phase_of(input_numbers(frame, input), input),
     level = standardise(input$levels[level_codes(frame, input)] == input$level, input)
   )
+}
+
+toward_ranks <- function(x, input) {
+  if (is.null(input$knots)) x else (x + stats::approx(input$knots, input$ranks, x, rule = 2)$y) / 2
 }
 
 # Standard values of an axis in the class and units of its column. A phase stays a number.

@@ -22,7 +22,7 @@
 #' Here `d = x - location` and `v = direction * u`. The direction is -1 in the lower half of the
 #' data's range and 1 in the upper, so the zero side faces the middle. `"peak"` runs from the power
 #' exponential (`tail` near 0) to the Lorentzian (`power = 2`, `tail = 0.5`). For
-#' wavelets see [kernel_wavelet()].
+#' wavelets see [kernel_wavelet()], and for several predictors [table_kernels].
 #'
 #' `kernel_custom()` tabulates your function once, at 4,096 points, so sampling never calls R.
 #' `kernel_periodic()` repeats kernels with a period, as `field(period = )` does in [formulas]. Steps,
@@ -56,13 +56,13 @@ NULL
 # of the predictor's unit that each is measured in. `least` is the default least width, in
 # spacings of the data.
 new_kernel <- function(name, width, ..., label = name, shapes = numeric(), outward = FALSE, signed = FALSE,
-                       least = 1, lambda = power_rate(1)) {
+                       is_table = FALSE, least = 1, lambda = power_rate(1)) {
   if (!is.null(width) && !inherits(width, "lark_lambda_prior")) {
     width <- if (length(width) == 1) check_between(width) else check_range(width)
   }
   generator <- list(
     name = name, label = label, width = width, shapes = as.list(shapes), outward = outward, signed = signed,
-    least = least, lambda = lambda, ...
+    is_table = is_table, least = least, lambda = lambda, ...
   )
   structure(list(structure(generator, class = "lark_generator")), class = "lark_kernel")
 }

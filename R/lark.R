@@ -4,8 +4,8 @@
 #' with its own place, width and shape. The atoms have a Lévy random field prior, and are sampled
 #' by reversible-jump MCMC. The defaults follow the scale of the data and need no tuning.
 #'
-#' @param formula A formula such as `y ~ x`. A predictor may be a number, a date, a time or a
-#'   duration. The terms `field()` and `linear()` build additive models: see [formulas].
+#' @param formula A formula such as `y ~ x` or `y ~ .`. Predictors may be numbers, dates, times,
+#'   durations, logicals, factors or text. Several make one function of them all. The terms `field()` and `linear()` build additive models: see [formulas].
 #' @param data A data frame. Variables that it lacks are looked up in the formula's environment.
 #' @param prior `"cauchy"`, `"stable"`, `"symmetric_gamma"`, `"gamma"`, `"normal"`, or the matching
 #'   `levy_*()` call. See [priors].
@@ -26,7 +26,7 @@
 #' @return A list of class `lark`, which [saveRDS()] stores whole.
 #' @references Clyde, M. A. and Wolpert, R. L. (2007). Nonparametric function estimation using
 #'   overcomplete dictionaries. *Bayesian Statistics 8*. Oxford University Press.
-#' @seealso [predict.lark()], [plot.lark()], [summary.lark()], [lark_atoms()], [lark_extend()],
+#' @seealso [predict.lark()], [plot.lark()], [summary.lark()], [lark_atoms()], [lark_inclusion()], [lark_extend()],
 #'   [lark_limits]
 #' @examples
 #' nile <- data.frame(year = 1871:1970, flow = as.numeric(Nile))

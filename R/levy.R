@@ -118,7 +118,7 @@ levy_settings <- function(prior, response) {
   list(
     name = prior$name, label = prior$label, positive = isTRUE(prior$positive),
     alpha = prior$alpha, width_power = prior$width_power, bound = bound * (1 + truncated),
-    epsilon = setting("epsilon", pmin(size * c(0.02, if (truncated) 0.2 else 3), bound * c(0.1, 1))),
+    epsilon = setting("epsilon", pmin(size * c(0.02, if (truncated) 0.2 else max(3, 0.4 * response$spread / size)), bound * c(0.1, 1))),
     shape = if (is.null(prior$epsilon)) c(0.2, 1) else prior$epsilon, scale = setting("scale", scale),
     size = prior$atoms$size, mean = prior$atoms$mean, most_atoms = limits$atoms
   )

@@ -5,7 +5,8 @@
 #' | what | at most |
 #' |---|---|
 #' | rows | 10,000,000 |
-#' | levels of a factor | 100 |
+#' | predictors | 2,000 |
+#' | levels of a factor, or classes | 100 |
 #' | chains | 256 |
 #' | sweeps of a chain, with warm-up | 10,000,000 |
 #' | stored draws, over all chains | 200,000 |
@@ -23,7 +24,7 @@ NULL
 
 limits <- list(
   rows = 1e7, chains = 256, sweeps = 1e7, draws = 2e5, expected_atoms = 2000, atoms = 1e4,
-  stored_atoms = 2e7, distance = 100, width = 10, levels = 100, values = 2e8, moment_rows = 500
+  stored_atoms = 2e7, distance = 100, width = 10, levels = 100, predictors = 2000, values = 2e8, moment_rows = 500
 )
 
 check_limit <- function(value, limit, what) {

@@ -24,7 +24,11 @@ NULL
 # Everything of a fit that is fixed before sampling. `model` is the engine's part.
 new_model <- function(training, family, defaults) {
   frame <- training$frame
-  components <- lapply(training$components, complete_component, defaults = defaults)
+  used <- frame[read_response(frame, family)$weights > 0, , drop = FALSE]
+  if (nrow(used) < 3) {
+    abort("data", "lark needs at least 3 complete rows with weight, and there are ", nrow(used), ".")
+  }
+  components <- lapply(training$components, complete_component, defaults = defaults, frame = used)
   roles <- vapply(components, `[[`, "", "role")
   positive <- all(vapply(components[roles == "mean"], function(component) isTRUE(component$prior$positive), NA))
   check_combination(family, components, positive, frame)
@@ -33,24 +37,33 @@ new_model <- function(training, family, defaults) {
     response = learn_response_scale(frame, family, positive), inputs = list(), components = list(),
     model = list(linear = list(), fields = list())
   )
-  used <- frame[read_response(frame, family)$weights > 0, , drop = FALSE]
-  for (component in components) {
-    fit <- if (component$type == "field") add_field(fit, component, used) else add_linear(fit, component, used)
-  }
+  for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
   fit$model$family <- family_settings(family, fit$response, training_data(fit), "variance" %in% roles)
   fit
 }
 
 # The log variance is harder to learn than the mean, so its default dictionary is plainer.
-complete_component <- function(component, defaults) {
+complete_component <- function(component, defaults, frame) {
   if (component$type == "linear") {
     return(component)
   }
   if (component$role == "variance") defaults <- list(prior = "cauchy", kernel = "auto")
   component <- c(component, defaults[setdiff(names(defaults), names(component))])
   component$prior <- as_prior(component$prior)
+  component$columns <- varying_columns(frame[component$columns])
+  x <- frame[[component$columns[1]]]
+  component$is_table <- length(component$columns) > 1 || NCOL(x) > 1 || is_categorical(x)
   c(component[c("type", "role", "columns", "prior")], read_kernel(component))
+}
+
+varying_columns <- function(frame) {
+  is_flat <- vapply(frame, function(x) NROW(unique(x)) == 1, NA)
+  if (all(is_flat)) {
+    abort("data", ticked(names(frame)), " has only one distinct value, so nothing can be learned from it.")
+  }
+  if (any(is_flat)) warn("constant", "Dropped for having only one value: ", ticked(names(frame)[is_flat]), ".")
+  names(frame)[!is_flat]
 }
 
 check_combination <- function(family, components, positive, frame) {
@@ -68,44 +81,54 @@ check_combination <- function(family, components, positive, frame) {
   }
 }
 
-# Records a component and its inputs. `index` is its place among the engine's fields or slopes.
-add_component <- function(fit, component, inputs, index) {
-  label <- paste0(
-    if (component$role == "variance") "variance: ", component$type, "(",
+# The linear predictors of the mean: one, or one for each class. The log variance is the second.
+mean_predictors <- function(fit) if (fit$family$name == "multiclass") as.numeric(seq_along(fit$family$classes)) else 1
+
+predictor_prefix <- function(fit, predictor) {
+  if (fit$family$name == "multiclass") paste0(fit$family$classes[predictor], ": ") else c("", "variance: ")[predictor]
+}
+
+component_label <- function(component) {
+  paste0(
+    component$type, "(",
     if (length(component$columns) > 3) counted(length(component$columns), "predictor") else toString(component$columns),
     if (!is.null(component$period)) paste0(", period = ", format(component$period)), ")"
   )
-  places <- length(fit$inputs) + seq_along(inputs)
-  fit$inputs <- c(fit$inputs, inputs)
-  record <- c(component[c("type", "role")], list(label = label, inputs = places, index = index))
-  fit$components <- c(fit$components, list(record))
+}
+
+# Adds a component's inputs, and a copy of it to each of its linear predictors. A copy's `index` is
+# its place among the engine's fields, or its places among the slopes.
+add_component <- function(fit, component, frame) {
+  built <- if (component$type == "linear") {
+    list(inputs = do.call(c, lapply(component$columns, linear_inputs, frame = frame)))
+  } else if (component$is_table) {
+    new_table(component, frame)
+  } else {
+    new_axis(component, frame)
+  }
+  places <- length(fit$inputs) + seq_along(built$inputs)
+  fit$inputs <- c(fit$inputs, built$inputs)
+  part <- if (component$type == "linear") "linear" else "fields"
+  for (predictor in if (component$role == "variance") 2 else mean_predictors(fit)) {
+    terms <- engine_terms(component, built, predictor, places, fit$response)
+    record <- list(
+      label = paste0(predictor_prefix(fit, predictor), component_label(component)), predictor = predictor,
+      inputs = places, index = length(fit$model[[part]]) + seq_along(terms)
+    )
+    fit$components <- c(fit$components, list(c(component[c("type", "role")], record)))
+    fit$model[[part]] <- c(fit$model[[part]], terms)
+  }
   fit
 }
 
-predictor_of <- function(component) as.numeric(component$role == "variance")
-
-add_linear <- function(fit, component, frame) {
-  inputs <- do.call(c, lapply(component$columns, linear_inputs, frame = frame))
-  slopes <- lapply(length(fit$inputs) + seq_along(inputs), function(input) {
-    list(name = "linear", predictor = predictor_of(component), input = input - 1, sd = 3)
-  })
-  fit <- add_component(fit, component, inputs, length(fit$model$linear) + seq_along(inputs))
-  fit$model$linear <- c(fit$model$linear, slopes)
-  fit
-}
-
-add_field <- function(fit, component, frame) {
-  input <- axis_input(frame, component$columns, component$period)
-  axis <- new_axis(encode(frame, input), input)
-  scale <- if (component$role == "variance") list(scale = 1, size = 1, spread = 5) else fit$response
-  field <- list(
-    axis = list(
-      name = "axis", predictor = predictor_of(component), input = length(fit$inputs), knots = axis$knots,
-      periodic = axis$periodic
-    ),
-    generators = lapply(component$generators, generator_settings, axis = axis),
-    prior = levy_settings(component$prior, scale)
-  )
-  fit$model$fields <- c(fit$model$fields, list(field))
-  add_component(fit, component, list(input), length(fit$model$fields))
+# The engine counts predictors and inputs from zero.
+engine_terms <- function(component, built, predictor, places, response) {
+  if (component$type == "linear") {
+    return(lapply(places, function(place) list(name = "linear", predictor = predictor - 1, input = place - 1, sd = 3)))
+  }
+  if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5)
+  list(list(
+    space = c(built$space, predictor = predictor - 1, input = places[1] - 1), generators = built$generators,
+    prior = levy_settings(component$prior, response)
+  ))
 }

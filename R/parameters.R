@@ -3,9 +3,9 @@
 #' @param x,object A fit from [lark()].
 #' @param ... Not used.
 #' @return `as.data.frame()` gives one row for each draw, in the units of the data: `chain`, `draw`,
-#'   the `intercept`, the linear coefficients, the parameters of the [family][families], and for each
+#'   the `intercept`, the parameters of the [family][families], for each
 #'   field the number of `atoms`, their expected number `mass`, and the hyperparameters of its
-#'   [prior][priors]. `coef()` gives the posterior means of the intercept and the linear
+#'   [prior][priors], and the linear coefficients. `coef()` gives the posterior means of the intercept and the linear
 #'   coefficients. A wide atom can stand in for the intercept, so that alone means little.
 #' @examples
 #' fit <- lark(mpg ~ field(hp) + linear(am), mtcars, seed = 1)
@@ -13,20 +13,22 @@
 #' coef(fit)
 #' @export
 as.data.frame.lark <- function(x, ...) {
-  draws <- cbind(linear_draws(check_fit(x)), linear_draws(x, "variance"), family_draws(x), field_draws(x))
-  index <- draw_index(x)
-  # A user's column may share a name with a parameter; the parameter keeps it.
-  is_slope <- seq_len(ncol(draws)) %in% (1 + seq_len(ncol(linear_draws(x)) - 1))
-  names <- make.unique(c(names(index), colnames(draws)[order(is_slope)]))
-  colnames(draws)[order(is_slope)] <- names[-seq_along(index)]
+  index <- draw_index(check_fit(x))
+  slopes <- slope_draws(x)
+  draws <- cbind(intercept_draws(x), family_draws(x), field_draws(x), slopes)
+  # A user's column may share a name with a parameter. The parameter comes first, and keeps it.
+  colnames(draws) <- make.unique(c(names(index), colnames(draws)))[-seq_along(index)]
   cbind(index, draws)
 }
 
 #' @rdname as.data.frame.lark
 #' @export
 coef.lark <- function(object, ...) {
-  means <- colMeans(linear_draws(check_fit(object)))
-  stats::setNames(means, c("(Intercept)", names(means)[-1]))
+  means <- function(predictor) {
+    means <- colMeans(linear_draws(object, predictor))
+    stats::setNames(means, c(paste0(predictor_prefix(object, predictor), "(Intercept)"), names(means)[-1]))
+  }
+  unlist(lapply(mean_predictors(check_fit(object)), means))
 }
 
 draw_index <- function(fit) {
@@ -36,20 +38,16 @@ draw_index <- function(fit) {
 # A matrix with one row for each draw, even if it has no column.
 bind_columns <- function(fit, columns) do.call(cbind, c(list(matrix(0, nrow(draw_index(fit)), 0)), columns))
 
-# The intercept and the slopes of the mean or of the log variance, for uncentred predictors.
-linear_draws <- function(fit, role = "mean") {
-  if (length(components_with(fit, role = role)) == 0) {
-    return(NULL)
-  }
+# The intercept and the slopes of one linear predictor, for uncentred inputs.
+linear_draws <- function(fit, predictor) {
   response <- fit$response
-  is_mean <- role == "mean"
-  intercept <- if (is_mean) {
-    restore(stored(fit, "intercept1") + response$shift, response)
+  intercept <- if (predictor %in% mean_predictors(fit)) {
+    restore(stored(fit, paste0("intercept", predictor)) + response$shift, response)
   } else {
     stored(fit, "intercept2") + log(response$scale^2 * response$weight)
   }
   slopes <- list()
-  for (component in components_with(fit, type = "linear", role = role)) {
+  for (component in components_with(fit, type = "linear", predictor = predictor)) {
     for (i in seq_along(component$index)) {
       input <- fit$inputs[[component$inputs[i]]]
       slope <- stored(fit, paste0("slope", component$index[i])) * unit_of(fit, component) / input$scale
@@ -58,8 +56,14 @@ linear_draws <- function(fit, role = "mean") {
     }
   }
   draws <- bind_columns(fit, c(list(intercept = intercept), slopes))
-  `colnames<-`(draws, paste0(if (!is_mean) "variance: ", colnames(draws)))
+  `colnames<-`(draws, paste0(predictor_prefix(fit, predictor), colnames(draws)))
 }
+
+all_predictors <- function(fit) unique(vapply(fit$components, `[[`, 1, "predictor"))
+
+intercept_draws <- function(fit) bind_columns(fit, lapply(all_predictors(fit), function(p) linear_draws(fit, p)[, 1, drop = FALSE]))
+
+slope_draws <- function(fit) bind_columns(fit, lapply(all_predictors(fit), function(p) linear_draws(fit, p)[, -1, drop = FALSE]))
 
 family_draws <- function(fit) {
   names <- names(traits_of(fit$family)$ranges)
@@ -76,7 +80,7 @@ field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "sc
   one_field <- function(component) {
     prefix <- paste0("field", component$index, ".")
     own <- substring(names[startsWith(names, prefix)], nchar(prefix) + 1)
-    shown <- sub("^kernel.*shared$", "parameter", own)
+    shown <- if (is_table(component)) own else sub("^kernel.*shared1$", "parameter", own)
     columns <- lapply(own[shown %in% wanted], function(name) {
       field_stored(fit, component, name) * if (name %in% c("epsilon", "scale")) unit_of(fit, component) else 1
     })
@@ -87,7 +91,6 @@ field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "sc
 
 # What is worth summarising and tracing.
 identified_draws <- function(fit) {
-  slopes <- lapply(c("mean", "variance"), function(role) linear_draws(fit, role)[, -1, drop = FALSE])
-  draws <- cbind(family_draws(fit), slopes[[1]], slopes[[2]], field_draws(fit, c("atoms", "epsilon", "scale", "parameter")))
+  draws <- cbind(family_draws(fit), slope_draws(fit), field_draws(fit, c("atoms", "epsilon", "scale", "parameter")))
   `colnames<-`(draws, make.unique(colnames(draws)))
 }

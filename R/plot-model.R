@@ -31,6 +31,9 @@ plot.lark_prior <- function(x, limit = 3 * max(x$epsilon, x$scale, 1), ...) {
 #' @rdname plot.lark_prior
 #' @export
 plot.lark_kernel <- function(x, ...) {
+  if (any(vapply(x, `[[`, NA, "is_table"))) {
+    abort("argument", "Kernels of several predictors have no one shape to plot. See `?table_kernels`.")
+  }
   local_panels(length(x))
   lapply(x, plot_generator, ...)
   invisible(x)

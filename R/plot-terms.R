@@ -24,6 +24,9 @@ varied_design <- function(fit, inputs, values) {
 
 plot_term <- function(component, fit, options, ...) {
   input <- fit$inputs[[component$inputs[1]]]
+  if (is_table(component)) {
+    return(plot_table_term(component, fit, options, ...))
+  }
   if (length(component$inputs) > 1 || input$kind == "level") {
     return(plot_slopes(component, fit, options$level, ...))
   }
@@ -33,24 +36,42 @@ plot_term <- function(component, fit, options, ...) {
   draw_effect(shown_values(grid, input), band, shown_values(x, input), list(xlab = axis_label(input), ylab = component$label), ...)
 }
 
+# A field of two numeric predictors is a surface. Any other shows its partial effect along its
+# most important predictor.
+plot_table_term <- function(component, fit, options, ...) {
+  names <- unique(vapply(table_variables(fit, component), `[[`, "", "name"))
+  what <- list(quantity = "field", which = component$index)
+  unit <- unit_of(fit, component)
+  centres <- field_centres(fit, component)
+  if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
+    shown <- list(what = c(what, list(centres = centres[even_rows(length(centres), 100)])), unit = unit, label = component$label)
+    return(plot_surface(fit, names, shown, ...))
+  }
+  name <- chosen_variables(fit, NULL, 1, among = intersect(names, plain_columns(fit)))
+  band <- effect_band(fit, name, c(what, list(centres = centres[even_rows(length(centres), 200)])), options)
+  draw_partial(fit, name, unit * band, list(ylab = paste(component$label, "averaged")), ...)
+}
+
 draw_effect <- function(grid, band, observed, labels, ...) {
   canvas(range(grid), range(band), labels, ...)
   draw_band(grid, band)
   observed <- unique(observed)
-  graphics::rug(observed[seq(1, length(observed), length.out = min(500, length(observed)))], 0.015, col = ink$data, quiet = TRUE)
+  graphics::rug(observed[even_rows(length(observed), 500)], 0.015, col = ink$data, quiet = TRUE)
 }
 
 plot_slopes <- function(component, fit, level, ...) {
   labels <- labels_of(fit$inputs[component$inputs])
-  slopes <- linear_draws(fit, component$role)[, -1, drop = FALSE]
-  draws <- slopes[, paste0(if (component$role == "variance") "variance: ", labels), drop = FALSE]
-  band <- cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
-  draw_intervals(labels, band, list(xlab = "", ylab = component$label), ...)
+  slopes <- linear_draws(fit, component$predictor)[, -1, drop = FALSE]
+  band <- band_of(slopes[, paste0(predictor_prefix(fit, component$predictor), labels), drop = FALSE], level)
+  draw_intervals(labels, band, list(xlab = "", ylab = component$label, ylim = range(band, 0)), ...)
 }
+
+# The mean and the central interval of each column of draws.
+band_of <- function(draws, level) cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
 
 draw_intervals <- function(names, band, labels, ...) {
   at <- seq_along(names)
-  canvas(c(0.5, length(at) + 0.5), range(band, 0), c(labels, xaxt = "n"), ...)
+  canvas(c(0.5, length(at) + 0.5), range(band), c(labels, xaxt = "n"), ...)
   graphics::axis(1, at, names)
   graphics::abline(h = 0, col = ink$data, lty = 3)
   if (ncol(band) == 3) graphics::segments(at, band[, 2], at, band[, 3], col = ink$band, lwd = 6, lend = 1)

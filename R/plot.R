@@ -1,10 +1,19 @@
 #' Plot a fit
 #'
 #' @param x A fit from [lark()].
-#' @param type `"fit"` draws the data, the posterior mean and its band, against the one predictor;
-#'   for a prior it adds some draws. `"terms"` draws a panel for each component, on the link scale.
-#'   `"atoms"` draws each atom's place and width, sized by its coefficient. `"trace"` draws the
-#'   chains. `NULL` picks between the first two.
+#' @param type What to draw. `NULL` picks among the first three.
+#'   * `"fit"`: the data, the posterior mean and its band, against the one predictor. For a prior,
+#'     some draws take the place of the data.
+#'   * `"terms"`: a panel for each component of the formula, on the link scale.
+#'   * `"effects"`: the partial dependence of the mean on each of several predictors, which is its
+#'     average over the training values of the others.
+#'   * `"surface"`: the same for two predictors at once.
+#'   * `"inclusion"`: the table of [lark_inclusion()].
+#'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
+#'   * `"trace"`: the chains.
+#'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.
+#' @param variables The predictors to show. `NULL` picks the most important.
+#' @param class With several classes, the one whose probability is shown. `NULL` is the first.
 #' @param interval The band, as in [predict.lark()].
 #' @param level The probability of the band.
 #' @param ... Arguments for [graphics::plot()], such as `main`. An `xlim` beyond the data shows the
@@ -17,30 +26,49 @@
 #' plot(fit, "atoms")
 #' plot(fit, "trace")
 #' @export
-plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, ...) {
-  has_one_axis <- length(input_columns(check_fit(x))) == 1 && x$inputs[[1]]$kind != "level"
-  if (is.null(type)) type <- if (has_one_axis && length(components_with(x, role = "mean")) == 1) "fit" else "terms"
-  type <- check_choice(type, c("fit", "terms", "atoms", "trace"))
-  if (type == "fit" && !has_one_axis) {
-    abort("argument", "`type = \"fit\"` needs a single predictor. Use `type = \"terms\"`.")
-  }
-  interval <- check_interval(interval, if (type == "terms") "terms" else "response")
+plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL, ...) {
+  types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "trace", "scales")
+  type <- if (is.null(type)) default_plot(check_fit(x)) else check_choice(type, types)
+  interval <- check_interval(interval, if (type == "fit") "response" else "terms")
   options <- list(summary = intervals[[interval]], level = check_between(level, 0, 1))
-  panels <- switch(type, terms = x$components, atoms = fields_of(x))
+  panels <- switch(type, terms = x$components, atoms = Filter(Negate(is_table), fields_of(x)))
+  if (type == "fit" && !has_one_axis(x) || type == "atoms" && length(panels) == 0) {
+    abort("argument", "`type = \"", type, "\"` needs a single numeric predictor. Try `type = \"effects\"`.")
+  }
   local_panels(length(panels))
   switch(type,
     fit = plot_fit(x, quantity_for(interval), options, ...),
     terms = lapply(panels, plot_term, fit = x, options = options, ...),
+    effects = plot_effects(x, variables, class, options, ...),
+    surface = plot_surface(x, variables, shown_mean(x, class), ...),
+    inclusion = plot_inclusion(x, variables, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
-    trace = plot_trace(x, ...)
+    trace = plot_trace(x, ...),
+    scales = plot_scales(x, variables, ...)
   )
   invisible(x)
+}
+
+has_one_axis <- function(fit) {
+  columns <- input_columns(fit)
+  x <- fit$frame[[columns[1]]]
+  length(columns) == 1 && NCOL(x) == 1 && !is_categorical(x) && fit$family$name != "multiclass"
+}
+
+default_plot <- function(fit) {
+  if (length(components_with(fit, role = "mean", predictor = 1)) > 1) {
+    "terms"
+  } else if (has_one_axis(fit)) {
+    "fit"
+  } else {
+    if (length(plain_columns(fit)) > 0) "effects" else "inclusion"
+  }
 }
 
 # Even points between `ends`, and a spread of the data's own, so that narrow features show.
 plot_grid <- function(x, ends) {
   x <- sort(unique(x[x >= min(ends) & x <= max(ends)]))
-  sort(c(seq(ends[1], ends[2], length.out = 600), x[unique(round(seq(1, length(x), length.out = min(1500, length(x)))))]))
+  sort(c(seq(ends[1], ends[2], length.out = 600), x[even_rows(length(x), 1500)]))
 }
 
 plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {

@@ -18,7 +18,8 @@
 #' @inheritParams lark
 #' @return A vector of posterior means; with an interval, a matrix with columns `fit`, `lwr` and
 #'   `upr`; with `summary = FALSE`, a matrix with one row for each draw. Terms come as in
-#'   [stats::predict.lm()], with their `constant` as an attribute.
+#'   [stats::predict.lm()], with their `constant` as an attribute. With more than two classes there
+#'   is a column for each class, or a list of such results; residuals are then a matrix too.
 #' @examples
 #' fit <- lark(dist ~ speed, cars, seed = 1)
 #' predict(fit, data.frame(speed = c(10, 20, 30)), interval = "prediction", level = 0.9)
@@ -28,13 +29,17 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
                          weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L), ...) {
   check_dots(...)
   check_fit(object)
+  check_flag(summary)
   type <- check_type(type, object)
   interval <- check_interval(interval, type)
+  if (interval == "prediction" && object$family$name == "multiclass" || !summary && type == "class") {
+    abort("argument", "Classes have no interval and no draws here. Use `simulate()`, or their probabilities.")
+  }
   frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
   design <- if (is.null(newdata)) training_design(object) else new_design(object, frame)
   if (!is.null(weights)) design$weights <- check_new_weights(weights, rownames(frame)) / object$response$weight
   options <- list(
-    summary = if (check_flag(summary)) intervals[[interval]] else "draws",
+    summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
   if (!summary) check_limit(nrow(frame) * nrow(draw_index(object)), limits$values, "The number of rows times draws")
@@ -43,12 +48,16 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     if (is.null(newdata)) result <- stats::napredict(attr(frame, "na.action"), result)
     switch(options$summary, draws = t(result), mean = stats::setNames(c(result), rownames(result)), result)
   }
+  by_class <- function(quantity, rescale = identity) {
+    one <- function(which) present(rescale(predict_design(object, design, quantity, c(options, which = which))))
+    join_classes(lapply(mean_predictors(object), one), object, options$summary)
+  }
   switch(type,
     terms = predict_terms(object, design, options, present),
-    class = likeliest_class(object, present(predict_design(object, design, "mean", options))),
-    link = present(restore(predict_design(object, design, "link", options), object$response)),
+    class = likeliest_class(object, by_class("mean")),
+    link = by_class("link", function(values) restore(values, object$response)),
     sigma = present(sqrt(object$response$weight) * predict_design(object, design, "mean", c(options, which = 2))),
-    response = present(predict_design(object, design, quantity_for(interval), options))
+    response = by_class(quantity_for(interval))
   )
 }
 
@@ -71,7 +80,16 @@ check_interval <- function(interval, type) {
 }
 
 likeliest_class <- function(fit, probability) {
-  stats::setNames(fit$family$classes[1 + (probability > 0.5)], names(probability))
+  if (!is.matrix(probability)) probability <- cbind(1 - probability, probability)
+  stats::setNames(fit$family$classes[max.col(probability, "first")], rownames(probability))
+}
+
+join_classes <- function(results, fit, summary) {
+  if (length(results) == 1) {
+    return(results[[1]])
+  }
+  names(results) <- levels(fit$family$classes)
+  if (summary == "mean") do.call(cbind, results) else results
 }
 
 intervals <- c(
@@ -90,7 +108,7 @@ check_new_weights <- function(weights, rows) {
 predict_design <- function(fit, design, quantity, options) {
   known <- stats::complete.cases(design$inputs, design$offset, design$weights)
   if (quantity %in% c("observation", "replicate")) known <- known & design$weights > 0
-  axes <- unlist(lapply(fields_of(fit), `[[`, "inputs"))
+  axes <- unlist(lapply(Filter(Negate(is_table), fields_of(fit)), `[[`, "inputs"))
   distance <- max(0, abs(design$inputs[known, axes] - 0.5) - 0.5)
   check_limit(distance, limits$distance, "A new row's distance from the data, over their range,")
   values <- do.call(evaluate, c(list(fit, design_rows(design, known), quantity), options))
@@ -111,5 +129,7 @@ fitted.lark <- function(object, summary = TRUE, ...) {
 residuals.lark <- function(object, ...) {
   check_dots(...)
   frame <- check_fit(object)$frame
-  -stats::fitted(object) + stats::naresid(attr(frame, "na.action"), read_response(frame, object$family)$y)
+  y <- read_response(frame, object$family)$y
+  if (object$family$name == "multiclass") y <- outer(y + 1, mean_predictors(object), "==")
+  -stats::fitted(object) + stats::naresid(attr(frame, "na.action"), y)
 }

@@ -1,7 +1,7 @@
 #' @rdname summary.lark
 #' @export
 print.lark <- function(x, digits = 3, ...) {
-  draws <- cbind(family_draws(check_fit(x)), linear_draws(x)[, -1, drop = FALSE], field_draws(x, "atoms"))
+  draws <- cbind(family_draws(check_fit(x)), slope_draws(x), field_draws(x, "atoms"))
   estimate <- function(values) {
     values <- vapply(c(mean(values), stats::quantile(values, c(0.025, 0.975))), format, "", digits = digits)
     paste0(values[1], " (95% interval ", values[2], " to ", values[3], ")")

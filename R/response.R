@@ -33,9 +33,6 @@ learn_response_scale <- function(frame, family, positive) {
   weights <- response$weights[used]
   offset <- frame_offset(frame)[used]
   transform <- traits_of(family)$transform
-  if (sum(used) < 3) {
-    abort("data", "lark needs at least 3 complete rows with weight, and there are ", sum(used), ".")
-  }
   if (is_constant(if (is.null(transform)) y else transform(y) - offset)) {
     abort("data", response_name(frame), " is constant.")
   }
@@ -63,10 +60,11 @@ identity_scale <- function(y, positive) {
 
 link_scale <- function(y, weights, offset, family) {
   link <- stats::make.link(family$link)$linkfun
-  level <- link(stats::weighted.mean(y, weights))
+  level <- if (family$name == "multiclass") 0 else link(stats::weighted.mean(y, weights))
   scale <- list(centre = 0, scale = 1, shift = level - mean(offset), positive = FALSE)
-  if (family$name == "binomial") {
-    return(c(scale, size = link(0.84), spread = 6 * link(0.84)))
+  # Classes may be all but separated, which takes large coefficients.
+  if (!is.null(family$classes)) {
+    return(c(scale, size = link(0.84), spread = 30 * link(0.84)))
   }
   rough <- log(y + if (family$name == "Gamma") 0 else 0.5 / weights) - offset
   c(scale, size = min(1, max(1e-4, stats::sd(rough))), spread = max(diff(range(rough)), 3 * min(1, exp(-level / 2))))

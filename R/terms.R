@@ -4,7 +4,7 @@
 # For each draw, a field's mean over the training rows, or over an even sample of many.
 field_centres <- function(fit, component) {
   data <- training_data(fit)
-  rows <- unique(round(seq(1, length(data$y), length.out = 2000)))
+  rows <- even_rows(length(data$y), 2000)
   colMeans(evaluate(fit, design_rows(data, rows), "field", "draws", which = component$index))
 }
 
@@ -21,10 +21,12 @@ predict_terms <- function(fit, design, options, present) {
   centres <- lapply(components, component_centres, fit = fit)
   parts <- Map(function(...) present(predict_component(fit, design = design, options = options, ...)), components, centres)
   names(parts) <- labels_of(components)
-  constant <- restore(Reduce(`+`, centres, stored(fit, "intercept1") + fit$response$shift), fit$response)
-  gather <- function(take) structure(do.call(cbind, lapply(parts, take)), constant = mean(constant))
+  predictors <- vapply(components, `[[`, 1, "predictor")
+  level <- function(p) Reduce(`+`, centres[predictors == p], stored(fit, paste0("intercept", p)) + fit$response$shift)
+  constant <- restore(bind_columns(fit, lapply(mean_predictors(fit), level)), fit$response)
+  gather <- function(take) structure(do.call(cbind, lapply(parts, take)), constant = colMeans(constant))
   switch(options$summary,
-    draws = structure(parts, constant = constant),
+    draws = structure(parts, constant = drop(constant)),
     mean = gather(identity),
     lapply(c(fit = "fit", lwr = "lwr", upr = "upr"), function(end) gather(function(band) band[, end]))
   )

@@ -3,7 +3,7 @@
 # adapts after warm-up.
 
 warm_up <- function(fit, data, cores, report) {
-  fit$run$passes <- if (is.null(fit$control$passes)) 1 else fit$control$passes
+  fit$run$passes <- if (is.null(fit$control$passes)) fewest_passes(fit) else fit$control$passes
   rounds <- diff(round(seq(0, fit$run$warmup, length.out = 6)))
   for (sweeps in rounds[rounds > 0]) {
     phase <- if (fit$run$sweeps == 0) "settling" else "adapting"
@@ -16,18 +16,22 @@ warm_up <- function(fit, data, cores, report) {
 }
 
 choose_passes <- function(fit, data, cores) {
-  curve <- evaluate(fit, design_rows(data, spread_rows(data, 100)), "link", "draws", cores = cores)
+  curve <- evaluate(fit, design_rows(data, spread_rows(data, 100)), "mean", "draws", cores = cores)
   spread <- stats::quantile(between_over_within(t(curve), max(2, length(fit$chains))), 0.95, na.rm = TRUE)
   factor <- if (isTRUE(spread > 0.2)) 2 else if (isTRUE(spread < 0.1)) 0.25 else 1
   work <- sum(vapply(fields_of(fit), field_work, 1, fit = fit, data = data))
-  max(1, floor(min(fit$run$passes * factor, 16, 3.5e5 / work)))
+  max(fewest_passes(fit), floor(min(fit$run$passes * factor, 16, 3.5e5 / work)))
 }
 
+# Births try variables at random, so a wide table needs more passes for each to get its turn.
+fewest_passes <- function(fit) ceiling(max(1, vapply(Filter(is_table, fit$components), function(it) length(it$inputs) / 2, 1)) / 100)
+
 # The cost of a pass. Each atom's moves cost in proportion to the rows under it and to the size of
-# its block, and twice as much if they need correcting.
+# its block, and twice as much if they need correcting. A table's atoms cover every row and gain
+# less from further passes, so its rows count for more.
 field_work <- function(component, fit, data) {
   atoms <- mean(field_stored(fit, component, "mass")) + 2
-  sites <- length(unique(data$inputs[, component$inputs[1]]))
+  sites <- if (is_table(component)) 32 * length(data$y) else length(unique(data$inputs[, component$inputs]))
   is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
     !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
   atoms * (sites + 200 + 20 * min(atoms, fit$control$block_size)) * (1 + is_corrected)

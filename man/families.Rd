@@ -5,7 +5,8 @@
 \title{Families}
 \description{
 \code{family} in \code{\link[=lark]{lark()}} is a name from this table, or the matching family of the stats package.
-\code{NULL} picks \code{"binomial"} for a logical, 0/1 or two-class response and \code{"gaussian"} otherwise.
+\code{NULL} picks \code{"binomial"} for a logical, 0/1 or two-class response, \code{"multiclass"} for more
+classes, and \code{"gaussian"} otherwise.
 }
 \details{
 \tabular{llll}{
@@ -14,6 +15,7 @@
    \code{"student"} \tab identity \tab numbers, with outliers \tab \code{sigma}, and \code{df} between 1 and 100 \cr
    \code{"lognormal"} \tab log \tab positive numbers \tab \code{sigma} of the logarithm \cr
    \code{"binomial"} \tab probit, logit \tab 0/1, logical, two classes, \code{cbind(successes, failures)}, or shares \tab  \cr
+   \code{"multiclass"} \tab logit \tab a factor or text; each class has its own copy of every term \tab  \cr
    \code{"poisson"} \tab log \tab counts \tab  \cr
    \code{"negative_binomial"} \tab log \tab counts, of variance \code{mu + mu^2 / size} \tab \code{size} \cr
    \code{"Gamma"} \tab log, identity \tab positive numbers, of variance \code{mu^2 / shape} \tab \code{shape} \cr
@@ -24,7 +26,8 @@ A name means the first link; \code{binomial()} and \code{Gamma("identity")} give
 family's identity link needs every field to have the positive prior \code{\link[=levy_gamma]{levy_gamma()}}.
 
 A row of weight \code{w} is the mean of \code{w} observations, as in \code{\link[stats:glm]{stats::glm()}}. So weights divide the
-variance, and are the numbers of trials for binomial shares. An offset is on the link scale.
+variance, and are the numbers of trials for binomial shares; for \code{"lognormal"} the mean is of
+logarithms. An offset is on the link scale.
 
 With the first three families, \code{variance = ~ x} adds a field for the log variance of the errors.
 }

@@ -92,7 +92,7 @@ are learned. With \eqn{u = (x - location) / width}:
 Here \code{d = x - location} and \code{v = direction * u}. The direction is -1 in the lower half of the
 data's range and 1 in the upper, so the zero side faces the middle. \code{"peak"} runs from the power
 exponential (\code{tail} near 0) to the Lorentzian (\code{power = 2}, \code{tail = 0.5}). For
-wavelets see \code{\link[=kernel_wavelet]{kernel_wavelet()}}.
+wavelets see \code{\link[=kernel_wavelet]{kernel_wavelet()}}, and for several predictors \link{table_kernels}.
 
 \code{kernel_custom()} tabulates your function once, at 4,096 points, so sampling never calls R.
 \code{kernel_periodic()} repeats kernels with a period, as \code{field(period = )} does in \link{formulas}. Steps,

@@ -27,8 +27,8 @@ lark(
 )
 }
 \arguments{
-\item{formula}{A formula such as \code{y ~ x}. A predictor may be a number, a date, a time or a
-duration. The terms \code{field()} and \code{linear()} build additive models: see \link{formulas}.}
+\item{formula}{A formula such as \code{y ~ x} or \code{y ~ .}. Predictors may be numbers, dates, times,
+durations, logicals, factors or text. Several make one function of them all. The terms \code{field()} and \code{linear()} build additive models: see \link{formulas}.}
 
 \item{data}{A data frame. Variables that it lacks are looked up in the formula's environment.}
 
@@ -82,6 +82,6 @@ Clyde, M. A. and Wolpert, R. L. (2007). Nonparametric function estimation using
 overcomplete dictionaries. \emph{Bayesian Statistics 8}. Oxford University Press.
 }
 \seealso{
-\code{\link[=predict.lark]{predict.lark()}}, \code{\link[=plot.lark]{plot.lark()}}, \code{\link[=summary.lark]{summary.lark()}}, \code{\link[=lark_atoms]{lark_atoms()}}, \code{\link[=lark_extend]{lark_extend()}},
+\code{\link[=predict.lark]{predict.lark()}}, \code{\link[=plot.lark]{plot.lark()}}, \code{\link[=summary.lark]{summary.lark()}}, \code{\link[=lark_atoms]{lark_atoms()}}, \code{\link[=lark_inclusion]{lark_inclusion()}}, \code{\link[=lark_extend]{lark_extend()}},
 \link{lark_limits}
 }

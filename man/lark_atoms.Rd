@@ -4,16 +4,19 @@
 \alias{lark_atoms}
 \title{The atoms of every draw}
 \usage{
-lark_atoms(fit)
+lark_atoms(fit, shapes = FALSE)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=lark]{lark()}}.}
+
+\item{shapes}{Whether to add the column \code{shape} for atoms of several predictors. It is a list of
+R expressions, each of which gives its atom's value when evaluated in a model frame.}
 }
 \value{
 A data frame with one row for each atom of each draw, in the units of the data: \code{chain},
 \code{draw} (counted within the chain), the field's \code{term}, \code{kernel}, \code{coefficient}, \code{location},
 \code{width}, \code{direction}, and the shape parameters of the kernels in use. A column is NA for a
-kernel that has no such parameter.
+kernel that has no such parameter. An atom of several predictors has its \code{variables} instead.
 }
 \description{
 On the link scale, a draw's fitted value is its intercept, linear terms and offset (see

@@ -10,7 +10,8 @@ Past these limits lark refuses at once, with an error of class \code{lark_error_
 \tabular{ll}{
    what \tab at most \cr
    rows \tab 10,000,000 \cr
-   levels of a factor \tab 100 \cr
+   predictors \tab 2,000 \cr
+   levels of a factor, or classes \tab 100 \cr
    chains \tab 256 \cr
    sweeps of a chain, with warm-up \tab 10,000,000 \cr
    stored draws, over all chains \tab 200,000 \cr

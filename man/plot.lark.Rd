@@ -4,19 +4,40 @@
 \alias{plot.lark}
 \title{Plot a fit}
 \usage{
-\method{plot}{lark}(x, type = NULL, interval = "credible", level = 0.95, ...)
+\method{plot}{lark}(
+  x,
+  type = NULL,
+  interval = "credible",
+  level = 0.95,
+  variables = NULL,
+  class = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=lark]{lark()}}.}
 
-\item{type}{\code{"fit"} draws the data, the posterior mean and its band, against the one predictor;
-for a prior it adds some draws. \code{"terms"} draws a panel for each component, on the link scale.
-\code{"atoms"} draws each atom's place and width, sized by its coefficient. \code{"trace"} draws the
-chains. \code{NULL} picks between the first two.}
+\item{type}{What to draw. \code{NULL} picks among the first three.
+\itemize{
+\item \code{"fit"}: the data, the posterior mean and its band, against the one predictor. For a prior,
+some draws take the place of the data.
+\item \code{"terms"}: a panel for each component of the formula, on the link scale.
+\item \code{"effects"}: the partial dependence of the mean on each of several predictors, which is its
+average over the training values of the others.
+\item \code{"surface"}: the same for two predictors at once.
+\item \code{"inclusion"}: the table of \code{\link[=lark_inclusion]{lark_inclusion()}}.
+\item \code{"atoms"}: each atom's place and width along one predictor, sized by its coefficient.
+\item \code{"trace"}: the chains.
+\item \code{"scales"}: the chains of the radial kernels' \eqn{\lambda_d}.
+}}
 
 \item{interval}{The band, as in \code{\link[=predict.lark]{predict.lark()}}.}
 
 \item{level}{The probability of the band.}
+
+\item{variables}{The predictors to show. \code{NULL} picks the most important.}
+
+\item{class}{With several classes, the one whose probability is shown. \code{NULL} is the first.}
 
 \item{...}{Arguments for \code{\link[graphics:plot.default]{graphics::plot()}}, such as \code{main}. An \code{xlim} beyond the data shows the
 forecast.}

@@ -48,7 +48,8 @@ fitted weights for the training rows.}
 \value{
 A vector of posterior means; with an interval, a matrix with columns \code{fit}, \code{lwr} and
 \code{upr}; with \code{summary = FALSE}, a matrix with one row for each draw. Terms come as in
-\code{\link[stats:predict.lm]{stats::predict.lm()}}, with their \code{constant} as an attribute.
+\code{\link[stats:predict.lm]{stats::predict.lm()}}, with their \code{constant} as an attribute. With more than two classes there
+is a column for each class, or a list of such results; residuals are then a matrix too.
 }
 \description{
 Beyond the range of the data, the atoms that the data cannot see are drawn from the prior, so

@@ -71,7 +71,7 @@ impl Reader {
         let fields = self.each("fields", |field| {
             let generators = field.each("generators", |generator| generator.settings())?;
             Field::new(
-                &field.list("axis")?.settings()?,
+                &field.list("space")?.settings()?,
                 &generators,
                 &field.list("prior")?.settings()?,
             )
@@ -89,6 +89,7 @@ impl Reader {
         model.read_draws(&DrawTable {
             parameters: self.matrix("parameters")?,
             atoms: self.matrix("atoms")?,
+            factors: self.matrix("factors")?,
         })
     }
 

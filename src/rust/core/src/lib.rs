@@ -4,7 +4,7 @@
 //! Imports run one way: `numeric` < `dictionary` < `prior`, `likelihood` < `model` <
 //! `sampler`, `prediction`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod dictionary;
 mod error;

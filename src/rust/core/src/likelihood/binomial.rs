@@ -61,7 +61,9 @@ impl Binomial {
 
 impl Family for Binomial {
     fn condition(&self, _: &[f64], _: usize, rows: Rows, out: &mut Conditional, rng: &mut Rng) {
-        if !self.is_latent {
+        // Latent normals make every move exact and cheap, but hold well-separated classes to their
+        // current atoms. So half of the passes go without them.
+        if !self.is_latent || random::coin(rng) {
             out.loss = Some(if self.is_logit { &Logit } else { &Probit });
             return;
         }

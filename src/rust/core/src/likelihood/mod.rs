@@ -6,6 +6,7 @@ mod binomial;
 mod conditional;
 mod counts;
 mod gamma;
+mod multiclass;
 mod normal;
 
 pub use conditional::{Conditional, Loss, Quadratic};
@@ -21,6 +22,7 @@ pub fn family(settings: &Settings) -> Result<Box<dyn Family>> {
         "binomial" => Box::new(binomial::Binomial::new(settings)),
         "Gamma" => Box::new(gamma::Gamma::new(settings)?),
         "gaussian" | "lognormal" | "student" => Box::new(normal::Normal::new(settings)?),
+        "multiclass" => Box::new(multiclass::Multiclass::new(settings)?),
         "negative_binomial" => Box::new(counts::NegativeBinomial::new(settings)?),
         "poisson" => Box::new(counts::Poisson),
         _ => return Err(settings.unknown("family")),

@@ -1,8 +1,8 @@
 //! The rows at which a model is fitted or evaluated.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2, s};
 
-use super::Model;
+use super::{Field, Model};
 use crate::error::{Result, ensure};
 
 #[derive(Debug, Clone)]
@@ -26,10 +26,14 @@ impl Design {
         let present = model
             .fields
             .iter()
-            .map(|field| field.input)
+            .map(|field| field.input.saturating_add(field.dictionary.inputs() - 1))
             .chain(model.linear.iter().map(|term| term.input))
             .all(|input| input < self.inputs.ncols());
         ensure(present, "a term's input is not in the design")
+    }
+
+    pub(crate) fn inputs_of(&self, field: &Field) -> ArrayView2<'_, f64> {
+        self.inputs.slice(s![.., field.input..field.input + field.dictionary.inputs()])
     }
 
     /// The rows in ascending order of one input.

@@ -1,7 +1,7 @@
 //! One value of every unknown. A draw is also the whole state of a chain.
 
 use super::{Field, Model};
-use crate::dictionary::{Atom, Jump, Mixture};
+use crate::dictionary::{Atom, Jump, Mixture, Region};
 use crate::numeric::random::{self, Rng};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +37,7 @@ impl Field {
     pub(super) fn draw_hyperparameters(&self, rng: &mut Rng) -> FieldDraw {
         let mut draw = self.draw_empty(rng);
         self.dictionary.update_mixture(&mut draw.mixture, &[], rng);
+        draw.mixture.refresh_unused(&*self.dictionary, &[], rng);
         draw
     }
 
@@ -54,7 +55,7 @@ impl Field {
             }
         };
         for _ in 0..count {
-            let atom = self.dictionary.draw_atom(&draw.mixture, rng);
+            let atom = self.dictionary.draw(&draw.mixture, &Region::WHOLE, rng);
             let jump = self.draw_jump(&draw.theta, atom, rng);
             draw.jumps.push(jump);
         }

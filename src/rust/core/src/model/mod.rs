@@ -10,7 +10,7 @@ pub use draw::{Draw, FieldDraw};
 pub use moments::Moments;
 pub use table::DrawTable;
 
-use crate::dictionary::Dictionary;
+use crate::dictionary::{Dictionary, dictionary};
 use crate::error::{Result, ensure};
 use crate::likelihood::{Family, family};
 use crate::prior::{Levy, MassPrior, levy};
@@ -38,9 +38,9 @@ pub struct Linear {
 /// A Lévy random field: Σ β g(x, ω) over a Poisson process of jumps (β, ω).
 pub struct Field {
     pub(crate) predictor: usize,
-    /// Its column of the design.
+    /// Its first column of the design.
     pub(crate) input: usize,
-    pub(crate) dictionary: Dictionary,
+    pub(crate) dictionary: Box<dyn Dictionary>,
     pub(crate) levy: Box<dyn Levy>,
     pub(crate) mass: MassPrior,
     /// The prior is cut at this many atoms, which bounds time and memory.
@@ -79,11 +79,11 @@ impl Model {
 }
 
 impl Field {
-    pub fn new(axis: &Settings, generators: &[Settings], prior: &Settings) -> Result<Self> {
+    pub fn new(space: &Settings, generators: &[Settings], prior: &Settings) -> Result<Self> {
         Ok(Self {
-            predictor: axis.index("predictor")?,
-            input: axis.index("input")?,
-            dictionary: Dictionary::new(axis, generators)?,
+            predictor: space.index("predictor")?,
+            input: space.index("input")?,
+            dictionary: dictionary(space, generators)?,
             levy: levy(prior)?,
             mass: MassPrior::new(prior)?,
             most_atoms: prior.positive("most_atoms")? as usize,

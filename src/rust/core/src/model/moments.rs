@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2, Axis};
 
 use super::{Design, Field, Model};
+use crate::dictionary::{Points, Region};
 use crate::error::{Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::work::Progress;
@@ -18,19 +19,19 @@ pub struct Moments {
 impl Field {
     /// Atoms at sorted points, each times its size, with the means of β and β² at unit size.
     /// Each atom has its own hyperparameters, so ν is averaged over its hyperpriors.
-    fn draw_batch(&self, x: &[f64], rng: &mut Rng) -> (Array2<f64>, [f64; 2]) {
+    fn draw_batch(&self, x: &Points, rng: &mut Rng) -> (Array2<f64>, [f64; 2]) {
         let (mut values, mut moments) = (Vec::new(), [0.0; 2]);
-        let mut column = vec![0.0; x.len()];
+        let mut column = vec![0.0; x.count()];
         for _ in 0..ATOMS_PER_BATCH {
             let draw = self.draw_hyperparameters(rng);
-            let atom = self.dictionary.draw_atom(&draw.mixture, rng);
-            self.dictionary.evaluate(&atom, x, &mut column);
+            let atom = self.dictionary.draw(&draw.mixture, &Region::WHOLE, rng);
+            self.dictionary.evaluate(&draw.mixture, &atom, x, 0..x.count(), &mut column);
             values.extend(column.iter().map(|value| value * self.levy.size(&atom)));
             let coefficient = self.levy.draw_coefficient(&draw.theta, rng);
             moments = [moments[0] + coefficient, moments[1] + coefficient * coefficient];
         }
-        let values = Array2::from_shape_fn((ATOMS_PER_BATCH, x.len()), |(atom, i)| {
-            values[atom * x.len() + i]
+        let values = Array2::from_shape_fn((ATOMS_PER_BATCH, x.count()), |(atom, i)| {
+            values[atom * x.count() + i]
         });
         (values, moments.map(|sum| sum / ATOMS_PER_BATCH as f64))
     }
@@ -48,8 +49,9 @@ impl Model {
         ensure(field < self.fields.len(), "there is no such field")?;
         let field = &self.fields[field];
         let order = design.order(field.input);
-        let x: Vec<f64> = order.iter().map(|&row| design.inputs[(row, field.input)]).collect();
-        let (mut first, mut second) = (Array1::zeros(x.len()), Array2::zeros((x.len(), x.len())));
+        let x = Points::new(design.inputs_of(field), &order);
+        let (mut first, mut second) =
+            (Array1::zeros(x.count()), Array2::zeros((x.count(), x.count())));
         let mut coefficient = Array1::zeros(2);
         let rng = &mut random::stream(&[]);
         for _ in 0..BATCHES {
@@ -60,7 +62,7 @@ impl Model {
             coefficient += &(Array1::from(moments.to_vec()) / BATCHES as f64);
         }
         let intensity = field.mass.mean() / (BATCHES * ATOMS_PER_BATCH) as f64;
-        let mut ranks = vec![0; x.len()];
+        let mut ranks = vec![0; x.count()];
         order.iter().enumerate().for_each(|(rank, &row)| ranks[row] = rank);
         Ok(Moments {
             mean: first.select(Axis(0), &ranks) * (intensity * coefficient[0]),

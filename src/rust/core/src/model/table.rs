@@ -1,35 +1,89 @@
-//! Draws as two plain matrices, the form in which fits are stored.
+//! Draws as three plain matrices, the form in which fits are stored.
 
 use ndarray::{Array2, ArrayView1};
 
 use super::{Draw, Field, Model};
-use crate::dictionary::{Atom, Jump, SHAPES};
+use crate::dictionary::{Atom, Factor, Jump, SHAPES};
 use crate::error::{Result, ensure};
 use crate::numeric::random;
 
 /// Draws in order. Each owns one row of `parameters` and, field by field, as many rows of `atoms`
-/// as its `field<k>.atoms` columns say.
+/// as its `field<k>.atoms` columns say. Each atom owns as many rows of `factors` as it says.
 #[derive(Debug, Clone)]
 pub struct DrawTable {
     pub parameters: Array2<f64>,
     pub atoms: Array2<f64>,
+    pub factors: Array2<f64>,
 }
 
+/// A set of levels is stored as two whole numbers of this many bits.
+const BITS: u32 = 50;
+
+/// Generators and variables are counted from one.
 impl DrawTable {
-    /// Generators are counted from one.
-    pub const ATOM_COLUMNS: [&str; 4 + SHAPES] =
-        ["generator", "coefficient", "location", "width", "shape1", "shape2", "shape3"];
+    pub const ATOM_COLUMNS: [&str; 5 + SHAPES] =
+        ["generator", "coefficient", "location", "width", "shape1", "shape2", "shape3", "factors"];
+    pub const FACTOR_COLUMNS: [&str; 9] = [
+        "variable", "shape", "flipped", "ranked", "location", "width", "weight", "levels1",
+        "levels2",
+    ];
 }
 
-fn jump_to_row(Jump { coefficient, atom }: &Jump) -> [f64; 4 + SHAPES] {
+fn jump_to_row(Jump { coefficient, atom }: &Jump) -> [f64; 5 + SHAPES] {
     let [a, b, c] = atom.shape;
-    [atom.generator as f64 + 1.0, *coefficient, atom.location, atom.width, a, b, c]
+    [
+        atom.generator as f64 + 1.0,
+        *coefficient,
+        atom.location,
+        atom.width,
+        a,
+        b,
+        c,
+        atom.factors.len() as f64,
+    ]
 }
 
-fn jump_from_row(field: &Field, row: ArrayView1<f64>) -> Result<Jump> {
-    let generator = (row[0] as usize).wrapping_sub(1);
-    let atom = Atom { generator, location: row[2], width: row[3], shape: [row[4], row[5], row[6]] };
-    ensure(field.dictionary.admits(&atom), "a stored atom is not in the dictionary")?;
+fn factor_to_row(factor: &Factor) -> [f64; 9] {
+    let Factor { variable, shape, is_flipped, is_ranked, location, width, weight, levels } =
+        *factor;
+    let [low, high] = [levels % (1 << BITS), levels >> BITS].map(|bits| bits as f64);
+    [
+        variable as f64 + 1.0,
+        shape.into(),
+        is_flipped.into(),
+        is_ranked.into(),
+        location,
+        width,
+        weight,
+        low,
+        high,
+    ]
+}
+
+fn factor_from_row(row: ArrayView1<f64>) -> Factor {
+    Factor {
+        variable: (row[0] as usize).wrapping_sub(1),
+        shape: row[1] as u8,
+        is_flipped: row[2] == 1.0,
+        is_ranked: row[3] == 1.0,
+        location: row[4],
+        width: row[5],
+        weight: row[6],
+        levels: row[7] as u128 | ((row[8] as u128) << BITS),
+    }
+}
+
+fn jump_from_row(
+    field: &Field,
+    row: ArrayView1<f64>,
+    factors: impl Iterator<Item = Factor>,
+) -> Result<Jump> {
+    let mut atom =
+        Atom::plain((row[0] as usize).wrapping_sub(1), row[2], row[3], [row[4], row[5], row[6]]);
+    atom.factors.extend(factors.take(Atom::MOST_FACTORS.min(row[7] as usize)));
+    let sound =
+        atom.factors.len() as f64 == row[7] && atom.width > 0.0 && field.dictionary.admits(&atom);
+    ensure(sound, "a stored atom is not in the dictionary")?;
     Ok(Jump { coefficient: row[1], atom })
 }
 
@@ -75,7 +129,7 @@ impl Model {
 
     pub fn write_draws(&self, draws: Vec<Draw>) -> DrawTable {
         let mut parameters = Array2::zeros((draws.len(), self.parameter_names().len()));
-        let mut atoms = Vec::new();
+        let (mut atoms, mut factors) = (Vec::new(), Vec::new());
         for (mut draw, mut row) in draws.into_iter().zip(parameters.rows_mut()) {
             let mut counts: Vec<f64> = draw.fields.iter().map(|f| f.jumps.len() as f64).collect();
             let mut column = 0;
@@ -83,19 +137,29 @@ impl Model {
                 row[column] = *value;
                 column += 1;
             });
-            atoms.extend(draw.fields.iter().flat_map(|field| &field.jumps).map(jump_to_row));
+            for jump in draw.fields.iter().flat_map(|field| &field.jumps) {
+                atoms.push(jump_to_row(jump));
+                factors.extend(jump.atom.factors.iter().map(factor_to_row));
+            }
         }
-        DrawTable { parameters, atoms: atoms.into() }
+        DrawTable { parameters, atoms: atoms.into(), factors: factors.into() }
     }
 
     /// Reads stored draws, which may have been damaged.
     pub fn read_draws(&self, table: &DrawTable) -> Result<Vec<Draw>> {
         let matches = table.parameters.ncols() == self.parameter_names().len()
-            && table.atoms.ncols() == DrawTable::ATOM_COLUMNS.len();
+            && table.atoms.ncols() == DrawTable::ATOM_COLUMNS.len()
+            && table.factors.ncols() == DrawTable::FACTOR_COLUMNS.len();
         ensure(matches, "the stored draws do not match the model")?;
-        let finite = table.parameters.iter().chain(&table.atoms).all(|value| value.is_finite());
+        let finite = table
+            .parameters
+            .iter()
+            .chain(&table.atoms)
+            .chain(&table.factors)
+            .all(|value| value.is_finite());
         ensure(finite, "the stored draws are not finite")?;
         let mut atoms = table.atoms.rows().into_iter();
+        let mut factors = table.factors.rows().into_iter().map(factor_from_row);
         let (template, mut counts) = self.template();
         let mut draws = Vec::new();
         for row in table.parameters.rows() {
@@ -106,7 +170,9 @@ impl Model {
             });
             for ((field, draw), &count) in self.fields.iter().zip(&mut draw.fields).zip(&counts) {
                 let rows = atoms.by_ref().take(count as usize);
-                draw.jumps = rows.map(|row| jump_from_row(field, row)).collect::<Result<_>>()?;
+                draw.jumps = rows
+                    .map(|row| jump_from_row(field, row, &mut factors))
+                    .collect::<Result<_>>()?;
                 ensure(draw.jumps.len() as f64 == count, "stored atoms are missing")?;
                 let sane = (0.0..10.0 * field.most_atoms as f64).contains(&draw.mass)
                     && field
@@ -119,7 +185,10 @@ impl Model {
             }
             draws.push(draw);
         }
-        ensure(atoms.next().is_none(), "stored atoms belong to no draw")?;
+        ensure(
+            atoms.next().is_none() && factors.next().is_none(),
+            "stored atoms belong to no draw",
+        )?;
         Ok(draws)
     }
 }

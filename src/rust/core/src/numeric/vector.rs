@@ -61,13 +61,11 @@ pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
 /// Sets `out[i] = f(x[i])`.
 #[inline(always)]
 pub fn map(x: &[f64], out: &mut [f64], f: impl Fn(f64) -> f64) {
-    dispatch(
+    fold(
+        x,
+        out,
         #[inline(always)]
-        move || {
-            for (out, &x) in out.iter_mut().zip(x) {
-                *out = f(x);
-            }
-        },
+        move |_, x| f(x),
     );
 }
 
@@ -81,6 +79,30 @@ pub fn map_pairs(a: &[f64], b: &[f64], out: &mut [f64], f: impl Fn(f64, f64) -> 
                 *out = f(a, b);
             }
         },
+    );
+}
+
+/// Sets `out[i] = f(out[i], x[i])`.
+#[inline(always)]
+pub fn fold(x: &[f64], out: &mut [f64], f: impl Fn(f64, f64) -> f64) {
+    dispatch(
+        #[inline(always)]
+        move || {
+            for (out, &x) in out.iter_mut().zip(x) {
+                *out = f(*out, x);
+            }
+        },
+    );
+}
+
+/// Multiplies `out[i]` by `f(x[i])`.
+#[inline(always)]
+pub fn multiply(x: &[f64], out: &mut [f64], f: impl Fn(f64) -> f64) {
+    fold(
+        x,
+        out,
+        #[inline(always)]
+        move |product, x| product * f(x),
     );
 }
 

@@ -1,29 +1,48 @@
 //! The atoms whose support misses the data. They are independent of the data, so prediction draws
 //! them from the prior, at each draw's hyperparameters.
 
-use std::ops::RangeInclusive;
-
 use crate::dictionary::Jump;
-use crate::model::{Field, FieldDraw};
+use crate::error::{Result, ensure};
+use crate::model::{Design, Draw, Model};
 use crate::numeric::random;
+use crate::work::Progress;
 
-/// The unit tiles of the axis whose atoms can reach a point of [first, last].
-pub fn tiles(field: &Field, first: f64, last: f64) -> Vec<RangeInclusive<i64>> {
-    let reach = field.dictionary.reach();
+/// How far from the data a row or an atom may lie, in ranges of the data.
+const FARTHEST: f64 = 1e5;
+
+/// For each draw, the jumps of field `k` that miss the data and reach a row of the design.
+///
+/// The axis is cut into unit tiles. Each has its own stream for each draw, so a row's prediction
+/// repeats and does not depend on the other rows.
+pub fn outer_jumps(
+    model: &Model,
+    k: usize,
+    draws: &[Draw],
+    design: &Design,
+    seed: u64,
+    progress: &Progress,
+) -> Result<Vec<Vec<Jump>>> {
+    let field = &model.fields[k];
+    let Some(reach) = field.dictionary.reach() else { return Ok(vec![Vec::new(); draws.len()]) };
+    let (first, last) =
+        design.inputs.column(field.input).fold((0.0f64, 1.0f64), |(a, b), &x| (a.min(x), b.max(x)));
+    ensure(last - first + reach < FARTHEST, "a row lies too far beyond the data")?;
     let below = (first < 0.0).then(|| (first - reach).floor() as i64..=-1);
     let above = (last > 1.0).then(|| 1..=(last + reach).floor() as i64);
-    below.into_iter().chain(above).collect()
-}
-
-/// The jumps in one tile. `keys` name the fit, the draw and the field; with the tile they seed the
-/// stream, so a row's prediction repeats and does not depend on the other rows.
-pub fn jumps(
-    field: &Field,
-    draw: &FieldDraw,
-    tile: i64,
-    [fit, number, index]: [u64; 3],
-) -> Vec<Jump> {
-    let rng = &mut random::stream(&[fit, number, index, tile as u64]);
-    let atoms = field.dictionary.draw_beyond(&draw.mixture, draw.mass, tile as f64, rng);
-    atoms.into_iter().map(|atom| field.draw_jump(&draw.theta, atom, rng)).collect()
+    let of_draw = |(draw, number): (&Draw, u64)| {
+        let (draw, mut jumps) = (&draw.fields[k], Vec::new());
+        for tile in below.iter().chain(&above).cloned().flatten() {
+            progress.check()?;
+            let rng = &mut random::stream(&[seed, number, k as u64, tile as u64]);
+            for atom in field.dictionary.draw_beyond(&draw.mixture, draw.mass, tile as f64, rng) {
+                let (start, end) = field.dictionary.extent(&atom);
+                jumps.extend(
+                    Some(field.draw_jump(&draw.theta, atom, rng))
+                        .filter(|_| start <= last && end >= first),
+                );
+            }
+        }
+        Ok(jumps)
+    };
+    draws.iter().zip(0..).map(of_draw).collect()
 }

@@ -5,22 +5,13 @@ use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::{Quantity, Request, beyond, summary};
-use crate::dictionary::{Jump, rows_within};
+use crate::dictionary::{Jump, Points};
 use crate::error::{Result, ensure};
 use crate::likelihood::Noise;
-use crate::model::{Design, Draw, Model};
+use crate::model::{Design, Draw, FieldDraw, Model};
 use crate::numeric::random;
 use crate::numeric::vector::add_scaled;
 use crate::work::Progress;
-
-/// How far from the data a prediction may lie, in ranges of the data.
-const FARTHEST: f64 = 1000.0;
-
-/// A jump, and the interval outside which it is zero.
-struct Located {
-    jump: Jump,
-    extent: (f64, f64),
-}
 
 pub struct Evaluator<'a> {
     model: &'a Model,
@@ -28,8 +19,8 @@ pub struct Evaluator<'a> {
     design: &'a Design,
     request: &'a Request,
     progress: &'a Progress,
-    /// By field and draw, the jumps that reach the design: the sampled ones and those beyond.
-    jumps: Vec<Vec<Vec<Located>>>,
+    /// By field and draw, the jumps beyond the data that reach the design.
+    outer: Vec<Vec<Vec<Jump>>>,
     /// The noise of each draw. Its normals are evenly spaced quantiles, shuffled, which makes
     /// prediction bands precise.
     noise: Vec<Noise>,
@@ -50,27 +41,9 @@ impl<'a> Evaluator<'a> {
             _ => true,
         };
         ensure(exists, "the model has no such term")?;
-        let mut jumps = Vec::new();
-        for (k, field) in model.fields.iter().enumerate() {
-            let x = design.inputs.column(field.input);
-            let (first, last) = x.fold((f64::MAX, f64::MIN), |(a, b), &x| (a.min(x), b.max(x)));
-            ensure(first > -FARTHEST && last < FARTHEST, "a row lies too far beyond the data")?;
-            let tiles = beyond::tiles(field, first, last);
-            let reaching = |(draw, number): (&Draw, u64)| {
-                progress.check()?;
-                let (draw, keys) = (&draw.fields[k], [request.seed, number, k as u64]);
-                let outer = tiles.iter().cloned().flatten();
-                let all = draw
-                    .jumps
-                    .iter()
-                    .copied()
-                    .chain(outer.flat_map(|tile| beyond::jumps(field, draw, tile, keys)));
-                let located =
-                    all.map(|jump| Located { jump, extent: field.dictionary.extent(&jump.atom) });
-                Ok(located.filter(|it| it.extent.0 <= last && it.extent.1 >= first).collect())
-            };
-            jumps.push(draws.iter().zip(0..).map(reaching).collect::<Result<_>>()?);
-        }
+        let outer = (0..model.fields.len())
+            .map(|k| beyond::outer_jumps(model, k, draws, design, request.seed, progress))
+            .collect::<Result<_>>()?;
         let quantile =
             |i: usize| Normal::standard().inverse_cdf((i as f64 + 0.5) / draws.len() as f64);
         let mut normals: Vec<f64> = (0..draws.len()).map(quantile).collect();
@@ -83,7 +56,7 @@ impl<'a> Evaluator<'a> {
                 rng: random::stream(&[request.seed, u64::MAX, number]),
             })
             .collect();
-        Ok(Self { model, draws, design, request, progress, jumps, noise })
+        Ok(Self { model, draws, design, request, progress, outer, noise })
     }
 
     /// The quantity, with one row for each draw, and its posterior mean.
@@ -177,20 +150,29 @@ impl<'a> Evaluator<'a> {
 
     fn add_field(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) -> Result<()> {
         let field = &self.model.fields[k];
-        let input = |place: usize| self.design.inputs[(rows[place], field.input)];
+        let inputs = self.design.inputs_of(field);
         let mut places: Vec<usize> = (0..rows.len()).collect();
-        places.sort_by(|&a, &b| input(a).total_cmp(&input(b)));
-        let x: Vec<f64> = places.iter().map(|&place| input(place)).collect();
-        let (mut sum, mut column) = (vec![0.0; x.len()], vec![0.0; x.len()]);
-        for (jumps, mut values) in self.jumps[k].iter().zip(values.rows_mut()) {
+        places.sort_by(|&a, &b| inputs[(rows[a], 0)].total_cmp(&inputs[(rows[b], 0)]));
+        let points =
+            Points::new(inputs, &places.iter().map(|&place| rows[place]).collect::<Vec<_>>());
+        let (mut sum, mut column) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+        for ((draw, outer), mut values) in
+            self.draws.iter().zip(&self.outer[k]).zip(values.rows_mut())
+        {
             self.progress.check()?;
             sum.fill(0.0);
-            for Located { jump, extent } in jumps {
-                if extent.0 <= x[x.len() - 1] && extent.1 >= x[0] {
-                    let under = rows_within(*extent, &x);
-                    let column = &mut column[under.clone()];
-                    field.dictionary.evaluate(&jump.atom, &x[under.clone()], column);
-                    add_scaled(&mut sum[under], jump.coefficient, column);
+            let FieldDraw { mixture, jumps, .. } = &draw.fields[k];
+            for Jump { coefficient, atom } in jumps.iter().chain(outer) {
+                let under = points.within(field.dictionary.extent(atom));
+                if !under.is_empty() {
+                    field.dictionary.evaluate(
+                        mixture,
+                        atom,
+                        &points,
+                        under.clone(),
+                        &mut column[under.clone()],
+                    );
+                    add_scaled(&mut sum[under.clone()], *coefficient, &column[under]);
                 }
             }
             places.iter().zip(&sum).for_each(|(&place, sum)| values[place] += sum);

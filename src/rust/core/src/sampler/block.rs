@@ -45,23 +45,9 @@ impl Block {
     /// Takes in `terms`, in slots 0, 1 and so on. It hands them back if they are too nearly
     /// collinear to factor.
     pub fn open(&mut self, terms: Vec<Term>) -> Result<(), Vec<Term>> {
-        self.factor.clear();
-        self.slots.clear();
         terms.iter().for_each(|term| term.column.absorb(&mut self.likelihood, -term.coefficient));
-        let mut terms = terms.into_iter();
-        while let Some(mut term) = terms.next() {
-            let slot = self.vacant_slot();
-            std::mem::swap(&mut self.candidate, &mut term);
-            let worth = self.assess(slot);
-            std::mem::swap(&mut self.candidate, &mut term);
-            self.slots[slot] = Some(term);
-            match worth {
-                Some(worth) => self.factor.insert(slot, &worth, &self.products),
-                None => {
-                    self.slots.extend(terms.map(Some));
-                    return Err(self.release());
-                }
-            }
+        if self.fill(terms).is_nan() {
+            return Err(self.release());
         }
         self.coefficients.zero(self.slots.len());
         for (coefficient, term) in self.coefficients.iter_mut().zip(&self.slots) {
@@ -69,6 +55,36 @@ impl Block {
         }
         self.factor.set_coefficients(&self.coefficients);
         Ok(())
+    }
+
+    /// Factors `terms` one by one. Returns their log marginal likelihood, or NaN if unsound.
+    fn fill(&mut self, terms: impl IntoIterator<Item = Term>) -> f64 {
+        self.factor.clear();
+        self.slots.clear();
+        let mut evidence = 0.0;
+        for mut term in terms {
+            let slot = self.vacant_slot();
+            std::mem::swap(&mut self.candidate, &mut term);
+            let worth = self.assess(slot);
+            std::mem::swap(&mut self.candidate, &mut term);
+            self.slots[slot] = Some(term);
+            worth.iter().for_each(|worth| self.factor.insert(slot, worth, &self.products));
+            evidence += worth.map_or(f64::NAN, |worth| worth.evidence);
+        }
+        evidence
+    }
+
+    /// The log marginal likelihood of terms that the likelihood does not hold, or NaN if unsound.
+    pub fn evidence(&mut self, terms: &[Term]) -> f64 {
+        self.fill(terms.iter().cloned())
+    }
+
+    /// Draws the coefficients from their Gaussian posterior, and hands the terms back.
+    pub fn close(&mut self, rng: &mut Rng) -> Vec<Term> {
+        self.shake(1.0, rng);
+        let _ = self.solve();
+        self.settle();
+        self.release()
     }
 
     /// Hands the terms back, with their coefficients as last settled.

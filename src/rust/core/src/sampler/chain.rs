@@ -4,7 +4,7 @@ use super::field::{Effort, FieldSampler};
 use super::linear::LinearSampler;
 use super::sites::Sites;
 use super::tally::Tally;
-use super::workspace::Pass;
+use super::workspace::{Pass, Phase};
 use crate::error::{Result, ensure};
 use crate::likelihood::{Conditional, Quadratic, Rows};
 use crate::model::{Design, Draw, Model};
@@ -26,7 +26,7 @@ impl<'a> Posterior<'a> {
         design.check(model)?;
         let sound = y.len() == design.rows() && y.iter().all(|y| y.is_finite());
         ensure(sound, "the response needs one finite value per row")?;
-        let sites = model.fields.iter().map(|field| Sites::new(design, field.input)).collect();
+        let sites = model.fields.iter().map(|field| Sites::new(design, field)).collect();
         Ok(Self { model, design, y, sites, rows: Sites::unsorted(y.len()) })
     }
 }
@@ -38,17 +38,6 @@ pub struct ChainState {
     /// For each linear predictor, the values about which its likelihood is made quadratic. It is
     /// empty until needed.
     pub anchors: Vec<Vec<f64>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Phase {
-    /// The quadratic is taken for the truth, and follows the chain: a damped Newton's method,
-    /// which gets away from the start where corrected moves would stall.
-    Settling,
-    /// The anchors follow the running mean of the linear predictors.
-    Adapting,
-    /// Nothing adapts, and the chain targets the posterior.
-    Sampling,
 }
 
 pub struct Chain<'a> {
@@ -149,6 +138,7 @@ impl<'a> Chain<'a> {
                 intercept: &mut intercepts[predictor],
                 intercept_variance: model.intercept_variance,
                 is_positive: model.is_positive && predictor == 0,
+                phase,
                 tally: &mut self.tally,
                 progress,
                 rng,

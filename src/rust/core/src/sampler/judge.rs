@@ -106,16 +106,13 @@ impl Judge<'_> {
     /// Refreshes the block's coefficients and hands back its terms.
     pub fn close(&mut self, block: &mut Block, rng: &mut Rng) -> Vec<Term> {
         if self.is_conjugate() {
-            block.shake(1.0, rng);
-            let _ = block.solve();
-            block.settle();
-        } else {
-            for share in [1.0, 0.3] {
-                self.decide(block, 0.0, rng, |block, rng| block.shake(share, rng));
-            }
-            for slot in block.occupied() {
-                self.decide(block, 0.0, rng, |block, rng| block.redraw(slot, rng));
-            }
+            return block.close(rng);
+        }
+        for share in [1.0, 0.3] {
+            self.decide(block, 0.0, rng, |block, rng| block.shake(share, rng));
+        }
+        for slot in block.occupied() {
+            self.decide(block, 0.0, rng, |block, rng| block.redraw(slot, rng));
         }
         block.release()
     }

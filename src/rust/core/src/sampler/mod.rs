@@ -10,6 +10,7 @@ mod field;
 mod judge;
 mod linear;
 mod moves;
+mod shared;
 mod sites;
 mod step;
 mod tally;
@@ -19,10 +20,11 @@ use crate::error::{Result, ensure};
 use crate::model::{Design, Draw, Model};
 use crate::numeric::random;
 use crate::work::{self, Progress};
+pub use chain::ChainState;
 use chain::{Chain, Posterior};
-pub use chain::{ChainState, Phase};
 pub use field::Effort;
 pub use tally::Tally;
+pub use workspace::Phase;
 
 /// Which sweeps to run. Sweeps are numbered from the start of warm-up, and each has its own
 /// random stream, so a run in two pieces equals a run in one.

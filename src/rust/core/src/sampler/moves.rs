@@ -5,7 +5,7 @@ use super::factor::Worth;
 use super::judge::Judge;
 use super::step::Step;
 use super::tally::{Move, Outcome};
-use crate::dictionary::{Atom, Proposer, Region};
+use crate::dictionary::{Atom, Mixture, Region};
 use crate::model::Field;
 use crate::numeric::random::{self, Rng};
 
@@ -13,7 +13,9 @@ use crate::numeric::random::{self, Rng};
 pub struct Part<'a, 'b> {
     pub field: &'a Field,
     pub judge: &'a mut Judge<'b>,
-    pub proposer: &'a Proposer<'a>,
+    pub mixture: &'a Mixture,
+    /// The mixture from which new atoms and parts are proposed.
+    pub births: &'a Mixture,
     pub region: &'a Region,
     /// The Lévy measure's hyperparameters.
     pub theta: &'a [f64],
@@ -47,21 +49,26 @@ impl Part<'_, '_> {
         }
         let place = random::index(self.slots.len(), self.rng);
         let term = self.block.term(self.slots[place]).ok_or(Outcome::Rejected)?;
-        let atom = term.atom.ok_or(Outcome::Rejected)?;
-        Ok((place, atom, term.variance / self.field.levy.size(&atom).powi(2)))
+        let atom = term.atom.clone().ok_or(Outcome::Rejected)?;
+        let variance = term.variance / self.field.levy.size(&atom).powi(2);
+        Ok((place, atom, variance))
+    }
+
+    fn prior(&self, atom: &Atom) -> f64 {
+        self.field.dictionary.density(self.mixture, &Region::WHOLE, atom)
     }
 
     /// The prior density of a proposed atom, which must lie in the part.
     fn admit(&self, atom: &Atom) -> Result<f64, Outcome> {
-        let density = if self.region.contains(atom) { self.proposer.density(atom) } else { 0.0 };
+        let density = if self.region.contains(atom) { self.prior(atom) } else { 0.0 };
         if density > 0.0 { Ok(density) } else { Err(Outcome::Rejected) }
     }
 
     fn assess(&mut self, slot: usize, atom: Atom, variance: f64) -> Result<Worth, Outcome> {
         let candidate = &mut self.block.candidate;
-        (candidate.atom, candidate.coefficient) = (Some(atom), 0.0);
         candidate.variance = variance * self.field.levy.size(&atom).powi(2);
-        self.judge.sites.evaluate(&self.field.dictionary, &atom, &mut candidate.column);
+        self.judge.sites.evaluate(self.field, self.mixture, &atom, &mut candidate.column);
+        (candidate.atom, candidate.coefficient) = (Some(atom), 0.0);
         self.block.assess(slot).ok_or(Outcome::Unsound)
     }
 
@@ -87,24 +94,21 @@ impl Part<'_, '_> {
 
     /// The prior and proposal ratio of the birth that brings the part to `count` atoms.
     fn birth_ratio(&self, atom: &Atom, density: f64, count: usize) -> f64 {
-        self.mass * density / (count as f64 * self.proposer.birth_density(atom, self.region))
+        self.mass * density
+            / (count as f64 * self.field.dictionary.density(self.births, self.region, atom))
     }
 
     fn birth(&mut self) -> Result<(), Outcome> {
         if self.slots.len() >= self.room {
             return Err(Outcome::Rejected);
         }
-        let atom = self.proposer.birth(self.region, self.rng);
+        let atom = self.field.dictionary.draw(self.births, self.region, self.rng);
         let density = self.admit(&atom)?;
         let variance = self.field.levy.draw_variance(self.theta, self.rng);
         let slot = self.block.vacant_slot();
+        let ratio = self.birth_ratio(&atom, density, self.slots.len() + 1);
         let worth = self.assess(slot, atom, variance)?;
-        self.decide(
-            slot,
-            Some(worth),
-            worth.evidence,
-            self.birth_ratio(&atom, density, self.slots.len() + 1),
-        )?;
+        self.decide(slot, Some(worth), worth.evidence, ratio)?;
         self.slots.push(slot);
         Ok(())
     }
@@ -112,7 +116,7 @@ impl Part<'_, '_> {
     fn death(&mut self) -> Result<(), Outcome> {
         let (place, atom, _) = self.pick()?;
         let slot = self.slots[place];
-        let ratio = self.birth_ratio(&atom, self.proposer.density(&atom), self.slots.len());
+        let ratio = self.birth_ratio(&atom, self.prior(&atom), self.slots.len());
         let worth = self.block.worth(slot);
         self.decide(slot, None, -worth.evidence, ratio.recip())?;
         self.slots.swap_remove(place);
@@ -125,8 +129,8 @@ impl Part<'_, '_> {
         let slot = self.slots[place];
         let before = self.block.worth(slot);
         let step = Step::draw(before.z_score, self.rng);
-        let next = self.proposer.perturb(&atom, step.size(), self.rng);
-        let ratio = self.admit(&next)? / self.proposer.density(&atom);
+        let next = self.field.dictionary.perturb(&atom, step.size(), self.rng);
+        let ratio = self.admit(&next)? / self.prior(&atom);
         let after = self.assess(slot, next, variance)?;
         self.decide(
             slot,
@@ -136,12 +140,15 @@ impl Part<'_, '_> {
         )
     }
 
-    /// Gives an atom another generator.
+    /// Gives an atom another generator, or other factors.
     fn regenerate(&mut self) -> Result<(), Outcome> {
         let (place, atom, variance) = self.pick()?;
         let slot = self.slots[place];
-        let (next, hastings) = self.proposer.regenerate(&atom, self.rng);
-        let ratio = self.admit(&next)? / self.proposer.density(&atom);
+        let (next, hastings) = self.field.dictionary.regenerate(self.births, &atom, self.rng);
+        if hastings == 0.0 {
+            return Err(Outcome::Rejected);
+        }
+        let ratio = self.admit(&next)? / self.prior(&atom);
         let before = self.block.worth(slot);
         let after = self.assess(slot, next, variance)?;
         self.decide(slot, Some(after), after.evidence - before.evidence, ratio * hastings)

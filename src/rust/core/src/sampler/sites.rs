@@ -1,39 +1,39 @@
-//! The distinct, sorted values of a field's input. Tied rows merge into one site.
+//! The distinct, sorted values of a field's inputs. Tied rows merge into one site.
 
 use std::ops::Range;
 
 use super::column::Column;
-use crate::dictionary::{Atom, Dictionary};
+use crate::dictionary::{Atom, Mixture, Points};
 use crate::likelihood::Quadratic;
-use crate::model::Design;
+use crate::model::{Design, Field};
 use crate::numeric::vector::{LANE, map_pairs};
 
 pub struct Sites {
     /// Padded to whole lanes with sites that hold no row.
-    x: Vec<f64>,
+    points: Points,
     /// The rows in the order of their sites, and the site of each.
     rows: Vec<usize>,
     sites: Vec<usize>,
 }
 
 impl Sites {
-    pub fn new(design: &Design, input: usize) -> Self {
-        let (values, rows) = (design.inputs.column(input), design.order(input));
-        let (mut x, mut sites) = (Vec::new(), Vec::new());
+    pub fn new(design: &Design, field: &Field) -> Self {
+        let (inputs, rows) = (design.inputs_of(field), design.order(field.input));
+        let (mut leaders, mut sites) = (Vec::new(), Vec::new());
         for &row in &rows {
-            if x.last() != Some(&values[row]) {
-                x.push(values[row]);
+            if leaders.last().is_none_or(|&leader| inputs.row(leader) != inputs.row(row)) {
+                leaders.push(row);
             }
-            sites.push(x.len() - 1);
+            sites.push(leaders.len() - 1);
         }
-        x.resize(x.len().next_multiple_of(LANE), x.last().copied().unwrap_or(0.0));
-        Self { x, rows, sites }
+        leaders.resize(leaders.len().next_multiple_of(LANE), leaders.last().copied().unwrap_or(0));
+        Self { points: Points::new(inputs, &leaders), rows, sites }
     }
 
-    /// One site for each row, in order, for terms that need no axis.
+    /// One site for each row, in order, for terms that have no inputs to evaluate.
     pub fn unsorted(count: usize) -> Self {
-        let rows: Vec<usize> = (0..count).collect();
-        Self { x: vec![0.0; count.next_multiple_of(LANE)], sites: rows.clone(), rows }
+        let points = Points::new(ndarray::aview2(&[[0.0]]), &vec![0; count.next_multiple_of(LANE)]);
+        Self { points, rows: (0..count).collect(), sites: (0..count).collect() }
     }
 
     pub fn rows(&self) -> &[usize] {
@@ -59,15 +59,14 @@ impl Sites {
     }
 
     pub fn count(&self) -> usize {
-        self.x.len()
+        self.points.count()
     }
 
-    pub fn evaluate(&self, dictionary: &Dictionary, atom: &Atom, column: &mut Column) {
-        let rows = dictionary.rows(atom, &self.x);
-        column.start = rows.start / LANE * LANE;
-        let x = &self.x[column.start..rows.end.next_multiple_of(LANE)];
-        column.values.resize(x.len(), 0.0);
-        dictionary.evaluate(atom, x, &mut column.values);
+    pub fn evaluate(&self, field: &Field, mixture: &Mixture, atom: &Atom, column: &mut Column) {
+        let under = self.points.within(field.dictionary.extent(atom));
+        column.start = under.start / LANE * LANE;
+        column.values.resize(under.end.next_multiple_of(LANE) - column.start, 0.0);
+        field.dictionary.evaluate(mixture, atom, &self.points, column.range(), &mut column.values);
     }
 
     /// Sums the rows' likelihoods by site.

@@ -13,6 +13,20 @@ use crate::numeric::vector::{self, Buffer};
 use crate::prior::Reweight;
 use crate::work::Progress;
 
+/// A shared value's move integrates out at most this many coefficients.
+const MOST_COLLAPSED: usize = 100;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// The quadratic is taken for the truth, and follows the chain: a damped Newton's method,
+    /// which gets away from the start where corrected moves would stall.
+    Settling,
+    /// The anchors follow the running mean of the linear predictors.
+    Adapting,
+    /// Nothing adapts, and the chain targets the posterior.
+    Sampling,
+}
+
 /// What a term's update gets from its chain, for the linear predictor that holds the term.
 pub struct Pass<'a> {
     pub conditional: &'a Conditional,
@@ -21,6 +35,7 @@ pub struct Pass<'a> {
     pub intercept: &'a mut f64,
     pub intercept_variance: f64,
     pub is_positive: bool,
+    pub phase: Phase,
     pub tally: &'a mut Tally,
     pub progress: &'a Progress,
     pub rng: &'a mut Rng,
@@ -65,26 +80,51 @@ impl<'a> Workspace<'a> {
         self.sites.scatter(&self.scratch, eta);
     }
 
-    /// Decides, on the likelihood alone, whether to add these terms to the fit.
-    pub fn try_adding<'c>(
+    /// Decides whether `terms` give way to `moved`, the same terms with other columns. Their
+    /// coefficients are integrated out where that is exact and cheap, and else held fixed.
+    pub fn try_replacing(
         &mut self,
-        terms: impl Iterator<Item = (&'c Column, f64)> + Clone,
+        terms: &mut Vec<Term>,
+        moved: Vec<Term>,
+        log_ratio: f64,
+        has_normal_prior: bool,
         rng: &mut Rng,
     ) -> bool {
-        self.sum(terms.clone());
-        let Quadratic { precision, score } = &self.block.likelihood;
-        let change = &self.scratch;
-        let gain = vector::dot(score, change)
-            - 0.5 * vector::sum(precision, change, |p, change| p * change * change);
-        let accepted =
-            random::accept(gain + self.exact.propose(self.sites, 0..change.len(), change), rng);
-        if accepted {
-            self.exact.accept();
-            terms.for_each(|(column, coefficient)| {
-                column.absorb(&mut self.block.likelihood, coefficient)
-            });
+        let is_collapsed =
+            has_normal_prior && !self.exact.is_needed() && terms.len() <= MOST_COLLAPSED;
+        let change = || {
+            let removed = terms.iter().map(|term| (&term.column, -term.coefficient));
+            moved.iter().map(|term| (&term.column, term.coefficient)).chain(removed)
+        };
+        let gain = if is_collapsed {
+            terms
+                .iter()
+                .for_each(|term| term.column.absorb(&mut self.block.likelihood, -term.coefficient));
+            let gain = -self.block.evidence(terms) + self.block.evidence(&moved);
+            terms
+                .iter()
+                .for_each(|term| term.column.absorb(&mut self.block.likelihood, term.coefficient));
+            gain
+        } else {
+            self.sum(change());
+            let (Quadratic { precision, score }, change) = (&self.block.likelihood, &self.scratch);
+            let quadratic = vector::dot(score, change)
+                - 0.5 * vector::sum(precision, change, |p, change| p * change * change);
+            quadratic + self.exact.propose(self.sites, 0..change.len(), change)
+        };
+        if !random::accept(gain + log_ratio, rng) {
+            return false;
         }
-        accepted
+        self.exact.accept();
+        change().for_each(|(column, coefficient)| {
+            column.absorb(&mut self.block.likelihood, coefficient)
+        });
+        *terms = if is_collapsed {
+            self.block.open(moved).map_or_else(|untouched| untouched, |()| self.block.close(rng))
+        } else {
+            moved
+        };
+        true
     }
 
     /// Opens a block on `terms`, and on the intercept if asked; lets `moves` change it; refreshes

@@ -85,7 +85,7 @@ fn family(name: &str) -> Settings {
     ranges.iter().fold(family, |family, (key, range)| family.with(key, range))
 }
 
-fn axis() -> Settings {
+pub fn axis() -> Settings {
     let axis = Settings::new("axis").with("predictor", &[0.0]).with("input", &[0.0]);
     axis.with("knots", &[0.0, 0.15, 0.4, 1.0])
 }
@@ -95,7 +95,7 @@ pub fn field(generators: &[Settings], prior: &Settings) -> Field {
 }
 
 /// The generators of these names.
-fn some(names: &[&str]) -> Vec<Settings> {
+pub fn some(names: &[&str]) -> Vec<Settings> {
     generators().into_iter().filter(|generator| names.contains(&generator.name.as_str())).collect()
 }
 
@@ -159,7 +159,12 @@ fn families() -> Vec<Case> {
     };
     let linear = [axis().with("input", &[1.0]).with("sd", &[1.0])];
     let shared = field(&[pollen().with("shared", &[1.0])], &mild);
+    let classes = (0..3).map(|class| second(class.into())).collect();
+    let mut multiclass =
+        case("multiclass", &family("multiclass").with("classes", &[3.0]), &[], classes);
+    multiclass.design.weights.fill(1.0);
     vec![
+        multiclass,
         plain("student", family("student")),
         plain("lognormal", family("lognormal")),
         latent,
@@ -187,6 +192,43 @@ fn families() -> Vec<Case> {
     ]
 }
 
+/// Fields over a numeric, a three-level and another numeric variable.
+fn tables() -> Vec<Case> {
+    let numeric = design().inputs;
+    let value = |(row, input): (usize, usize)| match input {
+        0 | 4 => numeric[(row, input / 4)],
+        1 | 5 => numeric[(row, input / 4)].sqrt(),
+        _ => (row % 3) as f64,
+    };
+    let inputs = Array2::from_shape_fn((numeric.nrows(), 6), value);
+    let centres: Vec<f64> = inputs.slice(ndarray::s![.., 1..;2]).iter().copied().collect();
+    let space = Settings { name: "table".into(), ..axis() }.with("levels", &[0.0, 3.0, 0.0]);
+    let space = space.with("means", &[0.5; 3]).with("sds", &[0.3; 3]);
+    let table = |name: &str, kinds: &[&str], width: &[f64], family: Settings, prior: Settings| {
+        let generator =
+            |kind: &&str| Settings::new(kind).with("centres", &centres).with("width", width);
+        let space = space.clone().with("positive", &[prior.flag("positive").into()]);
+        let field = Field::new(&space, &kinds.iter().map(generator).collect::<Vec<_>>(), &prior);
+        let mut case = case(name, &family, &[], vec![field.unwrap()]);
+        case.design.inputs = inputs.clone();
+        case
+    };
+    let (all, free) = (["product", "ridge", "radial"], [0.5, 2.0]);
+    vec![
+        table("product", &all[..1], &free, family("gaussian"), cauchy()),
+        table("ridge", &all[1..2], &free, family("gaussian"), cauchy()),
+        table("radial, common scales", &all[2..], &[1.0], family("gaussian"), cauchy()),
+        in_many_blocks(table("table mixture", &all, &free, family("gaussian"), cauchy())),
+        table(
+            "table mixture, probit, Gamma prior",
+            &all,
+            &free,
+            family("binomial"),
+            gamma("truncated_gamma", true),
+        ),
+    ]
+}
+
 pub fn all() -> Vec<Case> {
     let bumps = some(&["gaussian", "step"]);
     let with_prior = |(name, prior): (&str, Settings)| {
@@ -198,5 +240,6 @@ pub fn all() -> Vec<Case> {
         .into_iter()
         .chain(priors().into_iter().flat_map(with_prior))
         .chain(families())
+        .chain(tables())
         .collect()
 }

@@ -9,9 +9,10 @@
 use rand::RngCore;
 
 use super::cases::{self, Case};
+use crate::dictionary::forgetful;
 use crate::numeric::random::{self, Rng};
-use crate::sampler::chain::{Chain, ChainState, Phase, Posterior};
-use crate::{Draw, Effort, Progress, Quantity, Request, Summary, predict, work};
+use crate::sampler::chain::{Chain, ChainState, Posterior};
+use crate::{Draw, DrawTable, Effort, Phase, Progress, Quantity, Request, Summary, predict, work};
 
 /// A correct sampler would pass all of some 5,000 statistics for 997 seeds in 1,000.
 const CRITICAL_Z: f64 = 5.0;
@@ -46,13 +47,19 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
     let eta = evaluate(case, draw, Quantity::Link(0));
     total("size of f", &mut eta.iter().map(|eta| eta.abs().ln_1p()));
     total("misfit", &mut eta.iter().zip(y).map(|(eta, y)| (eta - y).abs().ln_1p()));
-    let mean = |value: f64| value / table.atoms.nrows() as f64;
-    for (name, column) in crate::DrawTable::ATOM_COLUMNS.iter().zip(table.atoms.columns()) {
-        total(name, &mut column.iter().map(|value| mean(value.atan())));
-        total(
-            &format!("log {name}"),
-            &mut column.iter().map(|value| mean((value.abs() + 1e-3).ln())),
-        );
+    let matrices = [
+        ("atom", &DrawTable::ATOM_COLUMNS[..], &table.atoms),
+        ("factor", &DrawTable::FACTOR_COLUMNS[..], &table.factors),
+    ];
+    for (part, names, matrix) in matrices {
+        let mean = |value: f64| value / matrix.nrows() as f64;
+        for (name, column) in names.iter().zip(matrix.columns()) {
+            total(&format!("{part} {name}"), &mut column.iter().map(|value| mean(value.atan())));
+            total(
+                &format!("log {part} {name}"),
+                &mut column.iter().map(|value| mean((value.abs() + 1e-3).ln())),
+            );
+        }
     }
     found
 }
@@ -64,7 +71,7 @@ fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
     let replicate = |number: usize| {
         // Births refresh atoms so fast that they would hide a fault in another move, so half of
         // the replicates go without them.
-        let chances = [case.effort.chances, [0.0, 0.0, 0.8, 0.2]][number % 2];
+        let chances = [None, Some([0.0, 0.0, 0.6, 0.4])][number % 2];
         let effort = Effort { chances, ..case.effort };
         let rng = &mut random::stream(&[number as u64, passes as u64]);
         let mut draw = case.model.draw_from_prior(rng);
@@ -130,7 +137,7 @@ fn the_joint_distribution_is_kept_in_a_long_calibration() {
 #[test]
 fn a_dropped_jacobian_is_caught() {
     let mut case = cases::all().into_iter().find(|case| case.name == "gabor").unwrap();
-    case.model.fields[0].dictionary.drop_jacobian();
+    case.model.fields[0].dictionary = forgetful(&cases::axis(), cases::some(&["gabor"]).remove(0));
     let (statistic, z) = worst_drift(&case, 6000, 6);
     println!("| gabor without a Jacobian | {z:.1} | {statistic} |");
     assert!(z > 2.0 * CRITICAL_Z);

@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2, Axis};
 
 use super::cases;
+use crate::dictionary::{Points, Region};
 use crate::numeric::random::{self, Rng};
 use crate::sampler::block::{Block, Term};
 use crate::sampler::sites::Sites;
@@ -51,15 +52,19 @@ impl Problem {
         block.likelihood.precision.copy_from_slice(&precision.to_vec());
         block.likelihood.score.copy_from_slice(&(&precision * &y).to_vec());
         let field = cases::field(&cases::generators(), &cases::cauchy());
-        (Self { field, sites: Sites::new(&design, 0), y, precision }, block)
+        let sites = Sites::new(&design, &field);
+        (Self { field, sites, y, precision }, block)
     }
 
     fn term(&self, rng: &mut Rng) -> Term {
         let dictionary = &self.field.dictionary;
-        let atom = dictionary.draw_atom(&dictionary.even_mixture(), rng);
-        let mut term =
-            Term { atom: Some(atom), variance: random::between(0.1, 3.0, rng), ..Term::default() };
-        self.sites.evaluate(dictionary, &atom, &mut term.column);
+        let atom = dictionary.draw(&dictionary.even_mixture(), &Region::WHOLE, rng);
+        let mut term = Term {
+            atom: Some(atom.clone()),
+            variance: random::between(0.1, 3.0, rng),
+            ..Term::default()
+        };
+        self.sites.evaluate(&self.field, &dictionary.even_mixture(), &atom, &mut term.column);
         term
     }
 
@@ -81,7 +86,12 @@ fn births_deaths_and_moves_change_the_marginal_likelihood_as_the_textbook_says()
     let rng = &mut random::stream(&[7]);
     let (problem, mut block) = Problem::new(rng);
     let mut terms: Vec<Option<Term>> = (0..5).map(|_| Some(problem.term(rng))).collect();
-    block.open(terms.iter().flatten().cloned().collect()).unwrap();
+    let first: Vec<Term> = terms.iter().flatten().cloned().collect();
+    assert!(
+        (block.evidence(&first) - problem.marginal(&terms).1 + problem.marginal(&[]).1).abs()
+            < 1e-7
+    );
+    block.open(first).unwrap();
     terms.resize(64, None);
     for _ in 0..400 {
         let before = problem.marginal(&terms).1;
@@ -113,10 +123,7 @@ fn coefficients_are_drawn_from_their_posterior() {
     let mut draws = Array2::zeros((DRAWS, terms.len()));
     for mut row in draws.rows_mut() {
         block.open(terms).unwrap();
-        block.shake(1.0, rng);
-        let _ = block.solve();
-        block.settle();
-        terms = block.release();
+        terms = block.close(rng);
         row.assign(&terms.iter().map(|term| term.coefficient).collect::<Array1<f64>>());
     }
     for (term, draws) in terms.iter().zip(draws.columns()) {
@@ -133,11 +140,13 @@ fn an_atom_is_zero_outside_its_extent_and_meets_the_data() {
     let rng = &mut random::stream(&[9]);
     let dictionary = cases::field(&cases::generators(), &cases::cauchy()).dictionary;
     let x: Vec<f64> = (-300..400).map(|i| f64::from(i) / 100.0).collect();
+    let points =
+        Points::new(ndarray::aview1(&x).insert_axis(Axis(1)), &(0..x.len()).collect::<Vec<_>>());
     for _ in 0..2000 {
-        let atom = dictionary.draw_atom(&dictionary.even_mixture(), rng);
+        let atom = dictionary.draw(&dictionary.even_mixture(), &Region::WHOLE, rng);
         let (start, end) = dictionary.extent(&atom);
         let mut values = vec![f64::NAN; x.len()];
-        dictionary.evaluate(&atom, &x, &mut values);
+        dictionary.evaluate(&dictionary.even_mixture(), &atom, &points, 0..x.len(), &mut values);
         assert!(start <= 1.0 && end >= 0.0);
         assert!(
             x.iter()

@@ -14,7 +14,7 @@ mod step;
 mod tabulated;
 mod wavelet;
 
-use super::atom::Atom;
+use crate::dictionary::Atom;
 use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{self, cut};
@@ -43,7 +43,7 @@ pub fn generator(settings: &Settings) -> Result<Box<dyn Generator>> {
 /// A generator at ascending points `u`, for an atom of unit width that faces right.
 pub fn unit_shape(settings: &Settings, shape: &[f64], u: &[f64]) -> Result<Vec<f64>> {
     let shape = std::array::from_fn(|i| shape.get(i).copied().unwrap_or(0.0));
-    let atom = Atom { generator: 0, location: 1.0, width: 1.0, shape };
+    let atom = Atom::plain(0, 1.0, 1.0, shape);
     let x: Vec<f64> = u.iter().map(|u| atom.location + u).collect();
     let mut values = vec![0.0; x.len()];
     generator(settings)?.evaluate(&atom, &x, &mut values);

@@ -1,7 +1,9 @@
 //! A deliberate mistake, which shows that the correctness tests can fail.
 
+use super::Axis;
 use super::generator::{Generator, Support};
-use super::{Atom, Dictionary};
+use crate::Settings;
+use crate::dictionary::{Atom, Dictionary};
 use crate::numeric::random::Rng;
 
 /// A Gabor generator whose density forgets the Jacobian from period to frequency.
@@ -33,10 +35,10 @@ impl Generator for Forgetful {
     }
 }
 
-impl Dictionary {
-    pub fn drop_jacobian(&mut self) {
-        let mut entry = self.entries.remove(0);
-        entry.generator = Box::new(Forgetful(entry.generator));
-        self.entries.insert(0, entry);
-    }
+pub fn forgetful(space: &Settings, gabor: Settings) -> Box<dyn Dictionary> {
+    let mut axis = Axis::new(space, &[gabor]).unwrap();
+    let mut entry = axis.entries.remove(0);
+    entry.generator = Box::new(Forgetful(entry.generator));
+    axis.entries.push(entry);
+    Box::new(axis)
 }

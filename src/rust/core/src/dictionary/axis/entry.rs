@@ -1,10 +1,11 @@
 //! One generator of a dictionary, with the prior on its atoms' widths and shapes.
 
-use super::atom::{Atom, SHAPES};
 use super::generator::{Generator, Support, generator};
 use super::widths::Widths;
+use crate::dictionary::mixture::Habits;
+use crate::dictionary::{Atom, SHAPES};
 use crate::error::Result;
-use crate::numeric::random::{self, Rng};
+use crate::numeric::random::Rng;
 use crate::numeric::weights::Weights;
 use crate::settings::Settings;
 
@@ -23,15 +24,6 @@ pub struct Entry {
     pub shared: Option<[f64; 2]>,
 }
 
-/// What the data teach about one generator's atoms: a histogram over the range of log widths,
-/// and one over the range of each index. Through them atoms borrow each other's size and shape.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Habits {
-    pub width: Weights,
-    pub indices: Vec<Weights>,
-    pub shared: Option<f64>,
-}
-
 impl Entry {
     pub fn new(settings: &Settings) -> Result<Self> {
         let ends = if settings.has("indices") { settings.numbers("indices")? } else { &[] };
@@ -48,29 +40,27 @@ impl Entry {
         })
     }
 
+    /// The traits are a histogram over the range of log widths, then one over each index's range.
     pub fn even_habits(&self) -> Habits {
-        let even = |learned: bool| Weights::even(if learned { CELLS } else { 1 });
-        let indices = self.indices.iter().map(|[lower, upper]| even(lower < upper)).collect();
+        let learned = self.indices.iter().map(|[lower, upper]| lower < upper);
+        let learned =
+            std::iter::once(self.generator.has_width() && self.widths.is_learned()).chain(learned);
         Habits {
-            width: even(self.generator.has_width() && self.widths.is_learned()),
-            indices,
-            shared: self.shared.map(|[lower, upper]| 0.5 * (lower + upper)),
+            traits: learned.map(|learned| Weights::even(if learned { CELLS } else { 1 })).collect(),
+            shared: self.shared.iter().map(|[lower, upper]| 0.5 * (lower + upper)).collect(),
         }
     }
 
-    /// Redraws the histograms given this generator's atoms.
+    /// Redraws the habits given this generator's atoms.
     pub fn update_habits<'a>(
         &self,
         habits: &mut Habits,
         atoms: impl Iterator<Item = &'a Atom> + Clone,
         rng: &mut Rng,
     ) {
-        if let (Some([lower, upper]), None) = (self.shared, atoms.clone().next()) {
-            habits.shared = Some(random::between(lower, upper, rng));
-        }
         let shares = atoms.clone().map(|atom| self.widths.range.share(atom.width));
-        habits.width.update_histogram(WIDTH_CONCENTRATION, shares, rng);
-        for (i, histogram) in habits.indices.iter_mut().enumerate() {
+        habits.traits[0].update_histogram(WIDTH_CONCENTRATION, shares, rng);
+        for (i, histogram) in habits.traits[1..].iter_mut().enumerate() {
             histogram.update_histogram(
                 INDEX_CONCENTRATION,
                 atoms.clone().map(|atom| self.index_share(atom, i)),
@@ -86,8 +76,9 @@ impl Entry {
     }
 
     pub fn draw_shape(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
-        atom.shape = [habits.shared.unwrap_or(0.0), 0.0, 0.0];
-        for (i, ([lower, upper], histogram)) in self.indices.iter().zip(&habits.indices).enumerate()
+        atom.shape = [habits.shared.first().copied().unwrap_or(0.0), 0.0, 0.0];
+        for (i, ([lower, upper], histogram)) in
+            self.indices.iter().zip(&habits.traits[1..]).enumerate()
         {
             atom.shape[i] = lower + (upper - lower) * histogram.draw_point(rng);
         }
@@ -97,7 +88,7 @@ impl Entry {
     pub fn shape_density(&self, habits: &Habits, atom: &Atom) -> f64 {
         let density =
             |(i, histogram): (usize, &Weights)| histogram.density(self.index_share(atom, i));
-        habits.indices.iter().enumerate().map(density).product::<f64>()
+        habits.traits[1..].iter().enumerate().map(density).product::<f64>()
             * self.generator.shape_density(atom)
     }
 

@@ -6,12 +6,12 @@
 use crate::error::{Result, ensure};
 
 #[derive(Debug, Clone)]
-pub struct Axis {
+pub struct Warp {
     /// The locations of evenly spaced positions from 0 to 1.
     knots: Vec<f64>,
 }
 
-impl Axis {
+impl Warp {
     pub fn new(knots: &[f64]) -> Result<Self> {
         let spans = knots.first() == Some(&0.0) && knots.last() == Some(&1.0);
         ensure(spans && knots.is_sorted_by(|a, b| a < b), "knots must rise from 0 to 1")?;

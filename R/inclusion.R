@@ -1,0 +1,93 @@
+#' Which predictors matter
+#'
+#' @param fit A fit from [lark()].
+#' @param pairs Whether to report pairs of predictors that interact, and not single ones.
+#' @return A data frame with one row for each predictor, in the order of the formula:
+#'   * `term`: its name;
+#'   * `probability`: the share of draws in which the function depends on it;
+#'   * `importance`: the share of the function's variance, on the link scale, that changes when the
+#'     predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
+#'     count for each of their predictors, so the shares can sum to more than one.
+#'
+#'   With `pairs = TRUE`, one row for each pair that ever shares an atom, likeliest first: `term1`,
+#'   `term2`, and the `probability` that some atom depends on both.
+#' @examples
+#' fit <- lark(Ozone ~ ., airquality, seed = 1)
+#' lark_inclusion(fit)
+#' head(lark_inclusion(fit, pairs = TRUE))
+#' @export
+lark_inclusion <- function(fit, pairs = FALSE) {
+  terms <- mean_columns(check_fit(fit))
+  uses <- do.call(rbind, lapply(components_with(fit, role = "mean"), variable_uses, fit = fit))
+  uses$term <- match(uses$name, terms)
+  draws <- nrow(draw_index(fit))
+  if (check_flag(pairs)) {
+    return(interacting_pairs(uses, terms, draws))
+  }
+  probability <- tabulate(uses$term[!duplicated(uses$draw * length(terms) + uses$term)], length(terms)) / draws
+  data.frame(term = terms, probability = probability, importance = importance(fit, terms, probability > 0))
+}
+
+# The frame's columns on which the mean depends.
+mean_columns <- function(fit) {
+  inputs <- fit$inputs[unlist(lapply(components_with(fit, role = "mean"), `[[`, "inputs"))]
+  intersect(names(fit$frame), vapply(inputs, `[[`, "", "name"))
+}
+
+# One row for each use of a column in a draw. Rows of the same `draw` and `atom` interact.
+variable_uses <- function(component, fit) {
+  use <- function(draw, atom, name) data.frame(draw, atom = rep_len(atom, length(draw)), name = rep_len(name, length(draw)))
+  names <- vapply(fit$inputs[component$inputs], `[[`, "", "name")
+  if (component$type == "linear") {
+    return(use(rep(seq_len(nrow(draw_index(fit))), each = length(names)), NA, names))
+  }
+  stored <- stored_atoms(fit, component)
+  if (!is_table(component)) {
+    return(use(stored$draw, NA, names))
+  }
+  names <- names[c(TRUE, FALSE)]
+  factors <- stored_factors(fit, component)
+  factors <- factors[!is.na(factors$variable), ]
+  # A draw's radial atoms all use the same variables, so they count as one.
+  radial <- lapply(radial_scales(fit, component), function(scale) {
+    is_present <- seq_len(nrow(scale$lambda)) %in% stored$draw[stored$atoms[, "generator"] == scale$generator]
+    used <- unname(which(scale$lambda > 0 & is_present, arr.ind = TRUE))
+    use(used[, 1], paste(component$index, "radial", scale$generator), names[used[, 2]])
+  })
+  do.call(rbind, c(list(use(factors$draw, paste(component$index, factors$atom), names[factors$variable])), radial))
+}
+
+interacting_pairs <- function(uses, terms, draws) {
+  counts <- matrix(0, length(terms), length(terms))
+  uses <- uses[!is.na(uses$atom), ]
+  for (rows in split(seq_len(nrow(uses)), uses$draw)) {
+    present <- sort(unique(uses$term[rows]))
+    counts[present, present] <- counts[present, present] + (crossprod(table(uses$atom[rows], uses$term[rows])) > 0)
+  }
+  pairs <- which(counts > 0 & upper.tri(counts), arr.ind = TRUE)
+  pairs <- pairs[order(-counts[pairs]), , drop = FALSE]
+  data.frame(term1 = terms[pairs[, 1]], term2 = terms[pairs[, 2]], probability = counts[pairs] / draws)
+}
+
+# An even sample of the draws.
+some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))
+
+importance <- function(fit, terms, is_used) {
+  data <- training_data(fit)
+  design <- design_rows(data, even_rows(length(data$y), 300))
+  design$offset[] <- 0
+  draws <- some_draws(fit, 100)
+  names <- vapply(fit$inputs, `[[`, "", "name")
+  link <- function(design) {
+    one <- function(predictor) evaluate(fit, design, "link", "draws", which = predictor, draws = draws)
+    do.call(cbind, lapply(mean_predictors(fit), one))
+  }
+  whole <- link(design)
+  shuffled <- withr::with_seed(1, sample.int(nrow(whole)))
+  change <- function(term) {
+    design$inputs[, names == term] <- design$inputs[shuffled, names == term]
+    mean((link(design) - whole)^2) / 2
+  }
+  total <- max(mean(apply(whole, 2, stats::var)), .Machine$double.xmin)
+  replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1) / total)
+}

@@ -1,0 +1,123 @@
+# Plots of a fit with several predictors.
+
+plot_inclusion <- function(fit, variables, ...) {
+  table <- lark_inclusion(fit)
+  table <- table[rev(match(chosen_variables(fit, variables, 30, table), table$term)), ]
+  at <- seq_len(nrow(table))
+  withr::local_par(list(mar = c(4, 1.5 + min(20, max(nchar(table$term))) / 2, 2.5, 1)))
+  labels <- list(xlab = "", ylab = "", yaxt = "n")
+  canvas(c(0, max(1, table$importance)), c(0.5, nrow(table) + 0.5), labels, ...)
+  graphics::axis(2, at, strtrim(table$term, 20), las = 1, tick = FALSE, cex.axis = 0.85, gap.axis = 0)
+  graphics::rect(0, at - 0.35, table$probability, at + 0.35, col = ink$band, border = NA)
+  graphics::points(table$importance, at, pch = 16, col = ink$line)
+  graphics::legend(
+    "bottom", c("inclusion probability", "importance"),
+    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", pch = c(15, 16), col = c(ink$band, ink$line), pt.cex = c(2, 1)
+  )
+}
+
+# The predictors that the user names, or else the `count` most important of `among`.
+chosen_variables <- function(fit, variables, count, table = lark_inclusion(fit), among = mean_columns(fit)) {
+  if (length(among) == 0) {
+    abort("argument", "This fit has no predictor that this plot can show.")
+  }
+  if (!is.null(variables)) {
+    return(vapply(variables, check_choice, "", choices = among, name = "variables", USE.NAMES = FALSE))
+  }
+  utils::head(intersect(table$term[order(-table$importance)], among), count)
+}
+
+plain_columns <- function(fit, keep = function(x) TRUE) {
+  Filter(function(name) NCOL(fit$frame[[name]]) == 1 && keep(fit$frame[[name]]), mean_columns(fit))
+}
+
+is_categorical <- function(x) column_kind(x) == "text" || is.logical(x)
+
+column_grid <- function(fit, name, count) {
+  x <- fit$frame[[name]][shown_response(fit)$rows]
+  if (is_categorical(x)) {
+    return(text_levels(x))
+  }
+  values <- sort(unique(as_numbers(x, "", NULL)))
+  as_class_of(if (length(values) <= 2) values else seq(min(values), max(values), length.out = count), x)
+}
+
+# Partial dependence (Friedman 2001): for each row of `grid`, each draw's prediction averaged over
+# some training rows, with the grid's columns set. `what` is the quantity and its options.
+partial_dependence <- function(fit, grid, rows, draws, what) {
+  data <- training_data(fit)
+  rows <- if (all(input_columns(fit) %in% names(grid))) 1 else even_rows(length(data$y), rows)
+  point <- rep(seq_len(nrow(grid)), each = length(rows))
+  design <- design_rows(data, rep(rows, nrow(grid)))
+  design$offset[] <- fit$response$shift
+  for (i in seq_along(fit$inputs)) {
+    if (fit$inputs[[i]]$name %in% names(grid)) design$inputs[, i] <- encode(grid, fit$inputs[[i]])[point]
+  }
+  values <- do.call(evaluate, c(list(fit, design, summary = "draws", draws = some_draws(fit, draws)), what))
+  rowsum(values, point) / length(rows)
+}
+
+# What the effects of predictors are measured on: the mean, or the probability of one class.
+shown_mean <- function(fit, class) {
+  if (fit$family$name != "multiclass") {
+    return(list(what = list(quantity = "mean"), label = shown_response(fit)$label))
+  }
+  classes <- levels(fit$family$classes)
+  class <- if (is.null(class)) classes[1] else check_choice(class, classes)
+  list(what = list(quantity = "mean", which = match(class, classes)), label = paste("probability of", class))
+}
+
+plot_effects <- function(fit, variables, class, options, ...) {
+  variables <- chosen_variables(fit, variables, 6, among = plain_columns(fit))
+  shown <- shown_mean(fit, class)
+  bands <- lapply(variables, effect_band, fit = fit, what = shown$what, options = options)
+  local_panels(length(variables))
+  Map(function(name, band) draw_partial(fit, name, band, list(ylab = shown$label, ylim = range(bands)), ...), variables, bands)
+}
+
+effect_band <- function(fit, name, what, options) {
+  grid <- list2DF(stats::setNames(list(column_grid(fit, name, 60)), name))
+  band <- band_of(t(partial_dependence(fit, grid, 60, 200, what)), options$level)
+  if (options$summary == "mean") band[, 1, drop = FALSE] else band
+}
+
+draw_partial <- function(fit, name, band, labels, ...) {
+  grid <- column_grid(fit, name, 60)
+  if (is_categorical(grid) || length(grid) == 2) {
+    draw_intervals(as.character(grid), band, c(labels, xlab = name), ...)
+  } else {
+    draw_effect(grid, band, observed_values(fit, name), c(labels, xlab = name), ...)
+  }
+}
+
+observed_values <- function(fit, name) as_class_of(as_numbers(fit$frame[[name]], "", NULL), fit$frame[[name]])
+
+# `shown` is as from `shown_mean()`, with an optional `unit`.
+plot_surface <- function(fit, variables, shown, ...) {
+  variables <- chosen_variables(fit, variables, 2, among = plain_columns(fit, Negate(is_categorical)))
+  if (length(unique(variables)) != 2) {
+    abort("argument", "A surface needs two numeric predictors.")
+  }
+  axes <- lapply(stats::setNames(nm = variables), column_grid, fit = fit, count = 50)
+  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, expand.grid(axes), 20, 100, shown$what))
+  z <- matrix(z, length(axes[[1]]))
+  labels <- list(xlab = variables[1], ylab = variables[2], main = shown$label, xaxs = "i", yaxs = "i")
+  canvas(range(axes[[1]]), range(axes[[2]]), labels, ...)
+  axes <- lapply(axes, as.numeric)
+  graphics::image(axes[[1]], axes[[2]], z, col = grDevices::hcl.colors(80, "Blues", rev = TRUE)[1:64], add = TRUE)
+  if (!is_constant(z)) graphics::contour(axes[[1]], axes[[2]], z, nlevels = 6, labcex = 0.8, add = TRUE)
+  draw_points(observed_values(fit, variables[1]), observed_values(fit, variables[2]))
+}
+
+plot_scales <- function(fit, variables, ...) {
+  tables <- Filter(is_table, fit$components)
+  scales <- do.call(c, lapply(tables, radial_scales, fit = fit))
+  if (length(scales) == 0) {
+    abort("argument", "Only radial kernels have scales, and this fit has none.")
+  }
+  lambda <- scales[[1]]$lambda
+  ranking <- list(term = colnames(lambda), importance = colMeans(lambda))
+  lambda <- lambda[, chosen_variables(fit, variables, 9, ranking, colnames(lambda)), drop = FALSE]
+  colnames(lambda) <- paste("lambda of", colnames(lambda))
+  do.call(draw_traces, c(list(lambda, fit), utils::modifyList(list(ylim = range(0, lambda)), list(...))))
+}

@@ -1,0 +1,100 @@
+#' Kernels for several predictors
+#'
+#' With several predictors, or a categorical one, `kernel = "auto"` mixes three kinds of atom.
+#'
+#' * A **product** of one to four factors, each of one variable. A numeric factor is a bump, a
+#'   sigmoid, a smooth hinge or a line, with its own location and width. A categorical one is the
+#'   indicator of a set of levels.
+#' * A **ridge** is one such curve along a weighted sum of up to ten variables.
+#' * A **radial** atom is the model of Clyde (2008): \eqn{\exp(-\sum_d \lambda_d (x_d - \chi_d)^2)}
+#'   at a data point \eqn{\chi}, with \eqn{\lambda} common to all atoms. A \eqn{\lambda_d} of zero
+#'   drops variable \eqn{d}. In the default mixture each radial atom also has a width of its own.
+#'
+#' Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
+#' whatever its number of levels; an ordered factor counts as numeric.
+#'
+#' A numeric variable is mapped to `[0, 1]` in two ways: linearly, and halfway between that and its
+#' ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
+#' second. New values count as at most half a range beyond the training data. Radial atoms sit at up
+#' to 1,000 training rows.
+#'
+#' With `u = (x - location) / width` and `d = direction * (x - location)`, the curves are
+#' `exp(-u^2 / 2)`, `plogis(2 * d / width)`, `d + sqrt(d^2 + width^2)` and `2 * d`.
+#'
+#' @param adaptive Whether each atom has its own width, which divides all distances.
+#' @param ... Not used; a misspelt name is an error.
+#' @return An object of class `lark_kernel`. The names `"product"`, `"ridge"` and `"radial"` work
+#'   too, and with several predictors `"gaussian"` means `kernel_radial(adaptive = TRUE)`.
+#' @seealso [lark_inclusion()]
+#' @examples
+#' fit <- lark(mpg ~ ., mtcars, kernel = "radial", iter = 100, seed = 1)
+#' plot(fit, "scales")
+#' @name table_kernels
+NULL
+
+#' @rdname table_kernels
+#' @export
+kernel_product <- function(...) {
+  check_dots(...)
+  new_kernel("product", NULL, is_table = TRUE)
+}
+
+#' @rdname table_kernels
+#' @export
+kernel_ridge <- function(...) {
+  check_dots(...)
+  new_kernel("ridge", NULL, is_table = TRUE)
+}
+
+#' @rdname table_kernels
+#' @export
+kernel_radial <- function(adaptive = FALSE, ...) {
+  check_dots(...)
+  new_kernel("radial", if (check_flag(adaptive)) c(0.3, 2) else 1, is_table = TRUE)
+}
+
+# Two inputs for each variable of a column: its own scale, and the one halfway to its ranks.
+table_inputs <- function(frame, name) {
+  x <- frame[[name]]
+  input <- list(kind = "number", name = name, label = name, centre = 0, scale = 1, prototype = as_class_of(numeric(), x))
+  if (column_kind(x) == "text" || is.logical(x) && NCOL(x) == 1) {
+    input <- utils::modifyList(input, list(kind = "code", centre = 1, levels = predictor_levels(x, name)))
+    if (!is.ordered(x)) {
+      return(list(input, input))
+    }
+  }
+  pair <- function(input) {
+    values <- input_numbers(frame, input)
+    if (is_constant(values)) {
+      return(NULL)
+    }
+    input <- utils::modifyList(input, list(kind = "bounded", centre = min(values), scale = diff(range(values))))
+    values <- standardise(values, input)
+    knots <- unique(stats::quantile(values, seq(0, 1, 0.01), names = FALSE, type = 1))
+    ranks <- rank(values)[match(knots, values)]
+    list(input, c(input, list(knots = knots, ranks = (ranks - ranks[1]) / diff(range(ranks)))))
+  }
+  do.call(c, lapply(split_matrix(input, x), pair))
+}
+
+# The inputs of a field over several predictors, and the engine's settings of its dictionary.
+new_table <- function(component, frame) {
+  inputs <- do.call(c, lapply(component$columns, table_inputs, frame = frame))
+  ranked <- inputs[c(FALSE, TRUE)]
+  check_limit(length(ranked), limits$predictors, "The number of predictors")
+  x <- do.call(cbind, lapply(ranked, encode, frame = frame))
+  x <- x[order_rows(x), , drop = FALSE]
+  centres <- c(t(x[even_rows(nrow(x), 1000), , drop = FALSE]))
+  space <- list(
+    name = "table", positive = isTRUE(component$prior$positive),
+    levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
+    means = colMeans(x), sds = apply(x, 2, stats::sd)
+  )
+  settings <- function(generator) c(generator[c("name", "label", "width")], list(centres = centres)[generator$name == "radial"])
+  list(inputs = inputs, space = space, generators = lapply(component$generators, settings))
+}
+
+is_table <- function(component) component$type == "field" && length(component$inputs) > 1
+
+# A table's variables, as the first of each one's two inputs.
+table_variables <- function(fit, component) fit$inputs[component$inputs[c(TRUE, FALSE)]]

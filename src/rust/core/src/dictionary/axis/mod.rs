@@ -1,0 +1,205 @@
+//! The dictionary of a field along one predictor: a mixture of generators.
+//!
+//! Its prior is over the atoms whose support meets [0, 1]; all others are independent of the data.
+
+mod entry;
+#[cfg(test)]
+mod fault;
+mod generator;
+mod proposal;
+mod warp;
+mod widths;
+mod windows;
+
+use std::ops::Range;
+
+#[cfg(test)]
+pub use fault::forgetful;
+pub use generator::unit_shape;
+
+use super::points::rows_within;
+use super::{Atom, Dictionary, Jump, Mixture, Points, Region, SharedMove};
+use crate::error::Result;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::weights::Weights;
+use crate::settings::Settings;
+use entry::Entry;
+use warp::Warp;
+
+/// A periodic atom has at most this many images on each side.
+const MOST_IMAGES: f64 = 1000.0;
+
+pub struct Axis {
+    warp: Warp,
+    entries: Vec<Entry>,
+    /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
+    is_periodic: bool,
+}
+
+impl Axis {
+    pub fn new(space: &Settings, generators: &[Settings]) -> Result<Self> {
+        Ok(Self {
+            warp: Warp::new(space.numbers("knots")?)?,
+            entries: generators.iter().map(Entry::new).collect::<Result<_>>()?,
+            is_periodic: space.flag("periodic"),
+        })
+    }
+
+    /// Draws all of an atom but its location.
+    fn draw_form(&self, mixture: &Mixture, rng: &mut Rng) -> Atom {
+        let generator = mixture.generators.draw_cell(rng);
+        let (entry, habits) = (&self.entries[generator], &mixture.habits[generator]);
+        let mut atom = Atom::plain(
+            generator,
+            0.0,
+            entry.widths.draw(&habits.traits[0], rng),
+            Default::default(),
+        );
+        entry.draw_shape(habits, &mut atom, rng);
+        atom
+    }
+
+    fn domain(&self, atom: &Atom) -> (f64, f64) {
+        if self.is_periodic { (0.0, 1.0) } else { self.entries[atom.generator].domain(atom) }
+    }
+
+    fn evaluate_periodic(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        let entry = &self.entries[atom.generator];
+        let (start, end) = entry.extent(atom);
+        let (mut image, mut values) = (atom.clone(), [0.0; 64]);
+        out.fill(0.0);
+        for period in (-end).max(-MOST_IMAGES).ceil() as i32..=(1.0 - start).min(MOST_IMAGES) as i32
+        {
+            image.location = atom.location + f64::from(period);
+            let rows = rows_within(entry.extent(&image), x);
+            for (x, out) in
+                x[rows.clone()].chunks(values.len()).zip(out[rows].chunks_mut(values.len()))
+            {
+                entry.generator.evaluate(&image, x, &mut values[..x.len()]);
+                out.iter_mut().zip(values).for_each(|(out, value)| *out += value);
+            }
+        }
+    }
+}
+
+impl Dictionary for Axis {
+    fn inputs(&self) -> usize {
+        1
+    }
+
+    fn even_mixture(&self) -> Mixture {
+        Mixture {
+            generators: Weights::even(self.entries.len()),
+            habits: self.entries.iter().map(Entry::even_habits).collect(),
+        }
+    }
+
+    fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
+        mixture.update_generators(jumps, rng);
+        for (g, (entry, habits)) in self.entries.iter().zip(&mut mixture.habits).enumerate() {
+            entry.update_habits(
+                habits,
+                jumps.iter().map(|jump| &jump.atom).filter(|atom| atom.generator == g),
+                rng,
+            );
+        }
+    }
+
+    fn draw(&self, mixture: &Mixture, region: &Region, rng: &mut Rng) -> Atom {
+        let mut atom = self.draw_form(mixture, rng);
+        let (first, last) = self.domain(&atom);
+        atom.location = self.warp.location(random::between(
+            first.max(region.positions.0),
+            last.min(region.positions.1),
+            rng,
+        ));
+        atom
+    }
+
+    fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {
+        let (entry, habits) = (&self.entries[atom.generator], &mixture.habits[atom.generator]);
+        let form = mixture.generators.0[atom.generator]
+            * entry.widths.density(&habits.traits[0], atom.width)
+            * entry.shape_density(habits, atom);
+        if form == 0.0 {
+            return 0.0;
+        }
+        let (first, last) = self.domain(atom);
+        if !(first..=last).contains(&atom.location) {
+            return 0.0;
+        }
+        form * self.warp.intensity(atom.location)
+            / (last.min(region.positions.1) - first.max(region.positions.0))
+    }
+
+    fn admits(&self, atom: &Atom) -> bool {
+        atom.generator < self.entries.len()
+    }
+
+    fn evaluate(
+        &self,
+        _: &Mixture,
+        atom: &Atom,
+        points: &Points,
+        rows: Range<usize>,
+        out: &mut [f64],
+    ) {
+        let x = points.input(0, rows);
+        if self.is_periodic {
+            self.evaluate_periodic(atom, x, out)
+        } else {
+            self.entries[atom.generator].generator.evaluate(atom, x, out)
+        }
+    }
+
+    fn move_chances(&self) -> [f64; 4] {
+        [0.14, 0.14, 0.58, 0.14]
+    }
+
+    fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {
+        self.walk(atom, step, rng)
+    }
+
+    fn regenerate(&self, mixture: &Mixture, atom: &Atom, rng: &mut Rng) -> (Atom, f64) {
+        self.change_generator(mixture, atom, rng)
+    }
+
+    fn draw_shared(&self, generator: usize, shared: &mut [f64], rng: &mut Rng) {
+        if let Some([lower, upper]) = self.entries[generator].shared {
+            shared[0] = random::between(lower, upper, rng);
+        }
+    }
+
+    fn propose_shared(&self, mixture: &Mixture, rng: &mut Rng) -> Option<SharedMove> {
+        self.walk_shared(mixture, rng)
+    }
+
+    fn adopt(&self, mixture: &Mixture, atom: &mut Atom) {
+        atom.shape[0] = mixture.habits[atom.generator].shared[0];
+    }
+
+    fn split(&self, mixture: &Mixture, mass: f64, size: f64, rng: &mut Rng) -> Vec<Region> {
+        self.windows(mixture, mass, size, rng)
+    }
+
+    fn extent(&self, atom: &Atom) -> (f64, f64) {
+        let (start, end) = self.entries[atom.generator].extent(atom);
+        if self.is_periodic && (start < 0.0 || end > 1.0) { (0.0, 1.0) } else { (start, end) }
+    }
+
+    fn reach(&self) -> Option<f64> {
+        self.entries.iter().map(Entry::reach).reduce(f64::max)
+    }
+
+    fn draw_beyond(&self, mixture: &Mixture, mass: f64, start: f64, rng: &mut Rng) -> Vec<Atom> {
+        let count = random::poisson(mass, rng) as usize;
+        let thinned = (0..count).filter_map(|_| {
+            let atom =
+                Atom { location: start + random::uniform(rng), ..self.draw_form(mixture, rng) };
+            let (first, last) = self.domain(&atom);
+            let kept = random::uniform(rng) * (last - first) < 1.0;
+            (kept && !(first..=last).contains(&atom.location)).then_some(atom)
+        });
+        thinned.collect()
+    }
+}

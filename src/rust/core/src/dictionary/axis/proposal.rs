@@ -1,0 +1,67 @@
+//! Changes to an atom on an axis.
+
+use super::Axis;
+use crate::dictionary::{Atom, Mixture, SharedMove};
+use crate::numeric::random::{self, Rng};
+
+impl Axis {
+    pub(super) fn walk_shared(&self, mixture: &Mixture, rng: &mut Rng) -> Option<SharedMove> {
+        let generator = mixture.pick_sharing(rng)?;
+        let [lower, upper] = self.entries[generator].shared?;
+        let mut mixture = mixture.clone();
+        let value = &mut mixture.habits[generator].shared[0];
+        *value += (upper - lower) * random::between(-6.0, 0.0, rng).exp() * random::normal(rng);
+        (lower..=upper).contains(value).then_some(SharedMove { generator, mixture, log_ratio: 0.0 })
+    }
+
+    /// Shifts, rescales or reshapes an atom.
+    pub(super) fn walk(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {
+        let entry = &self.entries[atom.generator];
+        let generator = &entry.generator;
+        let mut next = atom.clone();
+        let free = entry.indices.iter().filter(|[lower, upper]| lower < upper).count();
+        let kinds = 2 + free + 3 * usize::from(generator.has_own_shape());
+        let change = step * random::normal(rng);
+        match random::index(kinds, rng) {
+            0 => generator.relocate(&mut next, atom.location + change * atom.width),
+            1 => {
+                next.width *= change.exp();
+                let shift = generator.pivot(rng) * (atom.width - next.width);
+                generator.relocate(&mut next, atom.location + shift);
+            }
+            kind if kind < 2 + free => {
+                // Indices trade off against each other and the width, in no known direction.
+                for (index, [lower, upper]) in next.shape.iter_mut().zip(&entry.indices) {
+                    *index += step * (upper - lower) * random::normal(rng);
+                }
+                next.width *= (0.3 * change).exp();
+            }
+            _ => generator.perturb_shape(&mut next, step, rng),
+        }
+        if self.is_periodic {
+            next.location -= next.location.floor();
+        }
+        next
+    }
+
+    /// An atom of a random generator at the same place and about the same width, with the ratio
+    /// of the reverse proposal's density to this one's.
+    pub(super) fn change_generator(
+        &self,
+        mixture: &Mixture,
+        atom: &Atom,
+        rng: &mut Rng,
+    ) -> (Atom, f64) {
+        let generator = mixture.generators.draw_cell(rng);
+        let width = atom.width * (0.4 * random::normal(rng)).exp();
+        let mut next = Atom::plain(generator, atom.location, width, atom.shape);
+        let entries = &self.entries;
+        entries[generator].draw_shape(&mixture.habits[generator], &mut next, rng);
+        let density = |atom: &Atom| {
+            let g = atom.generator;
+            mixture.generators.0[g] * entries[g].shape_density(&mixture.habits[g], atom)
+        };
+        let hastings = density(atom) / density(&next);
+        (next, hastings)
+    }
+}

@@ -1,0 +1,51 @@
+//! Splits an axis into windows, so that a move touches only the rows under its own.
+
+use super::Axis;
+use crate::dictionary::region::EVERYWHERE;
+use crate::dictionary::{Mixture, Region};
+use crate::numeric::random::{self, Rng};
+
+impl Axis {
+    /// Regions whose parts each expect at most about `size` of the `mass` atoms: randomly shifted
+    /// windows for the atoms below a random width, and one region for all wider atoms.
+    pub(super) fn windows(
+        &self,
+        mixture: &Mixture,
+        mass: f64,
+        size: f64,
+        rng: &mut Rng,
+    ) -> Vec<Region> {
+        if mass <= size {
+            return vec![Region::broad(0.0, mass, size)];
+        }
+        let boundary = size / mass * random::between(-3.0, 1.0, rng).exp();
+        let narrow_mass = mass * self.share_narrower(mixture, boundary);
+        let length = size / narrow_mass.max(1.0);
+        let mut regions = vec![Region::broad(boundary, mass - narrow_mass, size)];
+        let mut start = -length * random::uniform(rng);
+        while start < 1.0 {
+            let end = start + length;
+            let first = if start > 0.0 { start } else { EVERYWHERE.0 };
+            let last = if end < 1.0 { end } else { EVERYWHERE.1 };
+            regions.push(Region {
+                positions: (first, last),
+                locations: (self.warp.location(first), self.warp.location(last)),
+                widths: (0.0, boundary),
+                mass: narrow_mass * (end.min(1.0) - start.max(0.0)),
+                labels: 1,
+                is_broad: length > 0.25,
+            });
+            start = end;
+        }
+        regions
+    }
+
+    fn share_narrower(&self, mixture: &Mixture, width: f64) -> f64 {
+        let entries = self.entries.iter().zip(&mixture.habits).zip(&mixture.generators.0);
+        entries
+            .map(|((entry, habits), weight)| {
+                weight * entry.widths.share_narrower(&habits.traits[0], width)
+            })
+            .sum()
+    }
+}

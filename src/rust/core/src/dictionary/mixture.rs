@@ -1,0 +1,74 @@
+//! The learned part of π(dω). Through it, atoms borrow each other's kind, size and shape.
+
+use super::{Dictionary, Jump};
+use crate::numeric::random::{self, Rng};
+use crate::numeric::weights::Weights;
+
+/// The Dirichlet concentration of each generator's weight.
+const CONCENTRATION: f64 = 0.25;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mixture {
+    pub(super) generators: Weights,
+    pub(super) habits: Vec<Habits>,
+}
+
+/// What the data teach about one generator's atoms. Its dictionary gives the parts their meaning.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Habits {
+    /// The law of each trait that an atom has for itself, such as its width.
+    pub traits: Vec<Weights>,
+    /// The values that all its atoms share.
+    pub shared: Vec<f64>,
+}
+
+impl Mixture {
+    pub(super) fn update_generators(&mut self, jumps: &[Jump], rng: &mut Rng) {
+        self.generators.update(CONCENTRATION, jumps.iter().map(|jump| jump.atom.generator), rng);
+    }
+
+    /// Redraws the shared values of each generator that has no atom, and so no data.
+    pub fn refresh_unused(&mut self, dictionary: &dyn Dictionary, jumps: &[Jump], rng: &mut Rng) {
+        for (g, habits) in self.habits.iter_mut().enumerate() {
+            if !habits.shared.is_empty() && jumps.iter().all(|jump| jump.atom.generator != g) {
+                dictionary.draw_shared(g, &mut habits.shared, rng);
+            }
+        }
+    }
+
+    /// A random one of the generators whose atoms share values.
+    pub(super) fn pick_sharing(&self, rng: &mut Rng) -> Option<usize> {
+        let mut sharing = (0..self.habits.len()).filter(|&g| !self.habits[g].shared.is_empty());
+        let count = sharing.clone().count();
+        if count == 0 { None } else { sharing.nth(random::index(count, rng)) }
+    }
+
+    /// Visits every number in the stored order, with a way to make its name.
+    pub fn visit(&mut self, mut visit: impl FnMut(&dyn Fn() -> String, &mut f64)) {
+        for (weight, g) in self.generators.0.iter_mut().zip(1..) {
+            visit(&|| format!("kernel{g}.weight"), weight);
+        }
+        for (habits, g) in self.habits.iter_mut().zip(1..) {
+            for (value, i) in habits.shared.iter_mut().zip(1..) {
+                visit(&|| format!("kernel{g}.shared{i}"), value);
+            }
+            for (law, i) in habits.traits.iter_mut().zip(1..) {
+                for (value, cell) in law.0.iter_mut().zip(1..) {
+                    visit(&|| format!("kernel{g}.trait{i}.cell{cell}"), value);
+                }
+            }
+        }
+    }
+
+    /// This mixture with `share` of each set of weights spread evenly.
+    pub fn flattened(&self, share: f64) -> Self {
+        let flatten = |habits: &Habits| Habits {
+            traits: habits.traits.iter().map(|law| law.flattened(share)).collect(),
+            shared: habits.shared.clone(),
+        };
+        Self {
+            generators: self.generators.flattened(share),
+            habits: self.habits.iter().map(flatten).collect(),
+        }
+    }
+}

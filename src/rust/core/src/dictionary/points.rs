@@ -1,0 +1,44 @@
+//! The points at which a field is evaluated.
+
+use std::ops::Range;
+
+use ndarray::ArrayView2;
+
+use crate::numeric::vector::Buffer;
+
+/// One buffer for each input. The first ascends.
+pub struct Points(Vec<Buffer>);
+
+impl Points {
+    /// Takes these rows of a field's inputs, which must be in ascending order of the first.
+    pub fn new(inputs: ArrayView2<f64>, rows: &[usize]) -> Self {
+        let gather = |input: ndarray::ArrayView1<f64>| {
+            let mut values = Buffer::filled(rows.len(), 0.0);
+            values.iter_mut().zip(rows).for_each(|(value, &row)| *value = input[row]);
+            values
+        };
+        Self(inputs.columns().into_iter().map(gather).collect())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0[0].len()
+    }
+
+    pub fn input(&self, input: usize, rows: Range<usize>) -> &[f64] {
+        &self.0[input][rows]
+    }
+
+    /// The points whose first input lies in a closed interval.
+    pub fn within(&self, interval: (f64, f64)) -> Range<usize> {
+        rows_within(interval, &self.0[0])
+    }
+}
+
+pub(super) fn rows_within((start, end): (f64, f64), x: &[f64]) -> Range<usize> {
+    match (x.first(), x.last()) {
+        (Some(&first), Some(&last)) if start <= last && end >= first && start <= end => {
+            x.partition_point(|&x| x < start)..x.partition_point(|&x| x <= end)
+        }
+        _ => 0..0,
+    }
+}

@@ -1,0 +1,152 @@
+//! Gaussian kernels at data points with a common diagonal Λ, the model of Clyde (2008):
+//! exp(-Σ λ_d (x_d - χ_d)² / width²), in standard deviations of each variable.
+//!
+//! The shared values are a sharpness s, then a relevance r_d for each variable, and
+//! λ_d = s r_d / Σ r. Each r_d is zero, which drops its variable, or standard lognormal. The number
+//! k of variables kept has a prior proportional to 1/k². Two different levels of a factor are a distance √2 apart.
+
+use std::ops::Range;
+
+use super::variables::Variable;
+use crate::dictionary::mixture::Habits;
+use crate::dictionary::{Atom, Points};
+use crate::error::Result;
+use crate::numeric::elementary::exp;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::scalar::LogUniform;
+use crate::numeric::vector::fold;
+use crate::numeric::weights::Weights;
+use crate::settings::Settings;
+
+const SHARPNESS: LogUniform = LogUniform { lower: 0.1, upper: 10.0 };
+
+/// The prior odds of a given set of `kept` + 1 variables against one of `kept`.
+fn keeping_odds(kept: f64, variables: usize) -> f64 {
+    kept * kept / ((kept + 1.0) * (variables as f64 - kept))
+}
+
+pub struct Radial {
+    /// The data points on the ranked scale, one after another. An atom's location is its number.
+    centres: Vec<f64>,
+    count: usize,
+    widths: LogUniform,
+}
+
+impl Radial {
+    pub fn new(settings: &Settings, variables: usize) -> Result<Self> {
+        let centres = settings.numbers("centres")?.to_vec();
+        let count = centres.len() / variables;
+        if count == 0 {
+            return Err(settings.bad("centres"));
+        }
+        Ok(Self { centres, count, widths: LogUniform::read(settings, "width")? })
+    }
+
+    fn has_width(&self) -> bool {
+        self.widths.lower < self.widths.upper
+    }
+
+    pub fn even_habits(&self, variables: usize) -> Habits {
+        Habits { traits: vec![Weights::even(4)], shared: vec![1.0; 1 + variables] }
+    }
+
+    pub fn update_habits<'a>(
+        &self,
+        habits: &mut Habits,
+        atoms: impl Iterator<Item = &'a Atom>,
+        rng: &mut Rng,
+    ) {
+        let widths = atoms.filter(|_| self.has_width()).map(|atom| self.widths.share(atom.width));
+        habits.traits[0].update_histogram(1.0, widths, rng);
+    }
+
+    pub fn draw(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
+        atom.location = random::index(self.count, rng) as f64;
+        atom.width = self.widths.quantile(habits.traits[0].draw_point(rng));
+    }
+
+    pub fn density(&self, habits: &Habits, atom: &Atom) -> f64 {
+        let width =
+            || habits.traits[0].density(self.widths.share(atom.width)) / self.widths.log_span();
+        (if self.has_width() { width() } else { 1.0 }) / self.count as f64
+    }
+
+    pub fn admits(&self, atom: &Atom) -> bool {
+        (atom.location as usize) < self.count
+    }
+
+    pub fn perturb(&self, atom: &mut Atom, step: f64, rng: &mut Rng) {
+        if self.has_width() && random::index(3, rng) == 0 {
+            atom.width *= (step * random::normal(rng)).exp();
+        } else {
+            atom.location = random::index(self.count, rng) as f64;
+        }
+    }
+
+    pub fn draw_shared(shared: &mut [f64], rng: &mut Rng) {
+        let variables = shared.len() - 1;
+        let chances = (1..=variables).map(|kept| (kept as f64).powi(-2));
+        let total: f64 = chances.clone().sum();
+        let kept =
+            1 + random::category(&chances.map(|chance| chance / total).collect::<Vec<_>>(), rng);
+        shared.fill(0.0);
+        for variable in rand::seq::index::sample(rng, variables, kept) {
+            shared[1 + variable] = random::normal(rng).exp();
+        }
+        shared[0] = SHARPNESS.draw(rng);
+    }
+
+    /// Changes the sharpness, one relevance, or whether a variable counts. Returns the log of the
+    /// prior and proposal ratio.
+    pub fn walk_shared(shared: &mut [f64], rng: &mut Rng) -> f64 {
+        let variables = shared.len() - 1;
+        let chosen = 1 + random::index(variables, rng);
+        let kept = shared[1..].iter().filter(|&&relevance| relevance > 0.0).count() as f64;
+        let before = shared[chosen];
+        match random::index(5, rng) {
+            0 => {
+                shared[0] *= (0.25 * random::normal(rng)).exp();
+                if SHARPNESS.contains(shared[0]) { 0.0 } else { f64::NEG_INFINITY }
+            }
+            1 | 2 if before > 0.0 => {
+                shared[chosen] *= (0.7 * random::normal(rng)).exp();
+                0.5 * (before.ln().powi(2) - shared[chosen].ln().powi(2))
+            }
+            1 | 2 => f64::NEG_INFINITY,
+            _ if before > 0.0 && kept == 1.0 => f64::NEG_INFINITY,
+            _ if before > 0.0 => {
+                shared[chosen] = 0.0;
+                -keeping_odds(kept - 1.0, variables).ln()
+            }
+            _ => {
+                shared[chosen] = random::normal(rng).exp();
+                keeping_odds(kept, variables).ln()
+            }
+        }
+    }
+
+    pub fn evaluate(
+        &self,
+        shared: &[f64],
+        variables: &[Variable],
+        atom: &Atom,
+        (points, rows): (&Points, Range<usize>),
+        out: &mut [f64],
+    ) {
+        let centre = &self.centres[atom.location as usize * variables.len()..];
+        let unit = shared[0] / (shared[1..].iter().sum::<f64>() * atom.width * atom.width);
+        out.fill(0.0);
+        for (v, ((variable, &relevance), &centre)) in
+            variables.iter().zip(&shared[1..]).zip(centre).enumerate()
+        {
+            let (x, lambda) = (points.input(2 * v + 1, rows.clone()), unit * relevance);
+            if relevance > 0.0 && variable.levels > 0 {
+                fold(x, out, move |sum, x| sum + if x == centre { 0.0 } else { 2.0 * lambda });
+            } else if relevance > 0.0 {
+                let rate = lambda / (variable.sd * variable.sd);
+                fold(x, out, move |sum, x| sum + rate * (x - centre) * (x - centre));
+            }
+        }
+        fold(points.input(0, rows), out, |sum, _| exp(-sum));
+    }
+}

@@ -1,0 +1,56 @@
+//! One of several classes, counted from zero, with a linear predictor for each under the softmax.
+
+use super::binomial::Logit;
+use super::{Conditional, Family, Noise, Rows};
+use crate::error::Result;
+use crate::numeric::elementary::{exp, ln};
+use crate::numeric::random::{self, Rng};
+use crate::settings::Settings;
+
+pub struct Multiclass {
+    classes: usize,
+}
+
+impl Multiclass {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let classes = settings.index("classes")?;
+        if (2..=1000).contains(&classes) {
+            Ok(Self { classes })
+        } else {
+            Err(settings.bad("classes"))
+        }
+    }
+}
+
+fn log_sum_exp(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    let largest = values.clone().fold(f64::MIN, f64::max);
+    largest + ln(values.map(|value| exp(value - largest)).sum())
+}
+
+impl Family for Multiclass {
+    fn predictors(&self) -> usize {
+        self.classes
+    }
+
+    /// Given the others, one class is a logistic regression against the rest.
+    fn condition(&self, _: &[f64], class: usize, rows: Rows, out: &mut Conditional, _: &mut Rng) {
+        out.loss = Some(&Logit);
+        for (i, (y, shift)) in out.y.iter_mut().zip(&mut out.shift).enumerate() {
+            *y = f64::from(*y == class as f64);
+            *shift = -log_sum_exp(
+                (0..self.classes).filter(|&other| other != class).map(|other| rows.eta[other][i]),
+            );
+        }
+    }
+
+    /// Each aspect is the probability of that class.
+    fn mean(&self, class: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
+        exp(eta[class] - log_sum_exp(eta.iter().copied()))
+    }
+
+    fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
+        let chances: Vec<f64> =
+            (0..self.classes).map(|class| self.mean(class, theta, eta, weight)).collect();
+        random::category(&chances, &mut noise.rng) as f64
+    }
+}
