@@ -9,7 +9,7 @@ CARGO_FLAGS := --manifest-path src/rust/Cargo.toml
 CONDA := $(CURDIR)/out/conda
 WITH_CONDA := PATH="$(CONDA)/bin:$$PATH" R_LIBS="$(CURDIR)/out/conda-library"
 
-.PHONY: demo test install tools lint generate check calibrate conda portability bench
+.PHONY: demo test install tools lint generate check calibrate conda portability bench figure2
 
 demo: install
 	sh tools/setup.sh MASS
@@ -45,7 +45,8 @@ calibrate:
 # R 4.5 with dbarts, from conda-forge.
 $(CONDA):
 	micromamba create -y -q -p $@ -c conda-forge r-base=4.5 r-callr r-codetools r-data.table \
-	  r-dbarts r-mass r-mgcv r-posterior r-testthat r-tibble r-withr
+	  r-dbarts r-e1071 r-mass r-mgcv r-mlbench r-posterior r-ranger \
+	  r-testthat r-tibble r-withr
 
 conda: $(CONDA)
 	mkdir -p out/conda-library
@@ -61,3 +62,11 @@ bench: install conda
 	sh tools/setup.sh mgcv waveslim
 	$(WITH_CONDA) Rscript bench/signals.R
 	$(WITH_LARK) Rscript bench/curves.R
+	$(WITH_LARK) Rscript bench/families.R
+	$(WITH_CONDA) Rscript bench/talk.R
+	$(WITH_CONDA) Rscript bench/selection.R
+	$(WITH_CONDA) Rscript bench/tables.R
+
+figure2: install
+	sh tools/setup.sh waveslim
+	$(WITH_LARK) Rscript bench/figure2.R

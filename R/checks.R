@@ -18,8 +18,10 @@ check_between <- function(value, lower = 0, upper = Inf, name = deparse(substitu
   as.numeric(value)
 }
 
+is_interval <- function(value) is.numeric(value) && is_number(diff(value)) && diff(value) > 0
+
 check_range <- function(value, name = deparse(substitute(value))) {
-  if (!is.numeric(value) || length(value) != 2 || !all(is.finite(value)) || any(diff(c(0, value)) <= 0)) {
+  if (!is_interval(value) || value[1] <= 0) {
     abort("argument", ticked(name), " must be two positive numbers, the smaller first.")
   }
   as.numeric(value)

@@ -16,6 +16,8 @@ column_kind <- function(x) {
   }
 }
 
+is_categorical <- function(x) NCOL(x) == 1 && (column_kind(x) == "text" || is.logical(x))
+
 # Days for dates, seconds for times and durations. `what` and `rows` serve the messages.
 as_numbers <- function(x, what, rows) {
   kind <- column_kind(x)

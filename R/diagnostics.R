@@ -9,7 +9,10 @@ spread_rows <- function(data, count) {
 # Applies a diagnostic of the posterior package to each column of draws.
 by_chain <- function(draws, fit, diagnostic) {
   diagnose <- function(values) diagnostic(matrix(values, ncol = length(fit$chains)))
-  if (draws_per_chain(fit) < 6 || ncol(draws) == 0) rep(NA_real_, ncol(draws)) else suppressWarnings(apply(draws, 2, diagnose))
+  if (draws_per_chain(fit) < 6 || ncol(draws) == 0) {
+    return(rep(NA_real_, ncol(draws)))
+  }
+  suppressWarnings(apply(draws, 2, diagnose))
 }
 
 summarise_columns <- function(draws, fit) {

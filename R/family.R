@@ -34,7 +34,9 @@ NULL
 # a location and a scale on that transform of the response. `ranges` bound its log-uniform priors.
 family_table <- function() {
   # The floor on sigma keeps noise-free data from asking for endless atoms.
-  located <- function(links, transform, ...) list(links = links, transform = transform, ranges = list(sigma = c(1e-3, 10), ...))
+  located <- function(links, transform, ...) {
+    list(links = links, transform = transform, ranges = list(sigma = c(1e-3, 10), ...))
+  }
   positive <- list(allows = function(y, weights) y > 0, cause = "that this family cannot have (zero or below)")
   counts <- list(
     links = "log", allows = function(y, weights) y >= 0 & (is_whole(y) | is_whole(y * weights)),
@@ -72,7 +74,8 @@ as_family <- function(family, frame) {
   if (!is.null(link) && !link %in% links) {
     abort("argument", "The ", name, " family takes the link ", quoted(links), ", not ", quoted(link), ".")
   }
-  list(name = name, link = c(link, links)[1], classes = if (name %in% c("binomial", "multiclass")) response_classes(frame, name))
+  classes <- if (name %in% c("binomial", "multiclass")) response_classes(frame, name)
+  list(name = name, link = c(link, links)[1], classes = classes)
 }
 
 default_family <- function(y) {
@@ -110,6 +113,7 @@ family_settings <- function(family, scale, data, has_variance) {
   ))
 }
 
+#' @importFrom stats family
 #' @export
 family.lark <- function(object, ...) {
   family <- check_fit(object)$family

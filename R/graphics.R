@@ -31,6 +31,8 @@ draw_points <- function(x, y) {
 # Splits the device into `count` panels, until the calling function ends.
 local_panels <- function(count, env = parent.frame()) {
   if (count > 1) {
-    withr::local_par(list(mfrow = grDevices::n2mfrow(count), mar = c(4, 4, 1.5, 1)), .local_envir = env)
+    columns <- if (count <= 4) 2 else ceiling(sqrt(count))
+    layout <- list(mfrow = c(ceiling(count / columns), columns), mar = c(4, 4, 1.5, 1))
+    withr::local_par(layout, .local_envir = env)
   }
 }

@@ -36,7 +36,9 @@ mean_columns <- function(fit) {
 
 # One row for each use of a column in a draw. Rows of the same `draw` and `atom` interact.
 variable_uses <- function(component, fit) {
-  use <- function(draw, atom, name) data.frame(draw, atom = rep_len(atom, length(draw)), name = rep_len(name, length(draw)))
+  use <- function(draw, atom, name) {
+    data.frame(draw, atom = rep_len(atom, length(draw)), name = rep_len(name, length(draw)))
+  }
   names <- vapply(fit$inputs[component$inputs], `[[`, "", "name")
   if (component$type == "linear") {
     return(use(rep(seq_len(nrow(draw_index(fit))), each = length(names)), NA, names))

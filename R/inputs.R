@@ -4,15 +4,19 @@ standardise <- function(values, scale) (values - scale$centre) / scale$scale
 
 restore <- function(values, scale) scale$centre + scale$scale * values
 
+new_input <- function(frame, name) {
+  prototype <- as_class_of(numeric(), frame[[name]])
+  list(kind = "number", name = name, label = name, centre = 0, scale = 1, prototype = prototype)
+}
+
 # An axis spans [0, 1]: the range of the data, or one period.
 axis_input <- function(frame, name, period) {
-  x <- frame[[name]]
-  input <- list(kind = "number", name = name, prototype = as_class_of(numeric(), x))
+  input <- new_input(frame, name)
   values <- input_numbers(frame, input)
   if (is.null(period)) {
-    return(c(input, centre = min(values), scale = max(values) - min(values)))
+    return(utils::modifyList(input, list(centre = min(values), scale = max(values) - min(values))))
   }
-  input <- c(utils::modifyList(input, list(kind = "phase")), centre = 0, read_period(period, x))
+  input <- utils::modifyList(input, c(kind = "phase", read_period(period, frame[[name]])))
   if (is_constant(encode(frame, input))) {
     abort("data", "Every value of ", ticked(name), " falls at the same point of its period.")
   }
@@ -22,14 +26,14 @@ axis_input <- function(frame, name, period) {
 # Standardised columns: one for a number, and one for each level but the first of a factor.
 linear_inputs <- function(frame, name) {
   x <- frame[[name]]
-  input <- list(kind = "number", name = name, centre = 0, scale = 1, label = name)
+  input <- new_input(frame, name)
   inputs <- if (column_kind(x) == "text") {
     levels <- predictor_levels(x, name)
     lapply(levels[-1], function(level) {
       utils::modifyList(input, list(kind = "level", levels = levels, level = level, label = paste0(name, level)))
     })
   } else {
-    split_matrix(c(input, list(prototype = as_class_of(numeric(), x))), x)
+    split_matrix(input, x)
   }
   values <- lapply(inputs, encode, frame = frame)
   if (length(inputs) == 0 || any(vapply(values, is_constant, NA))) {
@@ -66,7 +70,7 @@ level_codes <- function(frame, input) {
   codes <- match(x, input$levels)
   unseen <- unique(x[is.na(codes) & !is.na(x)])
   if (length(unseen) > 0) {
-    abort("data", ticked(input$name), " has the level ", quoted(utils::head(unseen, 5)), ", which training did not have.")
+    abort("data", ticked(input$name), " has the level ", quoted(unseen[1]), ", which training did not have.")
   }
   codes
 }

@@ -151,7 +151,7 @@ kernel_hinge <- plain_kernel("hinge", outward = TRUE)
 #' @export
 kernel_custom <- function(shape, support = c(-1, 1), width = NULL, ...) {
   check_dots(...)
-  if (!is.function(shape) || !is.numeric(support) || !is_number(diff(support)) || diff(support) <= 0) {
+  if (!is.function(shape) || !is_interval(support)) {
     abort("argument", "`shape` must be a function, and `support` two finite numbers, the smaller first.")
   }
   check_limit(max(abs(support)), 100, "The reach of `support`")

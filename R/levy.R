@@ -113,12 +113,14 @@ levy_settings <- function(prior, response) {
   size <- response$size
   truncated <- startsWith(prior$name, "truncated")
   bound <- min(1e100, setting("bound", max(response$spread, 2 * setting("epsilon", 0))))
+  # A large cut would keep out the small atoms that could lower it, so a truncation stays small.
+  epsilon <- c(0.02 * size, if (truncated) 0.2 * size else max(3 * size, 0.4 * response$spread))
   # The default width of an atom is about a twentieth of the range.
   scale <- c(0.05 * size, max(size, response$spread)) * 20^sum(prior$width_power)
   list(
     name = prior$name, label = prior$label, positive = isTRUE(prior$positive),
     alpha = prior$alpha, width_power = prior$width_power, bound = bound * (1 + truncated),
-    epsilon = setting("epsilon", pmin(size * c(0.02, if (truncated) 0.2 else max(3, 0.4 * response$spread / size)), bound * c(0.1, 1))),
+    epsilon = setting("epsilon", pmin(epsilon, bound * c(0.1, 1))),
     shape = if (is.null(prior$epsilon)) c(0.2, 1) else prior$epsilon, scale = setting("scale", scale),
     size = prior$atoms$size, mean = prior$atoms$mean, most_atoms = limits$atoms
   )

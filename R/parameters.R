@@ -15,7 +15,7 @@
 as.data.frame.lark <- function(x, ...) {
   index <- draw_index(check_fit(x))
   slopes <- slope_draws(x)
-  draws <- cbind(intercept_draws(x), family_draws(x), field_draws(x), slopes)
+  draws <- cbind(linear_columns(x, 1), family_draws(x), field_draws(x), slopes)
   # A user's column may share a name with a parameter. The parameter comes first, and keeps it.
   colnames(draws) <- make.unique(c(names(index), colnames(draws)))[-seq_along(index)]
   cbind(index, draws)
@@ -61,9 +61,12 @@ linear_draws <- function(fit, predictor) {
 
 all_predictors <- function(fit) unique(vapply(fit$components, `[[`, 1, "predictor"))
 
-intercept_draws <- function(fit) bind_columns(fit, lapply(all_predictors(fit), function(p) linear_draws(fit, p)[, 1, drop = FALSE]))
+# Some columns of every predictor's `linear_draws()`.
+linear_columns <- function(fit, columns) {
+  bind_columns(fit, lapply(all_predictors(fit), function(p) linear_draws(fit, p)[, columns, drop = FALSE]))
+}
 
-slope_draws <- function(fit) bind_columns(fit, lapply(all_predictors(fit), function(p) linear_draws(fit, p)[, -1, drop = FALSE]))
+slope_draws <- function(fit) linear_columns(fit, -1)
 
 family_draws <- function(fit) {
   names <- names(traits_of(fit$family)$ranges)

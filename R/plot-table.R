@@ -24,14 +24,12 @@ chosen_variables <- function(fit, variables, count, table = lark_inclusion(fit),
   if (!is.null(variables)) {
     return(vapply(variables, check_choice, "", choices = among, name = "variables", USE.NAMES = FALSE))
   }
-  utils::head(intersect(table$term[order(-table$importance)], among), count)
+  utils::head(intersect(c(table$term[order(-table$importance)], among), among), count)
 }
 
 plain_columns <- function(fit, keep = function(x) TRUE) {
-  Filter(function(name) NCOL(fit$frame[[name]]) == 1 && keep(fit$frame[[name]]), mean_columns(fit))
+  Filter(function(name) NCOL(fit$frame[[name]]) == 1 && keep(fit$frame[[name]]), input_columns(fit))
 }
-
-is_categorical <- function(x) column_kind(x) == "text" || is.logical(x)
 
 column_grid <- function(fit, name, count) {
   x <- fit$frame[[name]][shown_response(fit)$rows]
@@ -42,9 +40,11 @@ column_grid <- function(fit, name, count) {
   as_class_of(if (length(values) <= 2) values else seq(min(values), max(values), length.out = count), x)
 }
 
+plot_draws <- 200
+
 # Partial dependence (Friedman 2001): for each row of `grid`, each draw's prediction averaged over
 # some training rows, with the grid's columns set. `what` is the quantity and its options.
-partial_dependence <- function(fit, grid, rows, draws, what) {
+partial_dependence <- function(fit, grid, rows, what) {
   data <- training_data(fit)
   rows <- if (all(input_columns(fit) %in% names(grid))) 1 else even_rows(length(data$y), rows)
   point <- rep(seq_len(nrow(grid)), each = length(rows))
@@ -53,7 +53,7 @@ partial_dependence <- function(fit, grid, rows, draws, what) {
   for (i in seq_along(fit$inputs)) {
     if (fit$inputs[[i]]$name %in% names(grid)) design$inputs[, i] <- encode(grid, fit$inputs[[i]])[point]
   }
-  values <- do.call(evaluate, c(list(fit, design, summary = "draws", draws = some_draws(fit, draws)), what))
+  values <- do.call(evaluate, c(list(fit, design, summary = "draws", draws = some_draws(fit, plot_draws)), what))
   rowsum(values, point) / length(rows)
 }
 
@@ -68,16 +68,17 @@ shown_mean <- function(fit, class) {
 }
 
 plot_effects <- function(fit, variables, class, options, ...) {
-  variables <- chosen_variables(fit, variables, 6, among = plain_columns(fit))
+  variables <- chosen_variables(fit, variables, 6, among = intersect(plain_columns(fit), mean_columns(fit)))
   shown <- shown_mean(fit, class)
   bands <- lapply(variables, effect_band, fit = fit, what = shown$what, options = options)
   local_panels(length(variables))
-  Map(function(name, band) draw_partial(fit, name, band, list(ylab = shown$label, ylim = range(bands)), ...), variables, bands)
+  labels <- list(ylab = shown$label, ylim = range(bands))
+  Map(function(name, band) draw_partial(fit, name, band, labels, ...), variables, bands)
 }
 
 effect_band <- function(fit, name, what, options) {
   grid <- list2DF(stats::setNames(list(column_grid(fit, name, 60)), name))
-  band <- band_of(t(partial_dependence(fit, grid, 60, 200, what)), options$level)
+  band <- band_of(t(partial_dependence(fit, grid, 60, what)), options$level)
   if (options$summary == "mean") band[, 1, drop = FALSE] else band
 }
 
@@ -99,7 +100,7 @@ plot_surface <- function(fit, variables, shown, ...) {
     abort("argument", "A surface needs two numeric predictors.")
   }
   axes <- lapply(stats::setNames(nm = variables), column_grid, fit = fit, count = 50)
-  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, expand.grid(axes), 20, 100, shown$what))
+  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, expand.grid(axes), 20, shown$what))
   z <- matrix(z, length(axes[[1]]))
   labels <- list(xlab = variables[1], ylab = variables[2], main = shown$label, xaxs = "i", yaxs = "i")
   canvas(range(axes[[1]]), range(axes[[2]]), labels, ...)

@@ -1,6 +1,8 @@
 # One panel for each component of a formula.
 
-axis_label <- function(input) if (input$kind == "phase") paste0(input$name, " within its period", phase_unit(input)$label) else input$name
+axis_label <- function(input) {
+  if (input$kind == "phase") paste0(input$name, " within its period", phase_unit(input)$label) else input$name
+}
 
 # Phases of times are shown in the largest unit of which the period holds several.
 phase_unit <- function(input) {
@@ -33,30 +35,34 @@ plot_term <- function(component, fit, options, ...) {
   x <- training_data(fit)$inputs[, component$inputs]
   grid <- plot_grid(x, if (component$type == "field") c(0, 1) else range(x))
   band <- predict_component(fit, component, varied_design(fit, component$inputs, grid), options)
-  draw_effect(shown_values(grid, input), band, shown_values(x, input), list(xlab = axis_label(input), ylab = component$label), ...)
+  labels <- list(xlab = axis_label(input), ylab = component$label)
+  draw_effect(shown_values(grid, input), band, shown_values(x, input), labels, ...)
 }
 
 # A field of two numeric predictors is a surface. Any other shows its partial effect along its
 # most important predictor.
 plot_table_term <- function(component, fit, options, ...) {
   names <- unique(vapply(table_variables(fit, component), `[[`, "", "name"))
-  what <- list(quantity = "field", which = component$index)
+  if (!any(names %in% plain_columns(fit))) {
+    return(plot_inclusion(fit, NULL, ...))
+  }
   unit <- unit_of(fit, component)
   centres <- field_centres(fit, component)
+  what <- list(quantity = "field", which = component$index, centres = centres[even_rows(length(centres), plot_draws)])
   if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
-    shown <- list(what = c(what, list(centres = centres[even_rows(length(centres), 100)])), unit = unit, label = component$label)
+    shown <- list(what = what, unit = unit, label = component$label)
     return(plot_surface(fit, names, shown, ...))
   }
   name <- chosen_variables(fit, NULL, 1, among = intersect(names, plain_columns(fit)))
-  band <- effect_band(fit, name, c(what, list(centres = centres[even_rows(length(centres), 200)])), options)
-  draw_partial(fit, name, unit * band, list(ylab = paste(component$label, "averaged")), ...)
+  band <- effect_band(fit, name, what, options)
+  draw_partial(fit, name, unit * band, list(ylab = component$label), ...)
 }
 
 draw_effect <- function(grid, band, observed, labels, ...) {
   canvas(range(grid), range(band), labels, ...)
   draw_band(grid, band)
   observed <- unique(observed)
-  graphics::rug(observed[even_rows(length(observed), 500)], 0.015, col = ink$data, quiet = TRUE)
+  graphics::rug(observed[even_rows(length(observed), 500)], col = ink$data, quiet = TRUE)
 }
 
 plot_slopes <- function(component, fit, level, ...) {
@@ -67,7 +73,9 @@ plot_slopes <- function(component, fit, level, ...) {
 }
 
 # The mean and the central interval of each column of draws.
-band_of <- function(draws, level) cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
+band_of <- function(draws, level) {
+  cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
+}
 
 draw_intervals <- function(names, band, labels, ...) {
   at <- seq_along(names)

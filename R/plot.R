@@ -61,7 +61,7 @@ default_plot <- function(fit) {
   } else if (has_one_axis(fit)) {
     "fit"
   } else {
-    if (length(plain_columns(fit)) > 0) "effects" else "inclusion"
+    if (any(mean_columns(fit) %in% plain_columns(fit))) "effects" else "inclusion"
   }
 }
 
@@ -88,7 +88,11 @@ plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
   defaults <- list(xlab = input$name, ylab = data$label, xlim = in_class(ends))
   canvas(in_class(ends), range(band, examples, data$y[shown], finite = TRUE), defaults, ...)
   draw_band(grid, band, function() {
-    if (is.null(examples)) draw_points(x[shown], data$y[shown]) else graphics::matlines(grid, examples, lty = 1, col = ink$data)
+    if (is.null(examples)) {
+      draw_points(x[shown], data$y[shown])
+    } else {
+      graphics::matlines(grid, examples, lty = 1, col = ink$data)
+    }
   })
 }
 

@@ -55,7 +55,8 @@ identity_scale <- function(y, positive) {
   }
   spread <- max(y) - min(y)
   scale <- spread * stats::sd(y / spread)
-  list(centre = if (positive) 0 else mean(y), scale = scale, shift = 0, size = 1, spread = spread / scale, positive = positive)
+  centre <- if (positive) 0 else mean(y)
+  list(centre = centre, scale = scale, shift = 0, size = 1, spread = spread / scale, positive = positive)
 }
 
 link_scale <- function(y, weights, offset, family) {

@@ -16,7 +16,8 @@ summary.lark <- function(object, ...) {
   rows <- summary_rows(check_fit(object), 10)
   curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
   columns <- input_columns(object)
-  where <- if (length(columns) <= 3) object$frame[rows, columns, drop = FALSE] else data.frame(row = rownames(object$frame)[rows])
+  where <- object$frame[rows, columns, drop = FALSE]
+  if (length(columns) > 3) where <- data.frame(row = rownames(where))
   structure(
     list(
       description = describe(object), parameters = summarise_columns(identified_draws(object), object),

@@ -35,7 +35,8 @@ describe_table_atoms <- function(table, fit, component, shapes) {
   stored <- stored_atoms(fit, component)
   for (scale in radial_scales(fit, component)) {
     is_radial <- stored$atoms[, "generator"] == scale$generator
-    table$variables[is_radial] <- apply(scale$lambda > 0, 1, function(kept) toString(labels[kept]))[stored$draw[is_radial]]
+    by_draw <- apply(scale$lambda > 0, 1, function(kept) toString(labels[kept]))
+    table$variables[is_radial] <- by_draw[stored$draw[is_radial]]
   }
   if (shapes) table$shape <- I(atom_expressions(fit, component))
   table

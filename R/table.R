@@ -56,8 +56,8 @@ kernel_radial <- function(adaptive = FALSE, ...) {
 # Two inputs for each variable of a column: its own scale, and the one halfway to its ranks.
 table_inputs <- function(frame, name) {
   x <- frame[[name]]
-  input <- list(kind = "number", name = name, label = name, centre = 0, scale = 1, prototype = as_class_of(numeric(), x))
-  if (column_kind(x) == "text" || is.logical(x) && NCOL(x) == 1) {
+  input <- new_input(frame, name)
+  if (is_categorical(x)) {
     input <- utils::modifyList(input, list(kind = "code", centre = 1, levels = predictor_levels(x, name)))
     if (!is.ordered(x)) {
       return(list(input, input))
@@ -90,7 +90,9 @@ new_table <- function(component, frame) {
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  settings <- function(generator) c(generator[c("name", "label", "width")], list(centres = centres)[generator$name == "radial"])
+  settings <- function(generator) {
+    c(generator[c("name", "label", "width")], if (generator$name == "radial") list(centres = centres))
+  }
   list(inputs = inputs, space = space, generators = lapply(component$generators, settings))
 }
 

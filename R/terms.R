@@ -19,7 +19,8 @@ predict_component <- function(fit, component, design, options, centres = compone
 predict_terms <- function(fit, design, options, present) {
   components <- components_with(fit, role = "mean")
   centres <- lapply(components, component_centres, fit = fit)
-  parts <- Map(function(...) present(predict_component(fit, design = design, options = options, ...)), components, centres)
+  part <- function(component, centres) present(predict_component(fit, component, design, options, centres))
+  parts <- Map(part, components, centres)
   names(parts) <- labels_of(components)
   predictors <- vapply(components, `[[`, 1, "predictor")
   level <- function(p) Reduce(`+`, centres[predictors == p], stored(fit, paste0("intercept", p)) + fit$response$shift)

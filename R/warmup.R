@@ -24,7 +24,10 @@ choose_passes <- function(fit, data, cores) {
 }
 
 # Births try variables at random, so a wide table needs more passes for each to get its turn.
-fewest_passes <- function(fit) ceiling(max(1, vapply(Filter(is_table, fit$components), function(it) length(it$inputs) / 2, 1)) / 100)
+fewest_passes <- function(fit) {
+  variables <- vapply(fields_of(fit), function(component) length(component$inputs) / 2, 1)
+  ceiling(max(1, variables) / 100)
+}
 
 # The cost of a pass. Each atom's moves cost in proportion to the rows under it and to the size of
 # its block, and twice as much if they need correcting. A table's atoms cover every row and gain

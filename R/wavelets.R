@@ -15,7 +15,8 @@
 #' | `"c_filter"` | `c`, above 0 | 0.2 to 10 |
 #'
 #' Tables of symmlets differ on which of a filter and its mirror image they list; to have a given
-#' one, pass the filter. The GT filter is infinite. It is cut where its taps fall below `tolerance`. A positive `b`, or an angle above `pi`, gives
+#' one, pass the filter. The GT filter is infinite. It is cut where its taps fall below `tolerance`.
+#' A positive `b`, or an angle above `pi`, gives
 #' so rough a wavelet that the table, whose cells are at most 1/128 of a width, smooths it.
 #'
 #' @param family A family's name, or any orthogonal filter as a numeric vector that sums to `sqrt(2)`.
@@ -32,7 +33,10 @@ kernel_wavelet <- function(family = "symmlet", parameter = NULL, learn = "once",
   check_dots(...)
   shared <- check_choice(learn, c("once", "per_atom")) == "once"
   wavelet <- function(label, filters, ...) {
-    new_kernel("wavelet", width, label = label, filters = c(filters), taps = NROW(filters), signed = TRUE, least = 2, ...)
+    new_kernel(
+      "wavelet", width,
+      label = label, filters = c(filters), taps = NROW(filters), signed = TRUE, least = 2, ...
+    )
   }
   if (is.numeric(family)) {
     return(wavelet("wavelet", check_filter(family)))

@@ -16,7 +16,9 @@ families <- list(
   logit = list(
     lark = binomial(), gam = binomial(), mean = function(f) plogis(1.7 * f), draw = function(m) rbinom(length(m), 1, m)
   ),
-  poisson = list(lark = "poisson", gam = poisson(), mean = function(f) 3 * exp(f), draw = function(m) rpois(length(m), m)),
+  poisson = list(
+    lark = "poisson", gam = poisson(), mean = function(f) 3 * exp(f), draw = function(m) rpois(length(m), m)
+  ),
   negative_binomial = list(
     lark = "negative_binomial", gam = mgcv::nb(), mean = function(f) 8 * exp(f),
     draw = function(m) rnbinom(length(m), size = 5, mu = m)

@@ -33,7 +33,9 @@ real_case <- function(name, rep) {
 
 simulated_tables <- list(
   index = list(d = 10, sd = 0.3, f = function(x) 2 * sin(2 * (x[, 1] + x[, 2] - x[, 3] + 0.5 * x[, 4] + x[, 5]))),
-  thresholds = list(d = 10, sd = 0.5, f = function(x) 3 * (x[, 1] > 0.4) * (x[, 2] < 0.7) + 2 * (x[, 3] > 0.6) + x[, 4]),
+  thresholds = list(d = 10, sd = 0.5, f = function(x) {
+    3 * (x[, 1] > 0.4) * (x[, 2] < 0.7) + 2 * (x[, 3] > 0.6) + x[, 4]
+  }),
   wide = list(d = 100, sd = 0.5, f = function(x) 4 * x[, 1] * x[, 2] + 2 * sin(5 * x[, 3]) + 4 * abs(x[, 4] - 0.4))
 )
 

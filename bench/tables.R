@@ -18,6 +18,7 @@ compare <- function(make_case) {
 
 with_ratio <- function(table) cbind(table, "lark/best" = table[, "lark"] / apply(table[, 2:5], 1, min))
 
-show("Real tables: squared error in 5-fold cross-validation", with_ratio(average(names(real_tables), 5, compare(real_case))))
+real <- average(names(real_tables), 5, compare(real_case))
+show("Real tables: squared error in 5-fold cross-validation", with_ratio(real))
 simulated <- average(names(simulated_tables), replicate_count(3), compare(simulated_case))
 show("Simulated tables: squared error", with_ratio(simulated)[, -6])

@@ -49,7 +49,8 @@ The last three families are from Vidakovic's discussion of the paper:\tabular{ll
 
 
 Tables of symmlets differ on which of a filter and its mirror image they list; to have a given
-one, pass the filter. The GT filter is infinite. It is cut where its taps fall below \code{tolerance}. A positive \code{b}, or an angle above \code{pi}, gives
+one, pass the filter. The GT filter is infinite. It is cut where its taps fall below \code{tolerance}.
+A positive \code{b}, or an angle above \code{pi}, gives
 so rough a wavelet that the table, whose cells are at most 1/128 of a width, smooths it.
 }
 \examples{

@@ -35,7 +35,7 @@ test_that("a damaged fit gets an error", {
     function(fit) within.list(fit, chains[[1]]$draws$atoms[2, "width"] <- NaN),
     function(fit) within.list(fit, chains[[2]]$draws$atoms <- chains[[2]]$draws$atoms[-1, ]),
     function(fit) within.list(fit, chains[[1]]$draws$parameters[1, "field1.mass"] <- 1e18),
-    function(fit) within.list(fit, model$fields[[1]]$axis$knots <- 0),
+    function(fit) within.list(fit, model$fields[[1]]$space$knots <- 0),
     function(fit) within.list(fit, model$fields[[1]]$generators[[1]]$name <- "%s%n")
   )
   for (edit in damage) expect_error(predict(edit(toy_fit), data.frame(x = 2)), class = "lark_error")

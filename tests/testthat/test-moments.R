@@ -25,7 +25,9 @@ test_that("the moments are those of simulated fields", {
 })
 
 test_that("moments that do not exist are NA", {
-  exists <- function(alpha) !is.na(unlist(lark_moments(prior_fit(levy_stable(alpha, bound = Inf), "box"), at[1, , FALSE])))
+  exists <- function(alpha) {
+    !is.na(unlist(lark_moments(prior_fit(levy_stable(alpha, bound = Inf), "box"), at[1, , drop = FALSE])))
+  }
   expect_identical(exists(1), c(mean = FALSE, covariance = FALSE))
   expect_identical(exists(1.5), c(mean = TRUE, covariance = FALSE))
 })

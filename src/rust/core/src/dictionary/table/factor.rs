@@ -23,13 +23,17 @@ const HINGE: u8 = 2;
 const LINE: u8 = 3;
 
 const LOCATIONS: (f64, f64) = (-0.1, 1.1);
-const WIDTHS: LogUniform = LogUniform { lower: 0.005, upper: 1.5 };
 const CELLS: usize = 6;
 
 /// The places of a factor's laws among its generator's traits. Trait zero is the generator's own.
 const SHAPE: usize = 1;
 const RANKED: usize = 2;
 const WIDTH: usize = 3;
+
+/// A threshold may be sharp. A bump may not, or it would single out one odd row.
+fn widths(shape: u8) -> LogUniform {
+    LogUniform { lower: if shape == BUMP { 0.05 } else { 0.003 }, upper: 1.5 }
+}
 
 /// Even laws of the shape, of the choice of scale, and of each shape's width.
 pub fn even_traits(is_positive: bool) -> Vec<Weights> {
@@ -46,11 +50,11 @@ pub fn update_traits(
     habits.traits[SHAPE].update(1.0, factors.clone().map(|factor| factor.shape.into()), rng);
     habits.traits[RANKED].update(1.0, factors.clone().map(|factor| factor.is_ranked.into()), rng);
     for shape in [BUMP, SIGMOID, HINGE] {
-        let widths = factors
+        let shares = factors
             .clone()
             .filter(|factor| factor.shape == shape)
-            .map(|factor| WIDTHS.share(factor.width));
-        habits.traits[WIDTH + usize::from(shape)].update_histogram(0.3, widths, rng);
+            .map(|factor| widths(shape).share(factor.width));
+        habits.traits[WIDTH + usize::from(shape)].update_histogram(0.3, shares, rng);
     }
 }
 
@@ -74,7 +78,7 @@ impl Factor {
             width: habits
                 .traits
                 .get(WIDTH + shape)
-                .map_or(1.0, |law| WIDTHS.quantile(law.draw_point(rng))),
+                .map_or(1.0, |law| widths(shape as u8).quantile(law.draw_point(rng))),
             ..self
         }
     }
@@ -84,10 +88,9 @@ impl Factor {
             return 0.0;
         }
         let shape = usize::from(self.shape);
-        let width = habits
-            .traits
-            .get(WIDTH + shape)
-            .map_or(1.0, |law| law.density(WIDTHS.share(self.width)) / WIDTHS.log_span());
+        let width = habits.traits.get(WIDTH + shape).map_or(1.0, |law| {
+            law.density(widths(self.shape).share(self.width)) / widths(self.shape).log_span()
+        });
         let discrete = 0.5
             * habits.traits[SHAPE].0[shape]
             * habits.traits[RANKED].0[usize::from(self.is_ranked)];

@@ -103,13 +103,14 @@ impl Radial {
         let chosen = 1 + random::index(variables, rng);
         let kept = shared[1..].iter().filter(|&&relevance| relevance > 0.0).count() as f64;
         let before = shared[chosen];
+        let step = random::between(-3.0, 0.5, rng).exp();
         match random::index(5, rng) {
             0 => {
-                shared[0] *= (0.25 * random::normal(rng)).exp();
+                shared[0] *= (0.5 * step * random::normal(rng)).exp();
                 if SHARPNESS.contains(shared[0]) { 0.0 } else { f64::NEG_INFINITY }
             }
             1 | 2 if before > 0.0 => {
-                shared[chosen] *= (0.7 * random::normal(rng)).exp();
+                shared[chosen] *= (step * random::normal(rng)).exp();
                 0.5 * (before.ln().powi(2) - shared[chosen].ln().powi(2))
             }
             1 | 2 => f64::NEG_INFINITY,

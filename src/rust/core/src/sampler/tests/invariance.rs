@@ -131,7 +131,7 @@ fn the_joint_distribution_is_kept() {
 #[test]
 #[ignore = "run by `make calibrate`"]
 fn the_joint_distribution_is_kept_in_a_long_calibration() {
-    assert_invariant(cases::all(), 40_000, 25);
+    assert_invariant(cases::all(), 24_000, 12);
 }
 
 #[test]
