@@ -23,7 +23,7 @@ await <- function(start, request, report = identity) {
 advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report) {
   from <- fit$run$sweeps
   schedule <- c(
-    fit$run[c("seed", "passes", "prior_only")], fit$control[c("moves", "block_size")],
+    fit$run[c("seed", "passes", "block_size", "prior_only")], fit$control["moves"],
     list(phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
   )
   request <- list(

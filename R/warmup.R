@@ -4,6 +4,7 @@
 
 warm_up <- function(fit, data, cores, report) {
   fit$run$passes <- if (is.null(fit$control$passes)) fewest_passes(fit) else fit$control$passes
+  fit$run$block_size <- c(fit$control$block_size, default_block_size(fit, data))[1]
   rounds <- diff(round(seq(0, fit$run$warmup, length.out = 6)))
   for (sweeps in rounds[rounds > 0]) {
     phase <- if (fit$run$sweeps == 0) "settling" else "adapting"
@@ -13,6 +14,11 @@ warm_up <- function(fit, data, cores, report) {
     }
   }
   fit
+}
+
+# A table's columns cover every row, and a block is fast only while they fit in the cache.
+default_block_size <- function(fit, data) {
+  if (any(vapply(fit$components, is_table, NA))) min(48, max(12, 1.2e5 %/% length(data$y))) else 48
 }
 
 choose_passes <- function(fit, data, cores) {
@@ -37,7 +43,7 @@ field_work <- function(component, fit, data) {
   sites <- if (is_table(component)) 32 * length(data$y) else length(unique(data$inputs[, component$inputs]))
   is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
     !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
-  atoms * (sites + 200 + 20 * min(atoms, fit$control$block_size)) * (1 + is_corrected)
+  atoms * (sites + 200 + 20 * min(atoms, fit$run$block_size)) * (1 + is_corrected)
 }
 
 # For each column, the variance between the means of equal runs of rows over that within them.

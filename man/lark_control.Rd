@@ -4,7 +4,7 @@
 \alias{lark_control}
 \title{Settings of the sampler}
 \usage{
-lark_control(thin = 1, passes = NULL, moves = 8, block_size = 48, ...)
+lark_control(thin = 1, passes = NULL, moves = 8, block_size = NULL, ...)
 }
 \arguments{
 \item{thin}{Store every \code{thin}-th sweep after warm-up.}
@@ -14,7 +14,8 @@ while the chains disagree, up to 16 or a fixed budget of work, and fewer once th
 
 \item{moves}{Moves made in a pass for each atom that the field is expected to have.}
 
-\item{block_size}{How many atoms have their coefficients integrated out together.}
+\item{block_size}{How many atoms have their coefficients integrated out together. \code{NULL} is 48,
+or as few as 12 for a table of many rows.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }

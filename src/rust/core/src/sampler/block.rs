@@ -45,7 +45,7 @@ impl Block {
     /// Takes in `terms`, in slots 0, 1 and so on. It hands them back if they are too nearly
     /// collinear to factor.
     pub fn open(&mut self, terms: Vec<Term>) -> Result<(), Vec<Term>> {
-        terms.iter().for_each(|term| term.column.absorb(&mut self.likelihood, -term.coefficient));
+        self.absorb(&terms, -1.0);
         if self.fill(terms).is_nan() {
             return Err(self.release());
         }
@@ -55,6 +55,13 @@ impl Block {
         }
         self.factor.set_coefficients(&self.coefficients);
         Ok(())
+    }
+
+    /// Adds terms to the fit on which the likelihood is centred, or with a `sign` of -1 removes them.
+    pub fn absorb(&mut self, terms: &[Term], sign: f64) {
+        terms
+            .iter()
+            .for_each(|term| term.column.absorb(&mut self.likelihood, sign * term.coefficient));
     }
 
     /// Factors `terms` one by one. Returns their log marginal likelihood, or NaN if unsound.
@@ -75,8 +82,19 @@ impl Block {
     }
 
     /// The log marginal likelihood of terms that the likelihood does not hold, or NaN if unsound.
-    pub fn evidence(&mut self, terms: &[Term]) -> f64 {
-        self.fill(terms.iter().cloned())
+    pub fn evidence(&mut self, terms: &mut Vec<Term>) -> f64 {
+        let evidence = self.fill(terms.drain(..));
+        terms.extend(self.slots.drain(..).flatten());
+        evidence
+    }
+
+    /// A retired term, whose column can be filled without allocating.
+    pub fn spare(&mut self) -> Term {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    pub fn retire(&mut self, terms: Vec<Term>) {
+        self.spare.extend(terms);
     }
 
     /// Draws the coefficients from their Gaussian posterior, and hands the terms back.
@@ -90,7 +108,7 @@ impl Block {
     /// Hands the terms back, with their coefficients as last settled.
     pub fn release(&mut self) -> Vec<Term> {
         let terms: Vec<Term> = self.slots.drain(..).flatten().collect();
-        terms.iter().for_each(|term| term.column.absorb(&mut self.likelihood, term.coefficient));
+        self.absorb(&terms, 1.0);
         terms
     }
 
@@ -154,7 +172,7 @@ impl Block {
         }
         self.vacate(slot);
         self.factor.insert(slot, worth, &self.products);
-        let spare = self.spare.pop().unwrap_or_default();
+        let spare = self.spare();
         self.slots[slot] = Some(std::mem::replace(&mut self.candidate, spare));
     }
 

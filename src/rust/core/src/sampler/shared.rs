@@ -22,12 +22,14 @@ pub fn update_shared(
     };
     let shares = |term: &Term| term.atom.as_ref().is_some_and(|atom| atom.generator == generator);
     let (mut sharing, mut others): (Vec<Term>, Vec<Term>) = terms.into_iter().partition(shares);
-    let mut moved = sharing.clone();
-    for Term { atom, column, .. } in &mut moved {
-        if let Some(atom) = atom {
+    let mut moved = Vec::new();
+    for Term { atom, coefficient, variance, .. } in &sharing {
+        let (mut atom, mut column) = (atom.clone(), workspace.spare_column());
+        if let Some(atom) = &mut atom {
             field.dictionary.adopt(&mixture, atom);
-            workspace.sites.evaluate(field, &mixture, atom, column);
+            workspace.sites.evaluate(field, &mixture, atom, &mut column);
         }
+        moved.push(Term { atom, coefficient: *coefficient, variance: *variance, column });
     }
     let is_normal = field.levy.reweight(&draw.theta).is_none();
     if workspace.try_replacing(&mut sharing, moved, log_ratio, is_normal, rng) {

@@ -85,46 +85,45 @@ impl<'a> Workspace<'a> {
     pub fn try_replacing(
         &mut self,
         terms: &mut Vec<Term>,
-        moved: Vec<Term>,
+        mut moved: Vec<Term>,
         log_ratio: f64,
         has_normal_prior: bool,
         rng: &mut Rng,
     ) -> bool {
         let is_collapsed =
             has_normal_prior && !self.exact.is_needed() && terms.len() <= MOST_COLLAPSED;
-        let change = || {
-            let removed = terms.iter().map(|term| (&term.column, -term.coefficient));
-            moved.iter().map(|term| (&term.column, term.coefficient)).chain(removed)
-        };
         let gain = if is_collapsed {
-            terms
-                .iter()
-                .for_each(|term| term.column.absorb(&mut self.block.likelihood, -term.coefficient));
-            let gain = -self.block.evidence(terms) + self.block.evidence(&moved);
-            terms
-                .iter()
-                .for_each(|term| term.column.absorb(&mut self.block.likelihood, term.coefficient));
+            self.block.absorb(terms, -1.0);
+            let gain = self.block.evidence(&mut moved) - self.block.evidence(terms);
+            self.block.absorb(terms, 1.0);
             gain
         } else {
-            self.sum(change());
+            let removed = terms.iter().map(|term| (&term.column, -term.coefficient));
+            self.sum(moved.iter().map(|term| (&term.column, term.coefficient)).chain(removed));
             let (Quadratic { precision, score }, change) = (&self.block.likelihood, &self.scratch);
             let quadratic = vector::dot(score, change)
                 - 0.5 * vector::sum(precision, change, |p, change| p * change * change);
             quadratic + self.exact.propose(self.sites, 0..change.len(), change)
         };
-        if !random::accept(gain + log_ratio, rng) {
-            return false;
+        let accepted = random::accept(gain + log_ratio, rng);
+        if accepted {
+            self.exact.accept();
+            self.block.absorb(terms, -1.0);
+            self.block.absorb(&moved, 1.0);
+            std::mem::swap(terms, &mut moved);
         }
-        self.exact.accept();
-        change().for_each(|(column, coefficient)| {
-            column.absorb(&mut self.block.likelihood, coefficient)
-        });
-        *terms = if is_collapsed {
-            self.block.open(moved).map_or_else(|untouched| untouched, |()| self.block.close(rng))
-        } else {
-            moved
-        };
-        true
+        if accepted && is_collapsed {
+            *terms = self
+                .block
+                .open(std::mem::take(terms))
+                .map_or_else(|untouched| untouched, |()| self.block.close(rng));
+        }
+        self.block.retire(moved);
+        accepted
+    }
+
+    pub fn spare_column(&mut self) -> Column {
+        self.block.spare().column
     }
 
     /// Opens a block on `terms`, and on the intercept if asked; lets `moves` change it; refreshes

@@ -69,9 +69,9 @@ fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
     // Any fixed anchor is valid. This one is far from the truth, so the correction has work to do.
     let anchors = vec![vec![0.7; case.design.rows()]; case.model.family.predictors()];
     let replicate = |number: usize| {
-        // Births refresh atoms so fast that they would hide a fault in another move, so half of
-        // the replicates go without them.
-        let chances = [None, Some([0.0, 0.0, 0.6, 0.4])][number % 2];
+        // Births refresh atoms so fast that they would hide a fault in another move, so a third of
+        // the replicates have only walks, and a third only regenerations.
+        let chances = [None, Some([0.0, 0.0, 1.0, 0.0]), Some([0.0, 0.0, 0.0, 1.0])][number % 3];
         let effort = Effort { chances, ..case.effort };
         let rng = &mut random::stream(&[number as u64, passes as u64]);
         let mut draw = case.model.draw_from_prior(rng);

@@ -86,9 +86,9 @@ fn births_deaths_and_moves_change_the_marginal_likelihood_as_the_textbook_says()
     let rng = &mut random::stream(&[7]);
     let (problem, mut block) = Problem::new(rng);
     let mut terms: Vec<Option<Term>> = (0..5).map(|_| Some(problem.term(rng))).collect();
-    let first: Vec<Term> = terms.iter().flatten().cloned().collect();
+    let mut first: Vec<Term> = terms.iter().flatten().cloned().collect();
     assert!(
-        (block.evidence(&first) - problem.marginal(&terms).1 + problem.marginal(&[]).1).abs()
+        (block.evidence(&mut first) - problem.marginal(&terms).1 + problem.marginal(&[]).1).abs()
             < 1e-7
     );
     block.open(first).unwrap();
