@@ -9,7 +9,7 @@ measure <- function(name, rep) {
   binary <- one$loss == "error"
   predictions <- function(...) predict(lark(y ~ ., one$train, seed = rep, ...), one$test)
   runs <- list(
-    lark = timed(predictions()), radial = timed(predictions(kernel = "radial")),
+    lark = timed(predictions()), radial = timed(if (name == "spouse") NA else predictions(kernel = "radial")),
     dbarts = timed(bart(one$train, one$test)), svm = timed(svm(one$train, one$test))
   )
   log_loss <- function(run) if (binary) -mean(log(ifelse(one$truth == 1, run$value, 1 - run$value))) else NA
@@ -20,6 +20,10 @@ measure <- function(name, rep) {
   )
 }
 
-results <- do.call(rbind, lapply(tables, function(name) average(name, max(replicates(name)), measure)))
+results <- NULL
+for (name in tables) {
+  results <- rbind(results, average(name, max(replicates(name)), measure))
+  stored <- data.frame(case = rownames(results), signif(results, 4))
+  write.csv(stored, "inst/results/talk.csv", row.names = FALSE, quote = FALSE)
+}
 show("The talk's tables", results)
-write.csv(data.frame(case = tables, signif(results, 4)), "inst/results/talk.csv", row.names = FALSE, quote = FALSE)

@@ -40,3 +40,9 @@ test_that("a damaged fit gets an error", {
   )
   for (edit in damage) expect_error(predict(edit(toy_fit), data.frame(x = 2)), class = "lark_error")
 })
+
+test_that("fits saved in format 1 open, predict as they did, and can be extended", {
+  saved <- readRDS(test_path("fixtures", "format-1.rds"))
+  expect_equal(lapply(saved$fits, predict, saved$data), saved$predictions)
+  for (fit in saved$fits) expect_equal(nrow(as.data.frame(lark_extend(fit, 2))), 5)
+})
