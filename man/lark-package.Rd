@@ -2,7 +2,6 @@
 % Please edit documentation in R/lark-package.R
 \docType{package}
 \name{lark-package}
-\alias{lark}
 \alias{lark-package}
 \title{lark: Bayesian Nonparametric Regression with Lévy Adaptive Regression Kernels}
 \description{
