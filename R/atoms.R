@@ -12,6 +12,7 @@
 #'   `draw` (counted within the chain), the field's `term`, `kernel`, `coefficient`, `location`,
 #'   `width`, `direction`, and the shape parameters of the kernels in use. A column is NA for a
 #'   kernel that has no such parameter. An atom of several predictors has its `variables` instead.
+#'   An atom of a field of [sources] also has its `east`, `north` and `radius`, and its `loading` on each mark.
 #' @examples
 #' head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))
 #' @export
@@ -57,7 +58,11 @@ field_atoms <- function(component, fit, shapes = FALSE) {
   if (is_table(component)) {
     return(describe_table_atoms(table, fit, component, shapes))
   }
-  input <- fit$inputs[[component$inputs]]
+  if (is_sources(component)) table <- cbind(table, describe_sources(fit, component, stored))
+  if (length(axis_place(component)) == 0) {
+    return(table)
+  }
+  input <- fit$inputs[[axis_place(component)]]
   table$location <- decode(atoms[, "location"], input)
   table$width <- replace(atoms[, "width"] * input$scale, table$kernel == "step", NA)
   outward <- of_generator(function(generator) generator$outward)

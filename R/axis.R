@@ -5,7 +5,7 @@ new_axis <- function(component, frame) {
   input <- axis_input(frame, component$columns, component$period)
   axis <- survey_axis(encode(frame, input), input)
   list(
-    inputs = list(input), space = c(list(name = "axis"), axis[c("knots", "periodic")]),
+    inputs = list(input), space = c(list(name = "axis"), axis[c("knots", "periodic")]), spacing = axis$spacing,
     generators = lapply(component$generators, generator_settings, axis = axis)
   )
 }
@@ -47,4 +47,9 @@ width_settings <- function(generator, axis) {
   ends <- stats::qgamma(c(1 - 1e-6, 1e-6, 0.1), width$shape, rate)^(-1 / power)
   widest <- max(ends[3], min(ends[2], if (axis$periodic) 1 else limits$width))
   list(width = c(ends[1], widest), lambda_shape = width$shape, lambda_rate = rate, lambda_power = power)
+}
+
+# The place among the fit's inputs of a field's axis, if it has one.
+axis_place <- function(component) {
+  if (is_sources(component)) component$parts$time else if (!is_table(component)) component$inputs
 }

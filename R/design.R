@@ -2,14 +2,22 @@
 
 # Missing values stay.
 new_design <- function(fit, frame, weights = frame_weights(frame)) {
+  inputs <- matrix(unlist(lapply(fit$inputs, encode, frame = frame)), nrow(frame), length(fit$inputs))
   list(
-    inputs = matrix(unlist(lapply(fit$inputs, encode, frame = frame)), nrow(frame), length(fit$inputs)),
-    offset = fit$response$shift + frame_offset(frame) / fit$response$scale,
-    weights = weights / fit$response$weight
+    inputs = inputs, offset = fit$response$shift + frame_offset(frame) / fit$response$scale,
+    weights = weights / fit$response$weight * noise_weights(fit$noise, inputs), censoring = numeric(nrow(frame))
   )
 }
 
-training_design <- function(fit) new_design(fit, fit$frame, read_response(fit$frame, fit$family)$weights)
+# The design of a frame that has the response, with that as `y`.
+observed_design <- function(fit, frame) {
+  response <- read_response(frame, fit$family)
+  design <- new_design(fit, frame, response$weights)
+  design$censoring <- response$censoring
+  c(design, list(y = standard_response(response$y / response$unit, fit$family, fit$response)))
+}
+
+training_design <- function(fit) observed_design(fit, fit$frame)
 
 order_rows <- function(x) do.call(order, lapply(seq_len(ncol(x)), function(j) x[, j]))
 
@@ -23,11 +31,9 @@ design_rows <- function(design, rows) {
 # The design and the response of the rows with weight, sorted so that their order does not matter.
 training_data <- function(fit) {
   data <- training_design(fit)
-  data$y <- standard_response(read_response(fit$frame, fit$family)$y, fit$family, fit$response)
   sorted <- order_rows(do.call(cbind, data))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])
-  is_continuous <- !is.null(traits_of(fit$family)$transform) || fit$family$name == "Gamma"
-  if (is_continuous) merge_copies(data) else data
+  if (has_scale(fit$family)) merge_copies(data) else data
 }
 
 # If rows that share their predictors always share their response too, as in a bootstrap sample,

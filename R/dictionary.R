@@ -8,7 +8,7 @@ named_kernels <- function() {
       gaussian = kernel_gaussian, laplace = kernel_laplace, power_exponential = kernel_power_exponential,
       peak = kernel_peak, exponential = kernel_exponential, box = kernel_box, gabor = kernel_gabor,
       step = kernel_step, sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge, wavelet = kernel_wavelet,
-      product = kernel_product, ridge = kernel_ridge, radial = kernel_radial
+      episode = kernel_episode, product = kernel_product, ridge = kernel_ridge, radial = kernel_radial
     ),
     lapply(stats::setNames(nm = wavelets), function(family) function() kernel_wavelet(family))
   )

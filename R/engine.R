@@ -24,7 +24,7 @@ advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report) {
   from <- fit$run$sweeps
   schedule <- c(
     fit$run[c("seed", "passes", "block_size", "prior_only")], fit$control["moves"],
-    list(phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
+    list(first_chain = 0, phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
   )
   request <- list(
     model = fit$model, data = data, schedule = schedule, cores = cores,
@@ -39,10 +39,11 @@ advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report) {
 # says which predictor, field, slope or aspect of the family is meant.
 evaluate <- function(fit, design, quantity, summary, which = 1, count = 1, centres = numeric(), level = 0.95,
                      draws = all_draws(fit), cores = default_cores()) {
-  await(rust_start_prediction, list(
+  values <- await(rust_start_prediction, list(
     model = fit$model, draws = draws, data = design, quantity = quantity, which = which - 1, count = count,
     centres = centres, summary = summary, level = level, seed = fit$run$seed, cores = cores
   ))
+  if (quantity == "log_likelihood") values else values * design_units(fit, design)
 }
 
 default_cores <- function() check_count(getOption("mc.cores", 2L), name = "getOption(\"mc.cores\")")

@@ -10,6 +10,8 @@ rust_shape <- function(request) .Call(wrap__rust_shape, request)
 
 rust_log_density <- function(request) .Call(wrap__rust_log_density, request)
 
+rust_log_prior <- function(request) .Call(wrap__rust_log_prior, request)
+
 rust_wait <- function(job) .Call(wrap__rust_wait, job)
 
 rust_collect <- function(job) .Call(wrap__rust_collect, job)

@@ -11,12 +11,13 @@
 #' | `"lognormal"` | log | positive numbers | `sigma` of the logarithm |
 #' | `"binomial"` | probit, logit | 0/1, logical, two classes, `cbind(successes, failures)`, or shares | |
 #' | `"multiclass"` | logit | a factor or text; each class has its own copy of every term | |
-#' | `"poisson"` | log | counts | |
+#' | `"poisson"` | log, identity | counts | |
 #' | `"negative_binomial"` | log | counts, of variance `mu + mu^2 / size` | `size` |
 #' | `"Gamma"` | log, identity | positive numbers, of variance `mu^2 / shape` | `shape` |
+#' | `"intensity"` | identity | positive numbers with Gamma errors of variance `dispersion * mu` | `dispersion` |
 #'
-#' A name means the first link; `binomial()` and `Gamma("identity")` give the others. The Gamma
-#' family's identity link needs every field to have the positive prior [levy_gamma()].
+#' A name means the first link; `binomial()` and `Gamma("identity")` give the others. Where the
+#' mean must be positive, the identity link needs every field to have the positive prior [levy_gamma()].
 #'
 #' A row of weight `w` is the mean of `w` observations, as in [stats::glm()]. So weights divide the
 #' variance, and are the numbers of trials for binomial shares; for `"lognormal"` the mean is of
@@ -31,7 +32,8 @@
 NULL
 
 # The registry of families. `allows` and `cause` check the response. A family with `transform` is
-# a location and a scale on that transform of the response. `ranges` bound its log-uniform priors.
+# a location and a scale on that transform of the response. `ranges` bound its log-uniform priors. A
+# `scaled` family has Gamma errors, and may be censored.
 family_table <- function() {
   # The floor on sigma keeps noise-free data from asking for endless atoms.
   located <- function(links, transform, ...) {
@@ -52,9 +54,10 @@ family_table <- function() {
       cause = "that this family cannot have (not 0, 1 or a share of `weights` trials)"
     ),
     multiclass = list(links = "logit"),
-    poisson = counts,
+    poisson = utils::modifyList(counts, list(links = c("log", "identity"))),
     negative_binomial = c(counts, list(ranges = list(size = c(0.05, 1000)))),
-    Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e6))), positive)
+    Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e6))), positive, scaled = TRUE),
+    intensity = c(list(links = "identity", ranges = list(dispersion = c(1e-8, 100))), positive, scaled = TRUE)
   )
 }
 
@@ -106,7 +109,7 @@ family_settings <- function(family, scale, data, has_variance) {
   # With a variance field, that predictor's intercept stands for sigma.
   if (has_variance) ranges <- utils::modifyList(ranges, list(sigma = 1, variance_floor = 1e-6))
   c(ranges, list(
-    name = family$name, units = c(scale$centre, scale$scale), positive = scale$positive,
+    name = family$name, power = 1, units = c(scale$centre, scale$scale), positive = scale$positive,
     intercept_sd = 3 * max(1, if (scale$positive) abs(data$y)),
     classes = length(family$classes), logit = family$link == "logit", identity = family$link == "identity",
     latent = family$link == "probit" && all(data$weights == 1 & data$y %in% 0:1)

@@ -3,10 +3,8 @@
 # `y ~ a + b + field(c) + linear(d)` has three components. `formula` in the result names every
 # variable plainly, for `model.frame()`, and each component's `variables` are expressions of it.
 read_formula <- function(formula, variance, data) {
-  if (!inherits(formula, "formula") || length(formula) != 3) {
-    abort("argument", "`formula` must be a formula with a response, such as `y ~ x`.")
-  }
-  terms <- read_terms(formula, data)
+  data <- as_table(data)
+  terms <- read_terms(check_formula(formula), data)
   components <- read_components(terms, "mean")
   if (!is.null(variance)) {
     if (!inherits(variance, "formula") || length(variance) != 2) {
@@ -15,8 +13,29 @@ read_formula <- function(formula, variance, data) {
     variance <- stats::as.formula(call("~", formula[[2]], variance[[2]]), environment(variance))
     components <- c(components, read_components(read_terms(variance, data), "variance"))
   }
-  offsets <- as.list(attr(terms, "variables"))[1 + attr(terms, "offset")]
-  variables <- c(unique(do.call(c, lapply(components, `[[`, "variables"))), offsets)
+  flatten_formula(formula, components, as.list(attr(terms, "variables"))[1 + attr(terms, "offset")])
+}
+
+check_formula <- function(formula) {
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    abort("argument", "`formula` must be a formula with a response, such as `y ~ x`.")
+  }
+  formula
+}
+
+# The one predictor of an application's formula.
+sole_predictor <- function(formula, data, example) {
+  parsed <- read_formula(formula, NULL, data)
+  predictor <- parsed$components[[1]]$variables
+  if (length(predictor) != 1 || !identical(parsed$formula[[3]], predictor[[1]])) {
+    abort("argument", "`formula` takes one predictor here, as in `", example, "`.")
+  }
+  predictor
+}
+
+flatten_formula <- function(formula, components, offsets = NULL) {
+  own <- function(component) c(component$variables, unlist(component$extras, use.names = FALSE))
+  variables <- c(unique(do.call(c, lapply(components, own))), offsets)
   if (any(vapply(variables, identical, NA, formula[[2]]))) {
     abort("argument", "The response cannot also be a predictor.")
   }
@@ -56,11 +75,23 @@ read_components <- function(terms, role) {
 
 is_call_to <- function(expression, names) is.call(expression) && deparse1(expression[[1]]) %in% names
 
+# The arguments of `field()`: those that are values, and those that name variables.
+field_options <- c("kernel", "prior", "period", "name", "lonlat", "cycle")
+field_extras <- c("at", "wind", "mark", "by")
+
+# `c(a, b)`, `cbind(a, b)` or `a + b` as a list of variables.
+listed_variables <- function(expression) {
+  if (!is_call_to(expression, c("c", "cbind", "list", "+", "~"))) {
+    return(if (!is.null(expression)) list(expression))
+  }
+  do.call(c, unname(lapply(as.list(expression)[-1], listed_variables)))
+}
+
 read_special <- function(term, env) {
   type <- as.character(term[[1]])
   arguments <- as.list(term)[-1]
   is_option <- nzchar(c(names(arguments), character(length(arguments)))[seq_along(arguments)])
-  known <- if (type == "field") c("kernel", "prior", "period")
+  known <- if (type == "field") c(field_options, field_extras)
   unknown <- setdiff(names(arguments)[is_option], known)
   if (length(unknown) > 0) {
     abort(
@@ -70,17 +101,21 @@ read_special <- function(term, env) {
   }
   variables <- unname(arguments[!is_option])
   is_operator <- vapply(variables, is_call_to, NA, c("+", "-", "*", "/", ":", "^", "%in%", "(", "offset"))
-  if (length(variables) == 0 || any(is_operator) || "." %in% unlist(lapply(variables, all.vars))) {
+  extras <- lapply(arguments[intersect(field_extras, names(arguments))], listed_variables)
+  if (length(c(variables, extras$at)) == 0 || any(is_operator) || "." %in% unlist(lapply(variables, all.vars))) {
     abort("argument", "List the variables of `", type, "()` with commas, and put arithmetic inside `I()`.")
   }
-  c(list(type = type, variables = unique(variables)), lapply(arguments[is_option], eval, envir = env))
+  options <- lapply(arguments[intersect(field_options, names(arguments))], eval, envir = env)
+  c(list(type = type, variables = unique(variables), extras = extras), options)
 }
 
 # Gives each component the names of its columns in the frame, in place of its expressions.
 locate_components <- function(components, terms, frame) {
   variables <- as.list(attr(terms, "variables"))[-1]
   lapply(components, function(component) {
-    component$columns <- names(frame)[match(component$variables, variables)]
+    columns <- function(expressions) names(frame)[match(expressions, variables)]
+    component$columns <- columns(component$variables)
+    component$extras <- Filter(length, lapply(component$extras, columns))
     component[names(component) != "variables"]
   })
 }

@@ -2,9 +2,8 @@
 
 # Evaluates the data arguments of `call` as `lm()` would. The blueprint holds what is needed to
 # do the same for new rows.
-read_training <- function(call, formula, variance, data, env) {
-  if (!is.null(data) && !is.list(data) && !is.environment(data)) data <- as.data.frame(data)
-  parsed <- read_formula(formula, variance, data)
+read_training <- function(call, parsed, data, env) {
+  data <- as_table(data)
   terms <- stats::terms(parsed$formula)
   arguments <- as.list(call)[intersect(c("weights", "subset", "offset", "na.action"), names(call))]
   if ("na.action" %in% names(arguments)) arguments$na.action <- eval(arguments$na.action, env)
@@ -19,6 +18,8 @@ read_training <- function(call, formula, variance, data, env) {
     blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), label = parsed$label)
   )
 }
+
+as_table <- function(data) if (is.null(data) || is.list(data) || is.environment(data)) data else as.data.frame(data)
 
 # The terms hold the caller's environment. Without them, offsets need a column of their own.
 detach_terms <- function(frame) {

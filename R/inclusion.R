@@ -45,7 +45,7 @@ variable_uses <- function(component, fit) {
   }
   stored <- stored_atoms(fit, component)
   if (!is_table(component)) {
-    return(use(stored$draw, NA, names))
+    return(do.call(rbind, lapply(unique(names), use, draw = unique(stored$draw), atom = NA)))
   }
   names <- names[c(TRUE, FALSE)]
   factors <- stored_factors(fit, component)

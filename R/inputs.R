@@ -81,6 +81,9 @@ encode <- function(frame, input) {
     code = standardise(input_numbers(frame, input), input),
     bounded = toward_ranks(pmin(1.5, pmax(-0.5, standardise(input_numbers(frame, input), input))), input),
     phase = phase_of(input_numbers(frame, input), input),
+    harmonic = cospi(2 * input$order * phase_of(input_numbers(frame, input), input) - input$lag),
+    coordinate = standardise(project(frame, input), input),
+    wind = standardise(wind_component(frame, input), input),
     level = standardise(input$levels[level_codes(frame, input)] == input$level, input)
   )
 }

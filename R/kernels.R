@@ -11,6 +11,7 @@
 #' | `"power_exponential"` | `exp(-abs(u)^power / power)` | a height of `exp(-8)` |
 #' | `"peak"` | `(1 + expm1(power * tail) * abs(u)^power)^(-1 / (power * tail))` | a height of `exp(-7)` |
 #' | `"exponential"` | `exp(-u)` for `u > 0` | 8 widths |
+#' | `"episode"` | `exp(-pmax(u, -u / rise))` | a height of `exp(-5)` |
 #' | `"box"` | `u > 0 & u <= 1` | |
 #' | `"gabor"` | `exp(-u^2 / 2) * cospi(2 * (phase + frequency * d + chirp * d^2 / 2))` | 4 widths |
 #' | `"step"` | `v > 0` | |
@@ -39,7 +40,7 @@
 #'   `NULL` is from the spacing of the data (three spacings for the Gabor) to twice their range,
 #'   or to half the period.
 #' @param radius Where the Gaussian is cut, in widths.
-#' @param power,tail One number, or a range within which each atom has its own.
+#' @param power,tail,rise One number, or a range within which each atom has its own.
 #' @param shape A vectorised function of `u`, best with a height of about one.
 #' @param support The interval of `u` outside which `shape` counts as zero.
 #' @param kernel The kernel or kernels to repeat.
@@ -102,6 +103,13 @@ kernel_peak <- function(width = NULL, power = c(0.5, 2), tail = c(0.01, 0.5), ..
   check_dots(...)
   indices <- c(index_range(power, 0.4, 4), index_range(tail, 0.001, 0.6))
   new_kernel("peak", width, indices = indices, shapes = c(power = 0, tail = 0))
+}
+
+#' @rdname kernels
+#' @export
+kernel_episode <- function(width = NULL, rise = c(0.1, 0.6), ...) {
+  check_dots(...)
+  new_kernel("episode", width, indices = index_range(rise, 0.001, 1), shapes = c(rise = 0))
 }
 
 plain_kernel <- function(name, ...) {

@@ -23,12 +23,13 @@
 #' @param prior_only Whether to draw from the prior. The data then only set the scales.
 #' @param verbose Whether runs of over a second show a progress bar.
 #' @param control Settings of the sampler, from [lark_control()].
+#' @param detection_limit For the Gamma and intensity families: readings below it are left-censored.
 #' @param ... Not used; a misspelt name is an error.
 #' @return A list of class `lark`, which [saveRDS()] stores whole.
 #' @references Clyde, M. A. and Wolpert, R. L. (2007). Nonparametric function estimation using
 #'   overcomplete dictionaries. *Bayesian Statistics 8*. Oxford University Press.
 #' @seealso [predict.lark()], [plot.lark()], [summary.lark()], [lark_atoms()], [lark_inclusion()], [lark_extend()],
-#'   [lark_limits]
+#'   [lark_spectrum()], [lark_series()], [toolchain], [lark_limits]
 #' @examples
 #' nile <- data.frame(year = 1871:1970, flow = as.numeric(Nile))
 #' fit <- lark(flow ~ year, nile, prior = "cauchy", seed = 1)
@@ -39,27 +40,36 @@
 lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto", family = NULL, variance = NULL,
                  weights, subset, na.action, offset, # nolint: object_name_linter.
                  chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
-                 prior_only = FALSE, verbose = interactive(), control = lark_control(), ...) {
+                 prior_only = FALSE, verbose = interactive(), control = lark_control(), detection_limit = NULL, ...) {
   check_dots(...)
   defaults <- list(prior = as_prior(prior), kernel = kernel)
-  chains <- check_count(chains, most = limits$chains)
-  iter <- check_count(iter, most = limits$sweeps)
-  run <- list(
-    warmup = check_count(warmup, least = 0, most = limits$sweeps), sweeps = 0,
-    prior_only = check_flag(prior_only), seed = as_seed(seed)
-  )
+  plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
+  call <- match.call()
+  training <- read_training(call, read_formula(formula, variance, data), data, parent.frame())
+  family <- as_family(family, training$frame)
+  launch(new_model(training, family, defaults, list(lower = detection_limit)), slim_call(call, "lark"), plan)
+}
+
+# The checked arguments that every model shares.
+plan_run <- function(chains, iter, warmup, cores, seed, prior_only, verbose, control) {
   if (!inherits(control, "lark_control")) {
     abort("argument", "`control` must come from `lark_control()`.")
   }
-  call <- match.call()
-  training <- read_training(call, formula, variance, data, parent.frame())
-  fit <- c(
-    list(format = format_version, call = slim_call(call, "lark")),
-    new_model(training, as_family(family, training$frame), defaults),
-    list(control = control, run = run, chains = rep(list(list()), chains))
+  list(
+    chains = check_count(chains, most = limits$chains), iter = check_count(iter, most = limits$sweeps),
+    cores = check_count(cores), verbose = check_flag(verbose), control = control,
+    run = list(
+      warmup = check_count(warmup, least = 0, most = limits$sweeps), sweeps = 0,
+      prior_only = check_flag(prior_only), seed = as_seed(seed)
+    )
   )
-  fit <- structure(fit, class = "lark")
-  run_chains(fit, iter, cores, verbose)
+}
+
+# Makes a fit of a model, and samples it.
+launch <- function(model, call, plan, subclass = NULL) {
+  chains <- rep(list(list()), plan$chains)
+  fit <- c(list(format = format_version, call = call), model, plan[c("control", "run")], list(chains = chains))
+  run_chains(structure(fit, class = c(subclass, "lark")), plan$iter, plan$cores, plan$verbose)
 }
 
 as_seed <- function(seed) {

@@ -12,6 +12,9 @@
 #' for times), a `difftime`, or words such as `"1 day"`, `"12 hours"` or `"year"`. Words follow the
 #' local clock of the training data, through changes to and from daylight saving time.
 #'
+#' `name` labels a field. Its further arguments `at`, `wind`, `mark`, `by` and `cycle` spread its atoms
+#' over space and pollutants: see [sources].
+#'
 #' @examples
 #' road <- data.frame(Seatbelts, month = seq_len(192))
 #' fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100, seed = 1)
@@ -22,8 +25,9 @@
 NULL
 
 # Everything of a fit that is fixed before sampling. `model` is the engine's part.
-new_model <- function(training, family, defaults) {
+new_model <- function(training, family, defaults, detector = list()) {
   frame <- training$frame
+  family <- with_detector(with_groups(family, training), frame, detector)
   used <- frame[read_response(frame, family)$weights > 0, , drop = FALSE]
   if (nrow(used) < 3) {
     abort("data", "lark needs at least 3 complete rows with weight, and there are ", nrow(used), ".")
@@ -39,7 +43,9 @@ new_model <- function(training, family, defaults) {
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
-  fit$model$family <- family_settings(family, fit$response, training_data(fit), "variance" %in% roles)
+  fit$model$family <- c(
+    family_settings(family, fit$response, training_data(fit), "variance" %in% roles), group_settings(fit)
+  )
   fit
 }
 
@@ -48,13 +54,17 @@ complete_component <- function(component, defaults, frame) {
   if (component$type == "linear") {
     return(component)
   }
+  if (length(component$extras) == 0) component$extras <- NULL
   if (component$role == "variance") defaults <- list(prior = "cauchy", kernel = "auto")
   component <- c(component, defaults[setdiff(names(defaults), names(component))])
   component$prior <- as_prior(component$prior)
+  if (length(c(component$extras, component$cycle)) > 0) {
+    return(complete_sources(component, frame))
+  }
   component$columns <- varying_columns(frame[component$columns])
   x <- frame[[component$columns[1]]]
   component$is_table <- length(component$columns) > 1 || NCOL(x) > 1 || is_categorical(x)
-  c(component[c("type", "role", "columns", "prior")], read_kernel(component))
+  utils::modifyList(component, read_kernel(component))
 }
 
 varying_columns <- function(frame) {
@@ -70,11 +80,11 @@ check_combination <- function(family, components, positive, frame) {
   if ("variance" %in% lapply(components, `[[`, "role") && is.null(traits_of(family)$transform)) {
     abort("argument", "The ", family$name, " family sets its own variance, so it takes no `variance` formula.")
   }
-  if (family$name == "Gamma" && family$link == "identity") {
+  if (family$link == "identity" && is.null(traits_of(family)$transform)) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))
     if (!positive || any(vapply(generators, `[[`, NA, "signed")) || any(frame_offset(frame) < 0)) {
       abort(
-        "argument", "The Gamma family's identity link needs a mean that cannot be negative: give every field ",
+        "argument", "The ", family$name, " family's identity link needs a mean that cannot be negative: give every field ",
         "`prior = \"gamma\"` and non-negative kernels, with no `linear()` term and no negative offset."
       )
     }
@@ -89,9 +99,13 @@ predictor_prefix <- function(fit, predictor) {
 }
 
 component_label <- function(component) {
+  if (!is.null(component$name)) {
+    return(as.character(component$name)[1])
+  }
+  columns <- c(component$columns, component$extras$at)
   paste0(
     component$type, "(",
-    if (length(component$columns) > 3) counted(length(component$columns), "predictor") else toString(component$columns),
+    if (length(columns) > 3) counted(length(columns), "predictor") else toString(columns),
     if (!is.null(component$period)) paste0(", period = ", format(component$period)), ")"
   )
 }
@@ -101,6 +115,8 @@ component_label <- function(component) {
 add_component <- function(fit, component, frame) {
   built <- if (component$type == "linear") {
     list(inputs = do.call(c, lapply(component$columns, linear_inputs, frame = frame)))
+  } else if (!is.null(component$extras)) {
+    new_sources(component, frame)
   } else if (component$is_table) {
     new_table(component, frame)
   } else {
@@ -115,6 +131,7 @@ add_component <- function(fit, component, frame) {
       label = paste0(predictor_prefix(fit, predictor), component_label(component)), predictor = predictor,
       inputs = places, index = length(fit$model[[part]]) + seq_along(terms)
     )
+    record$parts <- if (!is.null(built$parts)) split(places, built$parts)
     fit$components <- c(fit$components, list(c(component[c("type", "role")], record)))
     fit$model[[part]] <- c(fit$model[[part]], terms)
   }
@@ -128,7 +145,7 @@ engine_terms <- function(component, built, predictor, places, response) {
   }
   if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5)
   list(list(
-    space = c(built$space, predictor = predictor - 1, input = places[1] - 1), generators = built$generators,
+    space = c(built$space, component$tuning, predictor = predictor - 1, input = places[1] - 1), generators = built$generators,
     prior = levy_settings(component$prior, response)
   ))
 }

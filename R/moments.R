@@ -19,8 +19,8 @@ lark_moments <- function(fit, newdata, field = 1) {
   component <- fields[[check_count(field, most = length(fields))]]
   design <- new_design(fit, read_new(fit$blueprint, newdata))
   check_limit(nrow(design$inputs), limits$moment_rows, "The number of rows")
-  x <- design$inputs[, component$inputs, drop = FALSE]
-  outside <- rowSums(is.na(x)) > 0 | !is_table(component) & (x[, 1] < 0 | x[, 1] > 1)
+  x <- design$inputs[, axis_place(component), drop = FALSE]
+  outside <- !stats::complete.cases(design$inputs) | rowSums(x < 0 | x > 1) > 0
   refuse_rows(outside, rownames(newdata), "`newdata`", "missing or beyond the training data")
   moments <- await(rust_start_moments, list(model = fit$model, data = design, which = component$index - 1))
   prior <- fit$model$fields[[component$index]]$prior

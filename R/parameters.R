@@ -15,7 +15,7 @@
 as.data.frame.lark <- function(x, ...) {
   index <- draw_index(check_fit(x))
   slopes <- slope_draws(x)
-  draws <- cbind(linear_columns(x, 1), family_draws(x), field_draws(x), slopes)
+  draws <- cbind(linear_columns(x, 1), family_draws(x), field_draws(x), source_draws(x), slopes)
   # A user's column may share a name with a parameter. The parameter comes first, and keeps it.
   colnames(draws) <- make.unique(c(names(index), colnames(draws)))[-seq_along(index)]
   cbind(index, draws)
@@ -72,7 +72,13 @@ family_draws <- function(fit) {
   names <- names(traits_of(fit$family)$ranges)
   names <- names[lengths(fit$model$family[names]) == 2]
   weight <- fit$response$weight
-  units <- c(sigma = fit$response$scale * sqrt(weight), df = 1, size = 1, shape = 1 / weight)
+  scale <- fit$response$scale
+  units <- c(sigma = scale * sqrt(weight), df = 1, size = 1, shape = 1 / weight, dispersion = scale * weight)
+  groups <- fit$family$groups$levels
+  if (!is.null(groups)) {
+    shapes <- lapply(seq_along(groups), function(group) stored(fit, paste0("shape", group)) * units[["shape"]])
+    return(bind_columns(fit, stats::setNames(shapes, paste("shape of", groups))))
+  }
   bind_columns(fit, lapply(stats::setNames(nm = names), function(name) stored(fit, name) * units[[name]]))
 }
 
@@ -94,6 +100,7 @@ field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "sc
 
 # What is worth summarising and tracing.
 identified_draws <- function(fit) {
-  draws <- cbind(family_draws(fit), slope_draws(fit), field_draws(fit, c("atoms", "epsilon", "scale", "parameter")))
+  fields <- field_draws(fit, c("atoms", "epsilon", "scale", "parameter"))
+  draws <- cbind(family_draws(fit), slope_draws(fit), fields, source_draws(fit))
   `colnames<-`(draws, make.unique(colnames(draws)))
 }

@@ -1,7 +1,7 @@
 # Plots of the draws themselves.
 
 plot_atoms <- function(component, fit, ...) {
-  input <- fit$inputs[[component$inputs]]
+  input <- fit$inputs[[axis_place(component)]]
   atoms <- field_atoms(component, fit)
   atoms <- atoms[(atoms$draw - 1) %% ceiling(nrow(atoms) / 4000) == 0, ]
   generators <- fit$model$fields[[component$index]]$generators

@@ -21,18 +21,21 @@ shown_values <- function(values, input) {
 varied_design <- function(fit, inputs, values) {
   design <- list(inputs = matrix(0, NROW(values), length(fit$inputs)), offset = numeric(NROW(values)))
   design$inputs[, inputs] <- values
-  c(design, list(weights = design$offset + 1))
+  c(design, list(weights = design$offset + 1, censoring = design$offset))
 }
 
 plot_term <- function(component, fit, options, ...) {
   input <- fit$inputs[[component$inputs[1]]]
+  if (is_sources(component)) {
+    return(plot_sources_term(component, fit, options, ...))
+  }
   if (is_table(component)) {
     return(plot_table_term(component, fit, options, ...))
   }
   if (length(component$inputs) > 1 || input$kind == "level") {
     return(plot_slopes(component, fit, options$level, ...))
   }
-  x <- training_data(fit)$inputs[, component$inputs]
+  x <- encode(fit$frame, input)
   grid <- plot_grid(x, if (component$type == "field") c(0, 1) else range(x))
   band <- predict_component(fit, component, varied_design(fit, component$inputs, grid), options)
   labels <- list(xlab = axis_label(input), ylab = component$label)

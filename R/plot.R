@@ -12,6 +12,8 @@
 #'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
 #'   * `"trace"`: the chains.
 #'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.
+#'   * `"map"`: for a fit with [sources] in space, the mean, and where the sources lie. Further arguments are
+#'     those of [plot.lark_series()].
 #' @param variables The predictors to show. `NULL` picks the most important.
 #' @param class With several classes, the one whose probability is shown. `NULL` is the first.
 #' @param interval The band, as in [predict.lark()].
@@ -27,11 +29,11 @@
 #' plot(fit, "trace")
 #' @export
 plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL, ...) {
-  types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "trace", "scales")
+  types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "trace", "scales", "map")
   type <- if (is.null(type)) default_plot(check_fit(x)) else check_choice(type, types)
   interval <- check_interval(interval, if (type == "fit") "response" else "terms")
   options <- list(summary = intervals[[interval]], level = check_between(level, 0, 1))
-  panels <- switch(type, terms = x$components, atoms = Filter(Negate(is_table), fields_of(x)))
+  panels <- switch(type, terms = x$components, atoms = Filter(function(field) length(axis_place(field)), fields_of(x)))
   if (type == "fit" && !has_one_axis(x) || type == "atoms" && length(panels) == 0) {
     abort("argument", "`type = \"", type, "\"` needs a single numeric predictor. Try `type = \"effects\"`.")
   }
@@ -44,6 +46,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
     inclusion = plot_inclusion(x, variables, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...),
+    map = plot_map(x, ...),
     scales = plot_scales(x, variables, ...)
   )
   invisible(x)
@@ -58,6 +61,8 @@ has_one_axis <- function(fit) {
 default_plot <- function(fit) {
   if (length(components_with(fit, role = "mean", predictor = 1)) > 1) {
     "terms"
+  } else if (!is.null(plane_of(fit))) {
+    "map"
   } else if (has_one_axis(fit)) {
     "fit"
   } else {

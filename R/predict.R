@@ -37,7 +37,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
   }
   frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
   design <- if (is.null(newdata)) training_design(object) else new_design(object, frame)
-  if (!is.null(weights)) design$weights <- check_new_weights(weights, rownames(frame)) / object$response$weight
+  if (!is.null(weights)) design <- new_design(object, frame, check_new_weights(weights, rownames(frame)))
   options <- list(
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
@@ -108,7 +108,7 @@ check_new_weights <- function(weights, rows) {
 predict_design <- function(fit, design, quantity, options) {
   known <- stats::complete.cases(design$inputs, design$offset, design$weights)
   if (quantity %in% c("observation", "replicate")) known <- known & design$weights > 0
-  axes <- unlist(lapply(Filter(Negate(is_table), fields_of(fit)), `[[`, "inputs"))
+  axes <- unlist(lapply(fields_of(fit), axis_place))
   distance <- max(0, abs(design$inputs[known, axes] - 0.5) - 0.5)
   check_limit(distance, limits$distance, "A new row's distance from the data, over their range,")
   values <- do.call(evaluate, c(list(fit, design_rows(design, known), quantity), options))

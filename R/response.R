@@ -2,7 +2,8 @@
 
 response_name <- function(frame) paste("The response", ticked(names(frame)[1]))
 
-# The response as numbers, and the weights. Binomial counts become shares of their trials.
+# The response as numbers, and the weights. Binomial counts become shares of their trials, and a
+# censored reading becomes its limit. `unit` is the size of each row's pollutant.
 read_response <- function(frame, family) {
   y <- frame[[1]]
   rows <- rownames(frame)
@@ -16,11 +17,14 @@ read_response <- function(frame, family) {
     y <- counts[, 1] / pmax(1, rowSums(counts))
   }
   y <- as_numbers(if (column_kind(y) == "duration") as.numeric(y) else y, response_name(frame), rows)
+  group <- group_of(frame, family)
+  censoring <- censoring_of(y, group, family$detector)
+  y <- ifelse(censoring < 0, family$detector$lower[group], ifelse(censoring > 0, family$detector$upper[group], y))
   traits <- traits_of(family)
   if (!is.null(traits$allows)) {
     refuse_rows(weights > 0 & !traits$allows(y, weights), rows, response_name(frame), traits$cause)
   }
-  list(y = y, weights = weights)
+  list(y = y, weights = weights, censoring = censoring, unit = c(family$groups$units, 1)[group])
 }
 
 # The link is `centre + scale * eta` for the engine's eta, whose offset includes `shift`. `size`
@@ -29,7 +33,7 @@ read_response <- function(frame, family) {
 learn_response_scale <- function(frame, family, positive) {
   response <- read_response(frame, family)
   used <- response$weights > 0
-  y <- response$y[used]
+  y <- (response$y / response$unit)[used]
   weights <- response$weights[used]
   offset <- frame_offset(frame)[used]
   transform <- traits_of(family)$transform
@@ -44,8 +48,10 @@ learn_response_scale <- function(frame, family, positive) {
     link_scale(y, weights, offset, family)
   }
   # Only a family with a scale of its own is indifferent to the unit of the weights.
-  c(scale, weight = if (is.null(transform) && family$name != "Gamma") 1 else mean(weights))
+  c(scale, weight = if (!has_scale(family)) 1 else mean(weights))
 }
+
+has_scale <- function(family) !is.null(traits_of(family)$transform) || isTRUE(traits_of(family)$scaled)
 
 is_constant <- function(x) min(x) == max(x)
 

@@ -22,9 +22,10 @@ run_chains <- function(fit, iter, cores, verbose) {
   check_run_size(fit, last_sweep)
   progress <- new_progress(fit$run$sweeps, last_sweep, check_flag(verbose))
   on.exit(progress$close())
-  data <- training_data(fit)
   earlier <- fit$chains
+  data <- training_data(fit)
   if (fit$run$sweeps == 0) fit <- warm_up(fit, data, cores, progress$report)
+  if (!is.null(fit$noise)) data <- training_data(fit)
   fit <- advance(fit, data, iter, "sampling", fit$run$warmup, fit$control$thin, cores, progress$report)
   fit$chains <- Map(join_runs, earlier, fit$chains)
   progress$report(last_sweep)

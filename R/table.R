@@ -50,7 +50,7 @@ kernel_ridge <- function(...) {
 #' @export
 kernel_radial <- function(adaptive = FALSE, ...) {
   check_dots(...)
-  new_kernel("radial", if (check_flag(adaptive)) c(0.3, 2) else 1, is_table = TRUE)
+  new_kernel("radial", if (check_flag(adaptive)) c(0.5, 2) else 1, is_table = TRUE)
 }
 
 # Two inputs for each variable of a column: its own scale, and the one halfway to its ranks.
@@ -90,13 +90,14 @@ new_table <- function(component, frame) {
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
+  radial <- list(centres = centres, spread = 0.5, dense = 1 / 8)
   settings <- function(generator) {
-    c(generator[c("name", "label", "width")], if (generator$name == "radial") list(centres = centres))
+    c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
   list(inputs = inputs, space = space, generators = lapply(component$generators, settings))
 }
 
-is_table <- function(component) component$type == "field" && length(component$inputs) > 1
+is_table <- function(component) component$type == "field" && length(component$inputs) > 1 && !is_sources(component)
 
 # A table's variables, as the first of each one's two inputs.
 table_variables <- function(fit, component) fit$inputs[component$inputs[c(TRUE, FALSE)]]

@@ -5,10 +5,19 @@
 field_centres <- function(fit, component) {
   data <- training_data(fit)
   rows <- even_rows(length(data$y), 2000)
-  colMeans(evaluate(fit, design_rows(data, rows), "field", "draws", which = component$index))
+  design <- design_rows(data, rows)
+  colMeans(evaluate(fit, design, "field", "draws", which = component$index) / design_units(fit, design))
 }
 
-component_centres <- function(fit, component) if (component$type == "field") field_centres(fit, component) else 0
+# The parts of a spectrum or a series are amounts, so they stay whole, and the background has the intercept.
+component_centres <- function(fit, component) {
+  if (is_application(fit)) {
+    return(-stored(fit, "intercept1") * (component$label == "background"))
+  }
+  if (component$type == "field") field_centres(fit, component) else 0
+}
+
+is_application <- function(fit) inherits(fit, c("lark_spectrum", "lark_series"))
 
 predict_component <- function(fit, component, design, options, centres = component_centres(fit, component)) {
   options <- c(options, list(which = component$index[1], count = length(component$index), centres = centres))

@@ -12,12 +12,20 @@ warm_up <- function(fit, data, cores, report) {
     if (is.null(fit$control$passes) && !fit$run$prior_only && sweeps >= 10) {
       fit$run$passes <- choose_passes(fit, data, cores)
     }
+    if (!is.null(fit$noise) && !fit$run$prior_only && fit$run$sweeps < fit$run$warmup) {
+      fit <- learn_noise(fit, data, cores)
+      data <- training_data(fit)
+    }
   }
   fit
 }
 
-# A table's columns cover every row, and a block is fast only while they fit in the cache.
+# A table's columns cover every row, and a block is fast only while they fit in the cache. A move
+# shifts all of its block's coefficients, so where these must stay positive a small block accepts more.
 default_block_size <- function(fit, data) {
+  if (fit$response$positive) {
+    return(8)
+  }
   if (any(vapply(fit$components, is_table, NA))) min(48, max(12, 1.2e5 %/% length(data$y))) else 48
 }
 
@@ -31,7 +39,7 @@ choose_passes <- function(fit, data, cores) {
 
 # Births try variables at random, so a wide table needs more passes for each to get its turn.
 fewest_passes <- function(fit) {
-  variables <- vapply(fields_of(fit), function(component) length(component$inputs) / 2, 1)
+  variables <- vapply(Filter(is_table, fit$components), function(table) length(table_variables(fit, table)), 1)
   ceiling(max(1, variables) / 100)
 }
 
@@ -40,10 +48,14 @@ fewest_passes <- function(fit) {
 # less from further passes, so its rows count for more.
 field_work <- function(component, fit, data) {
   atoms <- mean(field_stored(fit, component, "mass")) + 2
-  sites <- if (is_table(component)) 32 * length(data$y) else length(unique(data$inputs[, component$inputs]))
+  sites <- if (is_table(component)) 32 * length(data$y) else count_sites(data, component)
   is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
     !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
   atoms * (sites + 200 + 20 * min(atoms, fit$run$block_size)) * (1 + is_corrected)
+}
+
+count_sites <- function(data, component) {
+  if (is_sources(component)) length(data$y) else length(unique(data$inputs[, component$inputs]))
 }
 
 # For each column, the variance between the means of equal runs of rows over that within them.

@@ -16,14 +16,15 @@ classes, and \code{"gaussian"} otherwise.
    \code{"lognormal"} \tab log \tab positive numbers \tab \code{sigma} of the logarithm \cr
    \code{"binomial"} \tab probit, logit \tab 0/1, logical, two classes, \code{cbind(successes, failures)}, or shares \tab  \cr
    \code{"multiclass"} \tab logit \tab a factor or text; each class has its own copy of every term \tab  \cr
-   \code{"poisson"} \tab log \tab counts \tab  \cr
+   \code{"poisson"} \tab log, identity \tab counts \tab  \cr
    \code{"negative_binomial"} \tab log \tab counts, of variance \code{mu + mu^2 / size} \tab \code{size} \cr
    \code{"Gamma"} \tab log, identity \tab positive numbers, of variance \code{mu^2 / shape} \tab \code{shape} \cr
+   \code{"intensity"} \tab identity \tab positive numbers with Gamma errors of variance \code{dispersion * mu} \tab \code{dispersion} \cr
 }
 
 
-A name means the first link; \code{binomial()} and \code{Gamma("identity")} give the others. The Gamma
-family's identity link needs every field to have the positive prior \code{\link[=levy_gamma]{levy_gamma()}}.
+A name means the first link; \code{binomial()} and \code{Gamma("identity")} give the others. Where the
+mean must be positive, the identity link needs every field to have the positive prior \code{\link[=levy_gamma]{levy_gamma()}}.
 
 A row of weight \code{w} is the mean of \code{w} observations, as in \code{\link[stats:glm]{stats::glm()}}. So weights divide the
 variance, and are the numbers of trials for binomial shares; for \code{"lognormal"} the mean is of

@@ -20,6 +20,9 @@ level but the first.
 \code{period} makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 for times), a \code{difftime}, or words such as \code{"1 day"}, \code{"12 hours"} or \code{"year"}. Words follow the
 local clock of the training data, through changes to and from daylight saving time.
+
+\code{name} labels a field. Its further arguments \code{at}, \code{wind}, \code{mark}, \code{by} and \code{cycle} spread its atoms
+over space and pollutants: see \link{sources}.
 }
 \examples{
 road <- data.frame(Seatbelts, month = seq_len(192))

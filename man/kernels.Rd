@@ -5,6 +5,7 @@
 \alias{kernel_gaussian}
 \alias{kernel_power_exponential}
 \alias{kernel_peak}
+\alias{kernel_episode}
 \alias{kernel_exponential}
 \alias{kernel_laplace}
 \alias{kernel_box}
@@ -22,6 +23,8 @@ kernel_gaussian(width = NULL, radius = 4, ...)
 kernel_power_exponential(width = NULL, power = c(0.5, 2), ...)
 
 kernel_peak(width = NULL, power = c(0.5, 2), tail = c(0.01, 0.5), ...)
+
+kernel_episode(width = NULL, rise = c(0.1, 0.6), ...)
 
 kernel_exponential(width = NULL, ...)
 
@@ -53,7 +56,7 @@ or to half the period.}
 
 \item{...}{Not used; a misspelt name is an error.}
 
-\item{power, tail}{One number, or a range within which each atom has its own.}
+\item{power, tail, rise}{One number, or a range within which each atom has its own.}
 
 \item{shape}{A vectorised function of \code{u}, best with a height of about one.}
 
@@ -79,6 +82,7 @@ are learned. With \eqn{u = (x - location) / width}:
    \code{"power_exponential"} \tab \code{exp(-abs(u)^power / power)} \tab a height of \code{exp(-8)} \cr
    \code{"peak"} \tab \code{(1 + expm1(power * tail) * abs(u)^power)^(-1 / (power * tail))} \tab a height of \code{exp(-7)} \cr
    \code{"exponential"} \tab \code{exp(-u)} for \code{u > 0} \tab 8 widths \cr
+   \code{"episode"} \tab \code{exp(-pmax(u, -u / rise))} \tab a height of \code{exp(-5)} \cr
    \code{"box"} \tab \code{u > 0 & u <= 1} \tab  \cr
    \code{"gabor"} \tab \code{exp(-u^2 / 2) * cospi(2 * (phase + frequency * d + chirp * d^2 / 2))} \tab 4 widths \cr
    \code{"step"} \tab \code{v > 0} \tab  \cr

@@ -23,6 +23,7 @@ lark(
   prior_only = FALSE,
   verbose = interactive(),
   control = lark_control(),
+  detection_limit = NULL,
   ...
 )
 }
@@ -61,6 +62,8 @@ See \link{kernels}.}
 
 \item{control}{Settings of the sampler, from \code{\link[=lark_control]{lark_control()}}.}
 
+\item{detection_limit}{For the Gamma and intensity families: readings below it are left-censored.}
+
 \item{...}{Not used; a misspelt name is an error.}
 }
 \value{
@@ -84,5 +87,5 @@ overcomplete dictionaries. \emph{Bayesian Statistics 8}. Oxford University Press
 }
 \seealso{
 \code{\link[=predict.lark]{predict.lark()}}, \code{\link[=plot.lark]{plot.lark()}}, \code{\link[=summary.lark]{summary.lark()}}, \code{\link[=lark_atoms]{lark_atoms()}}, \code{\link[=lark_inclusion]{lark_inclusion()}}, \code{\link[=lark_extend]{lark_extend()}},
-\link{lark_limits}
+\code{\link[=lark_spectrum]{lark_spectrum()}}, \code{\link[=lark_series]{lark_series()}}, \link{toolchain}, \link{lark_limits}
 }

@@ -29,6 +29,8 @@ average over the training values of the others.
 \item \code{"atoms"}: each atom's place and width along one predictor, sized by its coefficient.
 \item \code{"trace"}: the chains.
 \item \code{"scales"}: the chains of the radial kernels' \eqn{\lambda_d}.
+\item \code{"map"}: for a fit with \link{sources} in space, the mean, and where the sources lie. Further arguments are
+those of \code{\link[=plot.lark_series]{plot.lark_series()}}.
 }}
 
 \item{interval}{The band, as in \code{\link[=predict.lark]{predict.lark()}}.}

@@ -96,6 +96,17 @@ fn rust_log_density(request: Robj) -> List {
     })
 }
 
+/// The log prior density of each draw's atoms.
+#[extendr]
+fn rust_log_prior(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let model = request.list("model")?.model()?;
+        let draws = request.list("draws")?.draws(&model)?;
+        Ok(draws.iter().map(|draw| model.log_prior(draw)).collect_robj())
+    })
+}
+
 /// Waits a moment for a job. Gives the share done, or `NULL` once it has ended.
 #[extendr]
 fn rust_wait(job: Robj) -> List {
@@ -126,6 +137,7 @@ extendr_module! {
     fn rust_start_moments;
     fn rust_shape;
     fn rust_log_density;
+    fn rust_log_prior;
     fn rust_wait;
     fn rust_collect;
     fn rust_cancel;

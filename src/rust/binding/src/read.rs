@@ -82,7 +82,12 @@ impl Reader {
 
     pub fn design(&self) -> Result<Design> {
         let (offset, weights) = (self.numbers("offset")?, self.numbers("weights")?);
-        Ok(Design { inputs: self.matrix("inputs")?, offset, weights })
+        Ok(Design {
+            inputs: self.matrix("inputs")?,
+            offset,
+            weights,
+            censoring: self.numbers("censoring")?,
+        })
     }
 
     pub fn draws(&self, model: &Model) -> Result<Vec<Draw>> {
@@ -114,6 +119,7 @@ impl Reader {
     pub fn schedule(&self) -> Result<Schedule> {
         Ok(Schedule {
             seed: self.seed()?,
+            first_chain: self.count("first_chain")? as u64,
             first_kept: self.count("first_kept")?,
             sweeps: self.count("from")?..self.count("to")?,
             thin: self.count("thin")?,
@@ -133,6 +139,7 @@ impl Reader {
             "link" => Quantity::Link(self.count("which")?),
             "mean" => Quantity::Mean(self.count("which")?),
             "linear" => Quantity::Linear(self.count("which")?, self.count("count")?),
+            "log_likelihood" => Quantity::LogLikelihood,
             "observation" => Quantity::Observation,
             "field" => Quantity::Field(self.count("which")?),
             "replicate" => Quantity::Replicate(self.count("which")? as u64),
@@ -148,6 +155,7 @@ impl Reader {
         Ok(Request {
             quantity,
             summary,
+            y: self.list("data")?.numbers("y").unwrap_or_default(),
             centres: self.numbers("centres")?,
             seed: self.seed()?,
             cores: self.count("cores")?,

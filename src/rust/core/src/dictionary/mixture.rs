@@ -11,6 +11,10 @@ const CONCENTRATION: f64 = 0.25;
 pub struct Mixture {
     pub(super) generators: Weights,
     pub(super) habits: Vec<Habits>,
+    /// The habits of the parts that every atom has, whatever its generator.
+    pub(super) parts: Vec<Habits>,
+    /// Values that all atoms of the field share.
+    pub(super) common: Vec<f64>,
 }
 
 /// What the data teach about one generator's atoms. Its dictionary gives the parts their meaning.
@@ -23,12 +27,19 @@ pub struct Habits {
 }
 
 impl Mixture {
+    pub(super) fn new(generators: Weights, habits: Vec<Habits>) -> Self {
+        Self { generators, habits, parts: Vec::new(), common: Vec::new() }
+    }
+
     pub(super) fn update_generators(&mut self, jumps: &[Jump], rng: &mut Rng) {
         self.generators.update(CONCENTRATION, jumps.iter().map(|jump| jump.atom.generator), rng);
     }
 
     /// Redraws the shared values of each generator that has no atom, and so no data.
     pub fn refresh_unused(&mut self, dictionary: &dyn Dictionary, jumps: &[Jump], rng: &mut Rng) {
+        if jumps.is_empty() {
+            dictionary.draw_common(self, rng);
+        }
         for (g, habits) in self.habits.iter_mut().enumerate() {
             if !habits.shared.is_empty() && jumps.iter().all(|jump| jump.atom.generator != g) {
                 dictionary.draw_shared(g, &mut habits.shared, rng);
@@ -48,13 +59,18 @@ impl Mixture {
         for (weight, g) in self.generators.0.iter_mut().zip(1..) {
             visit(&|| format!("kernel{g}.weight"), weight);
         }
-        for (habits, g) in self.habits.iter_mut().zip(1..) {
+        for (value, i) in self.common.iter_mut().zip(1..) {
+            visit(&|| format!("common{i}"), value);
+        }
+        let kernels = self.habits.iter_mut().zip(1..).map(|habits| ("kernel", habits));
+        let parts = self.parts.iter_mut().zip(1..).map(|habits| ("part", habits));
+        for (owner, (habits, g)) in kernels.chain(parts) {
             for (value, i) in habits.shared.iter_mut().zip(1..) {
-                visit(&|| format!("kernel{g}.shared{i}"), value);
+                visit(&|| format!("{owner}{g}.shared{i}"), value);
             }
             for (law, i) in habits.traits.iter_mut().zip(1..) {
                 for (value, cell) in law.0.iter_mut().zip(1..) {
-                    visit(&|| format!("kernel{g}.trait{i}.cell{cell}"), value);
+                    visit(&|| format!("{owner}{g}.trait{i}.cell{cell}"), value);
                 }
             }
         }
@@ -69,6 +85,8 @@ impl Mixture {
         Self {
             generators: self.generators.flattened(share),
             habits: self.habits.iter().map(flatten).collect(),
+            parts: self.parts.iter().map(flatten).collect(),
+            common: self.common.clone(),
         }
     }
 }

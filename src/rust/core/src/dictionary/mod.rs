@@ -1,12 +1,14 @@
 //! Dictionaries: which atoms there are, their prior π(dω), and proposals among them.
 //!
-//! `axis` serves a field of one predictor, and `table` a field of several.
+//! `axis` serves a field of one predictor, `table` a field of several, and `source` one of
+//! episodes over time, space and pollutants.
 
 mod atom;
 mod axis;
 mod mixture;
 mod points;
 mod region;
+mod source;
 mod table;
 
 pub use atom::{Atom, Factor, Jump, SHAPES};
@@ -28,14 +30,17 @@ pub fn dictionary(space: &Settings, generators: &[Settings]) -> Result<Box<dyn D
     ensure(!generators.is_empty(), "a dictionary needs a generator")?;
     Ok(match space.name.as_str() {
         "axis" => Box::new(axis::Axis::new(space, generators)?),
+        "sources" => Box::new(source::Sources::new(space, generators)?),
+        "spectrum" => Box::new(axis::Spectrum::new(space, generators)?),
         "table" => Box::new(table::Table::new(space, generators)?),
         _ => return Err(space.unknown("dictionary")),
     })
 }
 
-/// A proposal for something that all atoms of one generator share.
+/// A proposal for something that atoms share.
 pub struct SharedMove {
-    pub generator: usize,
+    /// The generator whose atoms share it, or `None` for all atoms.
+    pub generator: Option<usize>,
     pub mixture: Mixture,
     /// The log of the prior and proposal ratio.
     pub log_ratio: f64,
@@ -82,9 +87,19 @@ pub trait Dictionary: Send + Sync {
     fn regenerate(&self, mixture: &Mixture, atom: &Atom, rng: &mut Rng) -> (Atom, f64);
 
     /// Draws from their prior the values that one generator's atoms would share.
-    fn draw_shared(&self, generator: usize, shared: &mut [f64], rng: &mut Rng);
+    fn draw_shared(&self, _generator: usize, _shared: &mut [f64], _rng: &mut Rng) {}
 
-    fn propose_shared(&self, mixture: &Mixture, rng: &mut Rng) -> Option<SharedMove>;
+    /// Draws from their prior the values that all atoms would share.
+    fn draw_common(&self, _mixture: &mut Mixture, _rng: &mut Rng) {}
+
+    /// The proposals in a pass for values that atoms share.
+    fn shared_moves(&self) -> usize {
+        2
+    }
+
+    fn propose_shared(&self, _mixture: &Mixture, _rng: &mut Rng) -> Option<SharedMove> {
+        None
+    }
 
     /// Brings an atom into line with the shared values of a mixture.
     fn adopt(&self, _mixture: &Mixture, _atom: &mut Atom) {}

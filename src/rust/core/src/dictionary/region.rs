@@ -45,4 +45,12 @@ impl Region {
         (self.locations.0..self.locations.1).contains(&atom.location)
             && (self.widths.0..self.widths.1).contains(&atom.width)
     }
+
+    /// The region that holds an atom, among any for wide atoms and then windows in order.
+    pub fn home(regions: &[Self], atom: &Atom) -> usize {
+        if regions[0].contains(atom) {
+            return 0;
+        }
+        regions.partition_point(|region| region.locations.0 <= atom.location).max(1) - 1
+    }
 }

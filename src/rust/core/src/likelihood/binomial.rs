@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use rand_distr::Distribution;
 
-use super::{Conditional, Family, Loss, Noise, Rows};
+use super::{Conditional, Family, Loss, Noise, Reading, Rows};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
-use crate::numeric::special::{ln_normal_tails, logistic, softplus};
+use crate::numeric::special::{ln_gamma, ln_normal_tails, logistic, softplus};
 use crate::numeric::vector;
 use crate::settings::Settings;
 
@@ -82,5 +82,16 @@ impl Family for Binomial {
         let trials = weight.round().max(1.0);
         let law = rand_distr::Binomial::new(trials as u64, self.mean(0, theta, eta, weight));
         law.map_or(f64::NAN, |law| law.sample(&mut noise.rng) as f64 / trials)
+    }
+
+    fn log_likelihood(&self, _: &[f64], eta: &[f64], Reading { y, weight, .. }: Reading) -> f64 {
+        let (success, failure) = if self.is_logit {
+            (-softplus(-eta[0]), -softplus(eta[0]))
+        } else {
+            ln_normal_tails(eta[0])
+        };
+        let (successes, failures) = (weight * y, weight * (1.0 - y));
+        let ways = ln_gamma(weight + 1.0) - ln_gamma(successes + 1.0) - ln_gamma(failures + 1.0);
+        ways + successes * success + failures * failure
     }
 }

@@ -11,13 +11,15 @@ pub trait Loss: Sync {
     fn slopes(&self, y: f64, eta: f64) -> (f64, f64);
 }
 
-/// Σ weight × ℓ(y, η + shift). Without a loss, ℓ is -(y - η)² / 2.
+/// Σ weight × ℓ(y, scale × (η + shift)). Without a loss, ℓ is -(y - η)² / 2.
 #[derive(Default)]
 pub struct Conditional {
     pub loss: Option<&'static dyn Loss>,
     pub y: Vec<f64>,
     pub weights: Vec<f64>,
     pub shift: Vec<f64>,
+    /// Empty if every scale is one.
+    pub scale: Vec<f64>,
 }
 
 /// A Gaussian log likelihood for a change δ in the linear predictor:
@@ -43,6 +45,7 @@ impl Conditional {
         self.loss = None;
         y.clone_into(&mut self.y);
         weights.clone_into(&mut self.weights);
+        self.scale.clear();
         self.shift.clear();
         self.shift.resize(y.len(), 0.0);
     }
@@ -60,7 +63,9 @@ impl Conditional {
             return;
         };
         for i in 0..eta.len() {
-            let (score, information) = loss.slopes(self.y[i], anchor[i] + self.shift[i]);
+            let scale = self.scale.get(i).copied().unwrap_or(1.0);
+            let (score, information) = loss.slopes(self.y[i], scale * (anchor[i] + self.shift[i]));
+            let (score, information) = (scale * score, scale * scale * information);
             let curvature = information.max(score.abs() / LONGEST_PULL);
             out.precision[i] = self.weights[i] * curvature;
             out.score[i] = self.weights[i] * (score - curvature * (eta[i] - anchor[i]));

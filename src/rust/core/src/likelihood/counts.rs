@@ -1,7 +1,7 @@
-//! Poisson and negative binomial counts, under the log link.
+//! Poisson and negative binomial counts, under the log link; for the Poisson also the identity.
 
 use super::binomial::Logit;
-use super::{Conditional, Family, Loss, Noise, Rows};
+use super::{Conditional, Family, Loss, Noise, Reading, Rows};
 use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
@@ -10,9 +10,14 @@ use crate::numeric::special::{ln_gamma, softplus};
 use crate::numeric::vector;
 use crate::settings::Settings;
 
-pub struct Poisson;
+pub struct Poisson {
+    /// Under the identity link, the response's unit in the data's units.
+    unit: Option<f64>,
+}
 
-impl Loss for Poisson {
+struct LogLoss;
+
+impl Loss for LogLoss {
     fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(y, eta, out, |y, eta| y * eta - exp(eta));
     }
@@ -22,17 +27,54 @@ impl Loss for Poisson {
     }
 }
 
+/// y ln μ - μ, for a positive mean μ = η.
+struct IdentityLoss;
+
+impl Loss for IdentityLoss {
+    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+        vector::map_pairs(
+            y,
+            eta,
+            out,
+            |y, mean| if mean > 0.0 { y * ln(mean) - mean } else { f64::NAN },
+        );
+    }
+
+    fn slopes(&self, y: f64, mean: f64) -> (f64, f64) {
+        (y / mean - 1.0, mean.recip())
+    }
+}
+
+impl Poisson {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let [_, unit] = settings.array("units")?;
+        Ok(Self { unit: settings.flag("identity").then_some(unit) })
+    }
+}
+
 impl Family for Poisson {
     fn condition(&self, _: &[f64], _: usize, _: Rows, out: &mut Conditional, _: &mut Rng) {
-        out.loss = Some(&Poisson);
+        out.loss = Some(if self.unit.is_some() { &IdentityLoss } else { &LogLoss });
+        out.weights.iter_mut().for_each(|weight| *weight *= self.unit.unwrap_or(1.0));
     }
 
     fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
-        exp(eta[0])
+        self.unit.map_or_else(|| exp(eta[0]), |unit| unit * eta[0])
     }
 
-    fn observe(&self, _: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
-        random::poisson(weight * exp(eta[0]), &mut noise.rng) / weight
+    fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
+        random::poisson(weight * self.mean(0, theta, eta, weight), &mut noise.rng) / weight
+    }
+
+    fn log_likelihood(
+        &self,
+        theta: &[f64],
+        eta: &[f64],
+        Reading { y, weight, .. }: Reading,
+    ) -> f64 {
+        let (count, mean) =
+            (weight * y * self.unit.unwrap_or(1.0), weight * self.mean(0, theta, eta, weight));
+        count * ln(mean) - mean - ln_gamma(count + 1.0)
     }
 }
 
@@ -67,7 +109,8 @@ impl Family for NegativeBinomial {
                         weight * softplus(eta - log_size)
                     })
         };
-        theta[0] = self.size.update(theta[0], log_likelihood, rng);
+        let sd = 4.0 / (rows.y.len() as f64).sqrt();
+        theta[0] = self.size.update_near(theta[0], sd, log_likelihood, rng);
     }
 
     /// In η, this is the likelihood of y successes in y + size trials with odds μ / size.
@@ -87,5 +130,19 @@ impl Family for NegativeBinomial {
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
         let rate = exp(eta[0]) * random::gamma(weight * theta[0], &mut noise.rng) / theta[0];
         random::poisson(rate, &mut noise.rng) / weight
+    }
+
+    fn log_likelihood(
+        &self,
+        theta: &[f64],
+        eta: &[f64],
+        Reading { y, weight, .. }: Reading,
+    ) -> f64 {
+        let (count, size, log_odds) = (weight * y, weight * theta[0], eta[0] - ln(theta[0]));
+        ln_gamma(count + size)
+            - ln_gamma(size)
+            - ln_gamma(count + 1.0)
+            - count * softplus(-log_odds)
+            - size * softplus(log_odds)
     }
 }

@@ -1,9 +1,10 @@
-//! Gamma errors with a learned shape, under the log link or the identity.
+//! Gamma errors with a learned shape for each group of rows, under the log link or the identity.
 
-use super::{Conditional, Family, Loss, Noise, Rows};
+use super::gamma_law::GammaLaw;
+use super::{Conditional, Family, Loss, Noise, Reading, Rows};
 use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
-use crate::numeric::random::{self, Rng};
+use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
@@ -13,6 +14,7 @@ pub struct Gamma {
     shape: LogUniform,
     loss: &'static dyn Loss,
     is_log: bool,
+    groups: usize,
     /// The response's unit, in the data's units.
     unit: f64,
 }
@@ -53,41 +55,82 @@ impl Gamma {
         let is_log = !settings.flag("identity");
         let loss: &dyn Loss = if is_log { &LogLoss } else { &IdentityLoss };
         let [_, unit] = settings.array("units")?;
-        Ok(Self { shape: LogUniform::read(settings, "shape")?, loss, is_log, unit })
+        Ok(Self {
+            shape: LogUniform::read(settings, "shape")?,
+            loss,
+            is_log,
+            groups: settings.index("groups").unwrap_or(1).clamp(1, 100),
+            unit,
+        })
+    }
+
+    fn standard_mean(&self, eta: f64) -> f64 {
+        if self.is_log { exp(eta) } else { eta }
+    }
+
+    fn law(&self, theta: &[f64], eta: f64, weight: f64) -> GammaLaw {
+        GammaLaw { shape: theta[0] * weight, rate: theta[0] * weight / self.standard_mean(eta) }
     }
 }
 
 impl Family for Gamma {
     fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("shape", self.shape)]
+        vec![("shape", self.shape); self.groups]
+    }
+
+    fn groups(&self) -> usize {
+        self.groups
     }
 
     fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
         let mut losses = vec![0.0; rows.y.len()];
         self.loss.values(rows.y, &rows.eta[0], &mut losses);
-        let fit = vector::sum(rows.weights, &losses, |weight, loss| weight * loss)
-            + vector::sum(rows.weights, rows.y, |weight, y| weight * ln(y));
-        let log_likelihood = |shape: f64| {
-            let constant = move |weight: f64, _| {
-                let shape = shape * weight;
-                vector::cut(weight > 0.0, shape * ln(shape) - ln_gamma(shape))
+        vector::fold(rows.y, &mut losses, |loss, y| loss + ln(y));
+        for (group, shape) in theta.iter_mut().enumerate() {
+            // Weights mostly repeat, so each run of them is counted once.
+            let (mut fit, mut weights, mut counts) = (0.0, Vec::new(), Vec::new());
+            for i in (0..losses.len()).filter(|&i| rows.groups[i] == group && rows.weights[i] > 0.0)
+            {
+                fit += rows.weights[i] * losses[i];
+                match counts.last_mut() {
+                    Some(count) if weights.last() == Some(&rows.weights[i]) => *count += 1.0,
+                    _ => {
+                        weights.push(rows.weights[i]);
+                        counts.push(1.0);
+                    }
+                }
+            }
+            let log_likelihood = |shape: f64| {
+                let constant = move |weight: f64, count: f64| {
+                    count * (shape * weight * ln(shape * weight) - ln_gamma(shape * weight))
+                };
+                shape * fit + vector::sum(&weights, &counts, constant)
             };
-            shape * fit + vector::sum(rows.weights, rows.weights, constant)
-        };
-        theta[0] = self.shape.update(theta[0], log_likelihood, rng);
+            *shape = self.shape.update(*shape, log_likelihood, rng);
+        }
     }
 
-    fn condition(&self, theta: &[f64], _: usize, _: Rows, out: &mut Conditional, _: &mut Rng) {
+    fn condition(&self, theta: &[f64], _: usize, rows: Rows, out: &mut Conditional, _: &mut Rng) {
         out.loss = Some(self.loss);
-        out.weights.iter_mut().for_each(|weight| *weight *= theta[0]);
+        out.weights
+            .iter_mut()
+            .zip(rows.groups)
+            .for_each(|(weight, &group)| *weight *= theta[group]);
     }
 
     fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
-        self.unit * if self.is_log { exp(eta[0]) } else { eta[0] }
+        self.unit * self.standard_mean(eta[0])
     }
 
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
-        let shape = theta[0] * weight;
-        self.mean(0, theta, eta, weight) * random::gamma(shape, &mut noise.rng) / shape
+        self.unit * self.law(theta, eta[0], weight).draw(&mut noise.rng)
+    }
+
+    fn impute(&self, theta: &[f64], eta: f64, reading: Reading, rng: &mut Rng) -> f64 {
+        self.law(theta, eta, reading.weight).draw_given(reading, rng)
+    }
+
+    fn log_likelihood(&self, theta: &[f64], eta: &[f64], reading: Reading) -> f64 {
+        self.law(theta, eta[0], reading.weight).log_likelihood(reading)
     }
 }

@@ -6,6 +6,8 @@ mod binomial;
 mod conditional;
 mod counts;
 mod gamma;
+mod gamma_law;
+mod intensity;
 mod multiclass;
 mod normal;
 
@@ -22,9 +24,10 @@ pub fn family(settings: &Settings) -> Result<Box<dyn Family>> {
         "binomial" => Box::new(binomial::Binomial::new(settings)),
         "Gamma" => Box::new(gamma::Gamma::new(settings)?),
         "gaussian" | "lognormal" | "student" => Box::new(normal::Normal::new(settings)?),
+        "intensity" => Box::new(intensity::Intensity::new(settings)?),
         "multiclass" => Box::new(multiclass::Multiclass::new(settings)?),
         "negative_binomial" => Box::new(counts::NegativeBinomial::new(settings)?),
-        "poisson" => Box::new(counts::Poisson),
+        "poisson" => Box::new(counts::Poisson::new(settings)?),
         _ => return Err(settings.unknown("family")),
     })
 }
@@ -34,8 +37,18 @@ pub fn family(settings: &Settings) -> Result<Box<dyn Family>> {
 pub struct Rows<'a> {
     pub y: &'a [f64],
     pub weights: &'a [f64],
+    pub groups: &'a [usize],
     /// The current value of each linear predictor.
     pub eta: &'a [Vec<f64>],
+}
+
+/// One row's response, on the standard scale.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub y: f64,
+    pub weight: f64,
+    /// If `y` is a limit, -1 if the truth is below it and 1 if above. Otherwise zero.
+    pub censoring: f64,
 }
 
 /// The randomness of a new observation: one standard normal, and a stream for whatever else.
@@ -48,6 +61,12 @@ pub struct Noise {
 /// A likelihood. `theta` holds its own parameters, in the order of [`Family::hyperpriors`].
 pub trait Family: Send + Sync {
     fn predictors(&self) -> usize {
+        1
+    }
+
+    /// The groups of rows that each have one parameter of their own. A method for one row gets
+    /// `theta` from that row's parameter on.
+    fn groups(&self) -> usize {
         1
     }
 
@@ -80,4 +99,12 @@ pub trait Family: Send + Sync {
 
     /// A new observation, in the data's units.
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64;
+
+    /// The true value of a censored reading, for the families that allow those.
+    fn impute(&self, _theta: &[f64], _eta: f64, reading: Reading, _rng: &mut Rng) -> f64 {
+        reading.y
+    }
+
+    /// The log density or the log probability of a reading, with all its constants.
+    fn log_likelihood(&self, theta: &[f64], eta: &[f64], reading: Reading) -> f64;
 }

@@ -1,7 +1,7 @@
 //! One of several classes, counted from zero, with a linear predictor for each under the softmax.
 
 use super::binomial::Logit;
-use super::{Conditional, Family, Noise, Rows};
+use super::{Conditional, Family, Noise, Reading, Rows};
 use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
@@ -52,5 +52,9 @@ impl Family for Multiclass {
         let chances: Vec<f64> =
             (0..self.classes).map(|class| self.mean(class, theta, eta, weight)).collect();
         random::category(&chances, &mut noise.rng) as f64
+    }
+
+    fn log_likelihood(&self, _: &[f64], eta: &[f64], Reading { y, weight, .. }: Reading) -> f64 {
+        weight * (eta.get(y as usize).unwrap_or(&f64::NAN) - log_sum_exp(eta.iter().copied()))
     }
 }

@@ -3,8 +3,10 @@
 //! The error's scale is σ / √weight, times exp(η₂ / 2) if there is a variance predictor. σ is
 //! half-Cauchy with unit scale, within bounds.
 
+use std::f64::consts::{PI, TAU};
+
 use super::gamma::LogLoss;
-use super::{Conditional, Family, Noise, Rows};
+use super::{Conditional, Family, Noise, Reading, Rows};
 use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
@@ -12,6 +14,9 @@ use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
 use crate::settings::Settings;
+
+/// A lognormal value is held below the exponential of this, so that sums of draws stay finite.
+const LARGEST_LOG: f64 = 690.0;
 
 pub struct Normal {
     sigma: LogUniform,
@@ -48,13 +53,18 @@ impl Normal {
 
     fn restore(&self, y: f64) -> f64 {
         let y = self.units[0] + self.units[1] * y;
-        if self.is_log { y.exp() } else { y }
+        if self.is_log { y.min(LARGEST_LOG).exp() } else { y }
     }
 }
 
 /// A row's precision times σ², short of any Student latent.
 fn precision(rows: Rows, i: usize) -> f64 {
     rows.weights[i] * rows.eta.get(1).map_or(1.0, |log_variance| exp(-log_variance[i]))
+}
+
+/// The log of Student's density at zero.
+fn student_constant(df: f64) -> f64 {
+    ln_gamma(0.5 * (df + 1.0)) - ln_gamma(0.5 * df) - 0.5 * ln(PI * df)
 }
 
 impl Family for Normal {
@@ -92,8 +102,7 @@ impl Family for Normal {
         let student = |sigma: f64, df: f64| {
             let rate = (df * sigma * sigma).recip();
             let tails = vector::sum(&squares, &squares, move |square, _| ln(1.0 + rate * square));
-            let constant = ln_gamma(0.5 * (df + 1.0)) - ln_gamma(0.5 * df) - 0.5 * df.ln();
-            of_scale(sigma) + count * constant - 0.5 * (df + 1.0) * tails
+            of_scale(sigma) + count * student_constant(df) - 0.5 * (df + 1.0) * tails
         };
         theta[0] = self.sigma.update(theta[0], |sigma| student(sigma, theta[1]), rng);
         theta[1] = degrees.update(theta[1], |df| student(theta[0], df), rng);
@@ -148,5 +157,17 @@ impl Family for Normal {
         let latent =
             theta.get(1).map_or(1.0, |df| 2.0 * random::gamma(0.5 * df, &mut noise.rng) / df);
         self.restore(eta[0] + self.scale(theta, eta) * noise.normal / (weight * latent).sqrt())
+    }
+
+    fn log_likelihood(
+        &self,
+        theta: &[f64],
+        eta: &[f64],
+        Reading { y, weight, .. }: Reading,
+    ) -> f64 {
+        let scale = self.scale(theta, eta) / weight.sqrt();
+        let square = ((y - eta[0]) / scale).powi(2);
+        let student = |&df: &f64| student_constant(df) - 0.5 * (df + 1.0) * ln(1.0 + square / df);
+        theta.get(1).map_or(-0.5 * (square + ln(TAU)), student) - ln(scale)
     }
 }

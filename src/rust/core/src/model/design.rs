@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView2, s};
 
 use super::{Field, Model};
 use crate::error::{Result, ensure};
+use crate::likelihood::Reading;
 
 #[derive(Debug, Clone)]
 pub struct Design {
@@ -11,6 +12,8 @@ pub struct Design {
     pub inputs: Array2<f64>,
     pub offset: Vec<f64>,
     pub weights: Vec<f64>,
+    /// Where a response is a limit, -1 if the truth is below it and 1 if above. Elsewhere zero.
+    pub censoring: Vec<f64>,
 }
 
 impl Design {
@@ -19,8 +22,10 @@ impl Design {
     }
 
     pub(crate) fn check(&self, model: &Model) -> Result<()> {
-        let aligned = self.offset.len() == self.rows() && self.weights.len() == self.rows();
-        ensure(aligned, "the offset and the weights need one value per row")?;
+        let aligned = [&self.offset, &self.weights, &self.censoring]
+            .iter()
+            .all(|values| values.len() == self.rows());
+        ensure(aligned, "offsets, weights and censoring need one value per row")?;
         let mut values = self.inputs.iter().chain(&self.offset).chain(&self.weights);
         ensure(values.all(|value| value.is_finite()), "the design must be finite")?;
         let present = model
@@ -28,6 +33,7 @@ impl Design {
             .iter()
             .map(|field| field.input.saturating_add(field.dictionary.inputs() - 1))
             .chain(model.linear.iter().map(|term| term.input))
+            .chain(model.group_input)
             .all(|input| input < self.inputs.ncols());
         ensure(present, "a term's input is not in the design")
     }
@@ -36,11 +42,18 @@ impl Design {
         self.inputs.slice(s![.., field.input..field.input + field.dictionary.inputs()])
     }
 
-    /// The rows in ascending order of one input.
-    pub(crate) fn order(&self, input: usize) -> Vec<usize> {
-        let x = self.inputs.column(input);
+    pub(crate) fn reading(&self, row: usize, y: f64) -> Reading {
+        Reading { y, weight: self.weights[row], censoring: self.censoring[row] }
+    }
+
+    /// The rows in ascending order of a field's first input, then its second, and so on.
+    pub(crate) fn order(&self, field: &Field) -> Vec<usize> {
+        let inputs = self.inputs_of(field);
         let mut order: Vec<usize> = (0..self.rows()).collect();
-        order.sort_by(|&a, &b| x[a].total_cmp(&x[b]));
+        order.sort_by(|&a, &b| {
+            let mut orders = (0..inputs.ncols()).map(|i| inputs[(a, i)].total_cmp(&inputs[(b, i)]));
+            orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+        });
         order
     }
 }

@@ -64,6 +64,23 @@ impl Field {
 }
 
 impl Model {
+    /// The log prior density of a draw's jumps given its hyperparameters, up to a constant for each.
+    pub fn log_prior(&self, draw: &Draw) -> f64 {
+        let of_field = |(field, draw): (&Field, &FieldDraw)| {
+            let of_jump = |Jump { coefficient, atom }: &Jump| {
+                (draw.mass * field.dictionary.density(&draw.mixture, &Region::WHOLE, atom)).ln()
+                    + field.levy.log_density(&draw.theta, coefficient / field.levy.size(atom))
+            };
+            draw.jumps.iter().map(of_jump).sum::<f64>() - draw.mass
+        };
+        self.fields.iter().zip(&draw.fields).map(of_field).sum()
+    }
+
+    /// Whether a predictor's intercept and slopes must be positive.
+    pub(crate) fn is_cut(&self, predictor: usize) -> bool {
+        self.is_positive && predictor == 0
+    }
+
     /// A draw with no atoms, from which a chain starts.
     pub(crate) fn draw_empty(&self, rng: &mut Rng) -> Draw {
         let mut intercepts = vec![0.0; self.family.predictors()];
@@ -71,21 +88,25 @@ impl Model {
         Draw {
             family: self.family.draw_parameters(rng),
             intercepts,
-            slopes: vec![0.0; self.linear.len()],
+            slopes: self
+                .linear
+                .iter()
+                .map(|term| 0.1 * f64::from(self.is_cut(term.predictor)))
+                .collect(),
             fields: self.fields.iter().map(|field| field.draw_empty(rng)).collect(),
         }
     }
 
     pub(crate) fn draw_from_prior(&self, rng: &mut Rng) -> Draw {
-        let mut normal = |variance: f64| variance.sqrt() * random::normal(rng);
-        let mut intercepts: Vec<f64> =
-            (0..self.family.predictors()).map(|_| normal(self.intercept_variance)).collect();
-        if self.is_positive {
-            intercepts[0] = intercepts[0].abs();
-        }
+        let mut normal = |predictor: usize, variance: f64| {
+            let draw = variance.sqrt() * random::normal(rng);
+            if self.is_cut(predictor) { draw.abs() } else { draw }
+        };
         Draw {
-            intercepts,
-            slopes: self.linear.iter().map(|term| normal(term.variance)).collect(),
+            intercepts: (0..self.family.predictors())
+                .map(|predictor| normal(predictor, self.intercept_variance))
+                .collect(),
+            slopes: self.linear.iter().map(|term| normal(term.predictor, term.variance)).collect(),
             family: self.family.draw_parameters(rng),
             fields: self.fields.iter().map(|field| field.draw_from_prior(rng)).collect(),
         }

@@ -22,8 +22,10 @@ pub struct Model {
     pub(crate) family: Box<dyn Family>,
     /// The variance of each intercept's normal prior.
     pub(crate) intercept_variance: f64,
-    /// Whether the first intercept's prior is cut at zero.
+    /// Whether the priors of the first predictor's intercept and slopes are cut at zero.
     pub(crate) is_positive: bool,
+    /// The input that says which of the family's parameters is a row's own.
+    pub(crate) group_input: Option<usize>,
     pub(crate) linear: Vec<Linear>,
     pub(crate) fields: Vec<Field>,
 }
@@ -45,6 +47,10 @@ pub struct Field {
     pub(crate) mass: MassPrior,
     /// The prior is cut at this many atoms, which bounds time and memory.
     pub(crate) most_atoms: usize,
+    /// For the sampler: whether a block's moves are corrected together, and the number of bins on
+    /// which they are made, or zero.
+    pub(crate) defers: bool,
+    pub(crate) bins: usize,
 }
 
 impl Model {
@@ -72,9 +78,15 @@ impl Model {
             family,
             intercept_variance,
             is_positive: settings.flag("positive"),
+            group_input: settings.index("group_input").ok(),
             linear,
             fields,
         })
+    }
+
+    pub(crate) fn group(&self, design: &Design, row: usize) -> usize {
+        self.group_input
+            .map_or(0, |input| (design.inputs[(row, input)] as usize).min(self.family.groups() - 1))
     }
 }
 
@@ -85,6 +97,8 @@ impl Field {
             input: space.index("input")?,
             dictionary: dictionary(space, generators)?,
             levy: levy(prior)?,
+            defers: space.flag("defers"),
+            bins: space.index("bins").unwrap_or(0),
             mass: MassPrior::new(prior)?,
             most_atoms: prior.positive("most_atoms")? as usize,
         })

@@ -48,7 +48,7 @@ impl Model {
         design.check(self)?;
         ensure(field < self.fields.len(), "there is no such field")?;
         let field = &self.fields[field];
-        let order = design.order(field.input);
+        let order = design.order(field);
         let x = Points::new(design.inputs_of(field), &order);
         let (mut first, mut second) =
             (Array1::zeros(x.count()), Array2::zeros((x.count(), x.count())));

@@ -96,8 +96,13 @@ impl Model {
         counts: &mut [f64],
         mut visit: impl FnMut(&dyn Fn() -> String, &mut f64),
     ) {
-        for ((name, _), value) in self.family.hyperpriors().iter().zip(&mut draw.family) {
-            visit(&|| name.to_string(), value);
+        for (((name, _), value), i) in
+            self.family.hyperpriors().iter().zip(&mut draw.family).zip(1..)
+        {
+            visit(
+                &|| if self.family.groups() > 1 { format!("{name}{i}") } else { name.to_string() },
+                value,
+            );
         }
         for (name, values) in [("intercept", &mut draw.intercepts), ("slope", &mut draw.slopes)] {
             values

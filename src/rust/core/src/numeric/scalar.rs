@@ -45,12 +45,35 @@ impl LogUniform {
 
     /// One slice-sampling update (Neal 2003), which shrinks from the whole range.
     pub fn update(&self, current: f64, log_likelihood: impl Fn(f64) -> f64, rng: &mut Rng) -> f64 {
+        self.slice(current, (0.0, 1.0), log_likelihood, rng)
+    }
+
+    /// The same for a costly likelihood, whose standard deviation in the log is about `sd`. It shrinks
+    /// from a window around the current value, which is now and then a wide one.
+    pub fn update_near(
+        &self,
+        current: f64,
+        sd: f64,
+        log_likelihood: impl Fn(f64) -> f64,
+        rng: &mut Rng,
+    ) -> f64 {
+        let length = if random::index(6, rng) == 0 { 2.0 } else { 6.0 * sd / self.log_span() };
+        let left = self.share(current) - length * random::uniform(rng);
+        self.slice(current, (left.max(0.0), (left + length).min(1.0)), log_likelihood, rng)
+    }
+
+    fn slice(
+        &self,
+        current: f64,
+        (mut left, mut right): (f64, f64),
+        log_likelihood: impl Fn(f64) -> f64,
+        rng: &mut Rng,
+    ) -> f64 {
         if self.lower == self.upper {
             return self.lower;
         }
         let level = log_likelihood(current) - random::exponential(rng);
         let here = self.share(current);
-        let (mut left, mut right) = (0.0, 1.0);
         while right - left > 1e-12 {
             let share = random::between(left, right, rng);
             let value = self.quantile(share);

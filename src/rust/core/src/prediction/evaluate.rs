@@ -38,6 +38,7 @@ impl<'a> Evaluator<'a> {
             Quantity::Link(predictor) => predictor < model.family.predictors(),
             Quantity::Field(k) => k < model.fields.len(),
             Quantity::Linear(first, count) => first + count <= model.linear.len(),
+            Quantity::LogLikelihood => request.y.len() == design.rows(),
             _ => true,
         };
         ensure(exists, "the model has no such term")?;
@@ -86,16 +87,28 @@ impl<'a> Evaluator<'a> {
                 response(number, rows[place], &eta)
             })
         };
+        let theta = |number: usize, row: usize| {
+            &self.draws[number].family[self.model.group(self.design, row)..]
+        };
+        if self.request.quantity == Quantity::LogLikelihood {
+            return Ok(with_mean(respond(&|number, row, eta| {
+                family.log_likelihood(
+                    theta(number, row),
+                    eta,
+                    self.design.reading(row, self.request.y[row]),
+                )
+            })));
+        }
         let aspect = if let Quantity::Mean(aspect) = self.request.quantity { aspect } else { 0 };
         let (means, mean) = with_mean(respond(&|number, row, eta| {
-            family.mean(aspect, &self.draws[number].family, eta, self.design.weights[row])
+            family.mean(aspect, theta(number, row), eta, self.design.weights[row])
         }));
         if let Quantity::Mean(_) = self.request.quantity {
             return Ok((means, mean));
         }
         let observe = |number: usize, row: usize, eta: &[f64]| {
             family.observe(
-                &self.draws[number].family,
+                theta(number, row),
                 eta,
                 self.design.weights[row],
                 &mut self.noise(number, row),

@@ -27,6 +27,8 @@ pub enum Quantity {
     Observation,
     /// A new observation, with noise that is independent across rows and follows this seed.
     Replicate(u64),
+    /// The log likelihood of the request's response, on the standard scale.
+    LogLikelihood,
 }
 
 /// What is reported of the draws at each row.
@@ -47,6 +49,8 @@ pub struct Request {
     pub summary: Summary,
     /// For each draw, a level to take from a field. It may be empty.
     pub centres: Vec<f64>,
+    /// The response, if the quantity needs it.
+    pub y: Vec<f64>,
     /// Seeds the atoms beyond the data.
     pub seed: u64,
     pub cores: usize,
@@ -69,7 +73,7 @@ pub fn predict(
     let order = model
         .fields
         .first()
-        .map_or_else(|| (0..design.rows()).collect(), |field| design.order(field.input));
+        .map_or_else(|| (0..design.rows()).collect(), |field| design.order(field));
     let batches: Vec<&[usize]> = order.chunks((BATCH_VALUES / draws.len()).max(8)).collect();
     let passes = if let Summary::Simultaneous(_) = request.summary { 2 } else { 1 };
     progress.expect(passes * batches.len());

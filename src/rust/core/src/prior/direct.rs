@@ -58,7 +58,9 @@ impl<M: Magnitude> Levy for Direct<M> {
         if self.is_positive && coefficient <= 0.0 {
             return f64::NEG_INFINITY;
         }
-        self.magnitude.log_kernel(theta, coefficient.abs()) - coefficient.abs().ln()
+        self.magnitude.log_kernel(theta, coefficient.abs())
+            - coefficient.abs().ln()
+            - self.magnitude.log_normaliser(theta)
     }
 
     fn draw_coefficient(&self, theta: &[f64], rng: &mut Rng) -> f64 {
@@ -101,5 +103,9 @@ impl<M: Magnitude> Levy for Direct<M> {
                 + 2.0 * softplus(deviate)
                 - deviate
         }))
+    }
+
+    fn is_conjugate(&self) -> bool {
+        false
     }
 }

@@ -93,6 +93,16 @@ impl Block {
         self.spare.pop().unwrap_or_default()
     }
 
+    pub fn copies(&mut self, terms: &[Term]) -> Vec<Term> {
+        let copy = |term: &Term| {
+            let mut column = self.spare().column;
+            column.start = term.column.start;
+            column.values.assign(&term.column.values);
+            Term { atom: term.atom.clone(), column, ..*term }
+        };
+        terms.iter().map(copy).collect()
+    }
+
     pub fn retire(&mut self, terms: Vec<Term>) {
         self.spare.extend(terms);
     }

@@ -1,7 +1,8 @@
 //! One Markov chain: a pass updates the family's parameters, then each term in turn.
 
-use super::field::{Effort, FieldSampler};
+use super::field::FieldSampler;
 use super::linear::LinearSampler;
+use super::parts::Effort;
 use super::sites::Sites;
 use super::tally::Tally;
 use super::workspace::{Pass, Phase};
@@ -16,6 +17,9 @@ pub struct Posterior<'a> {
     pub model: &'a Model,
     design: &'a Design,
     y: &'a [f64],
+    /// Each row's group, and the rows that are censored.
+    groups: Vec<usize>,
+    censored: Vec<usize>,
     /// The sites of each field, and of the linear terms.
     sites: Vec<Sites>,
     rows: Sites,
@@ -27,7 +31,9 @@ impl<'a> Posterior<'a> {
         let sound = y.len() == design.rows() && y.iter().all(|y| y.is_finite());
         ensure(sound, "the response needs one finite value per row")?;
         let sites = model.fields.iter().map(|field| Sites::new(design, field)).collect();
-        Ok(Self { model, design, y, sites, rows: Sites::unsorted(y.len()) })
+        let groups = (0..y.len()).map(|row| model.group(design, row)).collect();
+        let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
+        Ok(Self { model, design, y, groups, censored, sites, rows: Sites::unsorted(y.len()) })
     }
 }
 
@@ -46,6 +52,8 @@ pub struct Chain<'a> {
     pub tally: Tally,
     fields: Vec<FieldSampler<'a>>,
     linear: Vec<Option<LinearSampler<'a>>>,
+    /// The response, with a current value for each censored reading.
+    y: Vec<f64>,
     eta: Vec<Vec<f64>>,
     conditional: Conditional,
     quadratic: Quadratic,
@@ -53,7 +61,7 @@ pub struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     pub fn new(posterior: &'a Posterior, mut state: ChainState, effort: Effort) -> Self {
-        let Posterior { model, design, sites, rows, y } = posterior;
+        let Posterior { model, design, sites, rows, y, .. } = posterior;
         let predictors = model.family.predictors();
         let fields = (model.fields.iter().zip(sites).zip(&state.draw.fields))
             .map(|((field, sites), draw)| FieldSampler::new(field, sites, draw, effort))
@@ -65,6 +73,7 @@ impl<'a> Chain<'a> {
             tally: Tally::default(),
             fields,
             linear: (0..predictors).map(|p| LinearSampler::new(model, design, rows, p)).collect(),
+            y: y.to_vec(),
             eta: vec![vec![0.0; y.len()]; predictors],
             conditional: Conditional::default(),
             quadratic: Quadratic::zeros(y.len()),
@@ -94,9 +103,9 @@ impl<'a> Chain<'a> {
 
     /// Sets up the likelihood of one predictor given all else.
     fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
-        let Posterior { model, design, y, .. } = self.posterior;
-        let rows = Rows { y, weights: &design.weights, eta: &self.eta };
-        self.conditional.reset(y, &design.weights);
+        let Posterior { model, design, groups, .. } = self.posterior;
+        let rows = Rows { y: &self.y, groups, weights: &design.weights, eta: &self.eta };
+        self.conditional.reset(&self.y, &design.weights);
         model.family.condition(
             &self.state.draw.family,
             predictor,
@@ -110,10 +119,11 @@ impl<'a> Chain<'a> {
         }
         if phase != Phase::Sampling {
             let rate = if phase == Phase::Settling { 0.3 } else { 0.03 };
-            anchor
-                .iter_mut()
-                .zip(eta)
-                .for_each(|(anchor, eta)| *anchor += rate * (eta - *anchor).clamp(-2.0, 2.0));
+            // A link's inverse could overflow after a long step. The identity cannot.
+            let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
+            anchor.iter_mut().zip(eta).for_each(|(anchor, eta)| {
+                *anchor += rate * (eta - *anchor).clamp(-longest, longest)
+            });
         }
         self.conditional.approximate(eta, anchor, &mut self.quadratic);
         if phase == Phase::Settling {
@@ -121,9 +131,20 @@ impl<'a> Chain<'a> {
         }
     }
 
+    /// Draws the true values of the censored readings.
+    fn impute(&mut self, rng: &mut Rng) {
+        let Posterior { model, design, y, groups, censored, .. } = self.posterior;
+        for &row in censored {
+            let theta = &self.state.draw.family[groups[row]..];
+            self.y[row] =
+                model.family.impute(theta, self.eta[0][row], design.reading(row, y[row]), rng);
+        }
+    }
+
     pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
-        let Posterior { model, design, y, .. } = self.posterior;
-        let rows = Rows { y, weights: &design.weights, eta: &self.eta };
+        self.impute(rng);
+        let Posterior { model, design, groups, .. } = self.posterior;
+        let rows = Rows { y: &self.y, groups, weights: &design.weights, eta: &self.eta };
         model.family.update(&mut self.state.draw.family, rows, rng);
         let linear =
             (0..self.linear.len()).filter(|&p| self.linear[p].is_some()).map(|p| (p, None));
@@ -137,7 +158,7 @@ impl<'a> Chain<'a> {
                 eta: &self.eta[predictor],
                 intercept: &mut intercepts[predictor],
                 intercept_variance: model.intercept_variance,
-                is_positive: model.is_positive && predictor == 0,
+                is_positive: model.is_cut(predictor),
                 phase,
                 tally: &mut self.tally,
                 progress,

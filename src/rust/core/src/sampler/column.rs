@@ -50,3 +50,9 @@ impl Column {
         );
     }
 }
+
+/// The shortest run of sites that holds all the columns.
+pub fn hull<'a>(columns: impl Iterator<Item = &'a Column>) -> Range<usize> {
+    let ranges = columns.map(Column::range).filter(|range| !range.is_empty());
+    ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+}

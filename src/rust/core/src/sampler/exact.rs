@@ -13,6 +13,9 @@ pub struct Exact {
     loss: Option<&'static dyn Loss>,
     y: Vec<f64>,
     weights: Vec<f64>,
+    /// The factor from η to the loss's argument, if there is one, and room for the product.
+    scale: Vec<f64>,
+    scaled: Vec<f64>,
     /// The quadratic is pull × η - precision × η² / 2.
     pull: Vec<f64>,
     precision: Vec<f64>,
@@ -45,6 +48,11 @@ impl Exact {
         let argument = |row: usize| eta[row] + conditional.shift[row];
         gather(&mut self.y, &|row| conditional.y[row]);
         gather(&mut self.weights, &|row| conditional.weights[row]);
+        self.scale.clear();
+        if !conditional.scale.is_empty() {
+            gather(&mut self.scale, &|row| conditional.scale[row]);
+            self.scaled.resize(eta.len(), 0.0);
+        }
         gather(&mut self.precision, &|row| quadratic.precision[row]);
         gather(&mut self.pull, &|row| {
             quadratic.score[row] + quadratic.precision[row] * argument(row)
@@ -59,7 +67,14 @@ impl Exact {
     fn evaluate(&mut self, loss: &dyn Loss) {
         let rows = self.changed.clone();
         let [eta, excess] = self.proposed.each_mut().map(|values| &mut values[rows.clone()]);
-        loss.values(&self.y[rows.clone()], eta, excess);
+        if self.scale.is_empty() {
+            loss.values(&self.y[rows.clone()], eta, excess);
+        } else {
+            vector::map_pairs(&self.scale[rows.clone()], eta, &mut self.scaled, |scale, eta| {
+                scale * eta
+            });
+            loss.values(&self.y[rows.clone()], &self.scaled, excess);
+        }
         let [weights, pull, precision] =
             [&self.weights, &self.pull, &self.precision].map(|values| &values[rows.clone()]);
         vector::dispatch(

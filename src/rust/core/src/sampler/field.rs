@@ -2,35 +2,13 @@
 
 use super::block::Term;
 use super::column::Column;
-use super::moves::Part;
+use super::parts::{Effort, Parts};
 use super::shared::update_shared;
 use super::sites::Sites;
 use super::workspace::{Pass, Phase, Workspace};
-use crate::dictionary::{Jump, Mixture, Region};
+use crate::dictionary::Jump;
 use crate::error::Result;
 use crate::model::{Field, FieldDraw};
-use crate::numeric::random;
-
-/// The size of a block, and the number of moves made in it.
-#[derive(Debug, Clone, Copy)]
-pub struct Effort {
-    pub atoms_per_block: f64,
-    pub moves_per_atom: f64,
-    /// Tests set this to replace the dictionary's chances of each kind of move.
-    pub(super) chances: Option<[f64; 4]>,
-}
-
-impl Effort {
-    pub const fn new(atoms_per_block: f64, moves_per_atom: f64) -> Self {
-        Self { atoms_per_block, moves_per_atom, chances: None }
-    }
-}
-
-/// Births spread this share of each set of weights evenly, so that what is out of use is still tried.
-const FLATTENING: f64 = 0.3;
-
-/// The proposals in a pass for values that atoms share.
-const SHARED_MOVES: usize = 2;
 
 pub struct FieldSampler<'a> {
     field: &'a Field,
@@ -38,6 +16,8 @@ pub struct FieldSampler<'a> {
     /// The columns of the draw's jumps, in their order.
     columns: Vec<Column>,
     workspace: Workspace<'a>,
+    /// For a smooth field over many rows, a workspace on bins of its sites.
+    binned: Option<Workspace<'a>>,
 }
 
 impl<'a> FieldSampler<'a> {
@@ -47,7 +27,13 @@ impl<'a> FieldSampler<'a> {
             .iter()
             .zip(&mut columns)
             .for_each(|(jump, column)| sites.evaluate(field, &draw.mixture, &jump.atom, column));
-        Self { field, effort, columns, workspace: Workspace::new(sites) }
+        Self {
+            field,
+            effort,
+            columns,
+            workspace: Workspace::new(sites, field.defers),
+            binned: sites.bins.as_deref().map(|bins| Workspace::new(bins, false)),
+        }
     }
 
     /// Adds the field's values to the rows' linear predictor.
@@ -75,70 +61,45 @@ impl<'a> FieldSampler<'a> {
         let mut terms: Vec<Term> =
             draw.jumps.drain(..).zip(variances).zip(self.columns.drain(..)).map(term).collect();
         self.workspace.begin(pass);
-        for _ in 0..SHARED_MOVES {
+        for _ in 0..dictionary.shared_moves() {
             pass.progress.check()?;
             terms = update_shared(self.field, draw, terms, &mut self.workspace, pass.rng);
         }
-
-        let regions =
-            dictionary.split(&draw.mixture, draw.mass, self.effort.atoms_per_block, pass.rng);
-        let mut parts: Vec<Vec<Vec<Term>>> =
-            regions.iter().map(|region| vec![Vec::new(); region.labels]).collect();
-        let mut count = terms.len();
-        for term in terms {
-            let holds =
-                |region: &Region| term.atom.as_ref().is_some_and(|atom| region.contains(atom));
-            let home = regions.iter().position(holds).unwrap_or(0);
-            parts[home][random::index(regions[home].labels, pass.rng)].push(term);
-        }
-
-        let births = draw.mixture.flattened(FLATTENING);
-        for (region, parts) in regions.iter().zip(parts) {
-            for terms in parts {
-                let others = count - terms.len();
-                let terms = self.update_part(terms, region, others, &births, draw, pass)?;
-                count = others + terms.len();
-                for Term { atom, coefficient, column, .. } in terms {
-                    draw.jumps.extend(atom.map(|atom| Jump { coefficient, atom }));
-                    self.columns.push(column);
-                }
-            }
+        for Term { atom, coefficient, column, .. } in self.update_atoms(terms, draw, pass)? {
+            draw.jumps.extend(atom.map(|atom| Jump { coefficient, atom }));
+            self.columns.push(column);
         }
         Ok(())
     }
 
-    /// Updates the atoms of one part, while the field has `others` elsewhere.
-    fn update_part(
+    /// With bins, all parts are updated on those, and the result is one proposal for the true
+    /// likelihood: a surrogate transition (Liu 2001, section 9.4).
+    fn update_atoms(
         &mut self,
-        terms: Vec<Term>,
-        region: &Region,
-        others: usize,
-        births: &Mixture,
+        mut terms: Vec<Term>,
         draw: &FieldDraw,
         pass: &mut Pass,
     ) -> Result<Vec<Term>> {
-        let (field, effort, atoms) = (self.field, self.effort, terms.len());
-        let chances = effort.chances.unwrap_or_else(|| field.dictionary.move_chances());
-        let reweight = field.levy.reweight(&draw.theta);
-        self.workspace.update(terms, region.is_broad, reweight, pass, |block, judge, pass| {
-            let mut part = Part {
-                field,
-                judge,
-                mixture: &draw.mixture,
-                births,
-                region,
-                theta: &draw.theta,
-                mass: draw.mass / region.labels as f64,
-                room: field.most_atoms.saturating_sub(others),
-                block,
-                slots: (0..atoms).collect(),
-                rng: pass.rng,
-            };
-            for _ in 0..(effort.moves_per_atom * (region.mass + 2.0)).ceil() as usize {
-                pass.progress.check()?;
-                pass.tally.record(part.advance(&chances));
-            }
-            Ok(())
-        })
+        let (parts, workspace) = (Parts::new(self.field, draw, self.effort), &mut self.workspace);
+        let Some(binned) = &mut self.binned else { return parts.update(terms, workspace, pass) };
+        let coarse = binned.copy_terms(self.field, &draw.mixture, &terms);
+        binned.begin_on_bins(workspace, &terms, &coarse);
+        let (misfit, intercept) = (binned.misfit(), *pass.intercept);
+        let coarse = parts.update(coarse, binned, pass)?;
+        let moved = workspace.copy_terms(self.field, &draw.mixture, &coarse);
+        binned.retire(coarse);
+        // One test of many moves would stall a chain that is still travelling, so warm-up has none.
+        let log_ratio =
+            if pass.phase != Phase::Sampling { f64::INFINITY } else { binned.misfit() - misfit };
+        if !workspace.try_changing(
+            &mut terms,
+            moved,
+            *pass.intercept - intercept,
+            log_ratio,
+            pass.rng,
+        ) {
+            *pass.intercept = intercept;
+        }
+        Ok(terms)
     }
 }

@@ -4,9 +4,14 @@
 //! normals. Otherwise it is a proposal, and acceptance is delayed (Christen and Fox 2005): a change
 //! that passes on the Gaussian evidence is then tested, with its coefficients, on the true posterior.
 
+use rand::seq::SliceRandom;
+
 use super::block::{Block, Term};
+use super::column::hull;
 use super::exact::Exact;
 use super::sites::Sites;
+use super::workspace::Pass;
+use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::prior::Reweight;
 
@@ -15,7 +20,8 @@ const SCREEN: f64 = 4.0;
 
 pub struct Judge<'a> {
     pub sites: &'a Sites,
-    pub exact: &'a mut Exact,
+    /// `None` if moves see only the quadratic.
+    pub exact: Option<&'a mut Exact>,
     /// The correction of the atoms' prior.
     pub reweight: Option<Reweight<'a>>,
     /// Whether coefficients that belong to no atom must be positive.
@@ -26,7 +32,7 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     fn is_conjugate(&self) -> bool {
-        self.reweight.is_none() && !self.is_positive && !self.exact.is_needed()
+        self.reweight.is_none() && !self.is_positive && self.exact.is_none()
     }
 
     /// Decides on a change whose log ratio under the Gaussian algebra is given, and makes it.
@@ -58,7 +64,7 @@ impl Judge<'_> {
             );
         if accepted {
             block.settle();
-            self.exact.accept();
+            self.exact.iter_mut().for_each(|exact| exact.accept());
         } else {
             block.undo();
         }
@@ -89,31 +95,55 @@ impl Judge<'_> {
     }
 
     fn likelihood_correction(&mut self, block: &Block) -> f64 {
-        if !self.exact.is_needed() {
-            return 0.0;
-        }
+        let Some(exact) = &mut self.exact else { return 0.0 };
         let removed = block.displaced().map(|term| (term, 0.0));
         let terms = block.solved().chain(removed);
-        let ranges = terms.clone().map(|(term, _)| term.column.range());
-        let hull = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        let hull = hull(terms.clone().map(|(term, _)| &term.column));
         self.change[hull.clone()].fill(0.0);
         terms.for_each(|(term, coefficient)| {
             term.column.add_to(self.change, coefficient - term.coefficient)
         });
-        self.exact.propose(self.sites, hull, self.change)
+        exact.propose(self.sites, hull, self.change)
     }
 
-    /// Refreshes the block's coefficients and hands back its terms.
-    pub fn close(&mut self, block: &mut Block, rng: &mut Rng) -> Vec<Term> {
+    /// Lets `moves` change an open block, refreshes its coefficients, and hands back its terms. The
+    /// two come in a random order, which makes the whole reversible.
+    pub fn run(
+        &mut self,
+        block: &mut Block,
+        pass: &mut Pass,
+        moves: impl FnOnce(&mut Block, &mut Self, &mut Pass) -> Result<()>,
+    ) -> Result<Vec<Term>> {
         if self.is_conjugate() {
-            return block.close(rng);
+            moves(block, self, pass)?;
+            return Ok(block.close(pass.rng));
         }
-        for share in [1.0, 0.3] {
-            self.decide(block, 0.0, rng, |block, rng| block.shake(share, rng));
+        if random::coin(pass.rng) {
+            self.refresh(block, pass.rng);
+            moves(block, self, pass)?;
+        } else {
+            moves(block, self, pass)?;
+            self.refresh(block, pass.rng);
         }
-        for slot in block.occupied() {
-            self.decide(block, 0.0, rng, |block, rng| block.redraw(slot, rng));
-        }
-        block.release()
+        Ok(block.release())
     }
+
+    /// Proposes new coefficients, all together and one at a time, in a random order.
+    fn refresh(&mut self, block: &mut Block, rng: &mut Rng) {
+        let singles = block.occupied().into_iter().map(Refresh::One);
+        let mut steps: Vec<_> = singles.chain([1.0, 0.3].map(Refresh::All)).collect();
+        steps.shuffle(rng);
+        for step in steps {
+            self.decide(block, 0.0, rng, |block, rng| match step {
+                Refresh::One(slot) => block.redraw(slot, rng),
+                Refresh::All(share) => block.shake(share, rng),
+            });
+        }
+    }
+}
+
+enum Refresh {
+    One(usize),
+    /// With this share of fresh noise.
+    All(f64),
 }

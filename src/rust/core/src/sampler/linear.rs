@@ -37,7 +37,7 @@ impl<'a> LinearSampler<'a> {
             }
         };
         Some(Self {
-            workspace: Workspace::new(sites),
+            workspace: Workspace::new(sites, false),
             terms: places.iter().map(term).collect(),
             places,
         })

@@ -10,6 +10,8 @@ mod field;
 mod judge;
 mod linear;
 mod moves;
+mod parts;
+mod replace;
 mod shared;
 mod sites;
 mod step;
@@ -22,7 +24,7 @@ use crate::numeric::random;
 use crate::work::{self, Progress};
 pub use chain::ChainState;
 use chain::{Chain, Posterior};
-pub use field::Effort;
+pub use parts::Effort;
 pub use tally::Tally;
 pub use workspace::Phase;
 
@@ -31,6 +33,8 @@ pub use workspace::Phase;
 #[derive(Debug, Clone)]
 pub struct Schedule {
     pub seed: u64,
+    /// The number of the first chain, which keys its stream. Others may run elsewhere.
+    pub first_chain: u64,
     pub sweeps: std::ops::Range<usize>,
     /// Every `thin`-th sweep is kept, counting from `first_kept`.
     pub first_kept: usize,
@@ -70,7 +74,7 @@ pub fn sample(
     )?;
     let posterior = Posterior::new(model, design, y)?;
     progress.expect(starts.len() * schedule.sweeps.len());
-    let chains = starts.into_iter().zip(0..).collect();
+    let chains = starts.into_iter().zip(schedule.first_chain..).collect();
     work::map(chains, cores, |(start, number)| run(&posterior, start, number, schedule, progress))
 }
 

@@ -1,4 +1,4 @@
-//! Moves a value that all atoms of one generator share, such as a wavelet's parameter or Λ.
+//! Moves a value that atoms share, such as a wavelet's parameter, Λ or the effect of wind.
 
 use super::block::Term;
 use super::workspace::Workspace;
@@ -20,19 +20,17 @@ pub fn update_shared(
     else {
         return terms;
     };
-    let shares = |term: &Term| term.atom.as_ref().is_some_and(|atom| atom.generator == generator);
+    let shares = |term: &Term| {
+        generator.is_none() || term.atom.as_ref().map(|atom| atom.generator) == generator
+    };
     let (mut sharing, mut others): (Vec<Term>, Vec<Term>) = terms.into_iter().partition(shares);
-    let mut moved = Vec::new();
-    for Term { atom, coefficient, variance, .. } in &sharing {
-        let (mut atom, mut column) = (atom.clone(), workspace.spare_column());
-        if let Some(atom) = &mut atom {
-            field.dictionary.adopt(&mixture, atom);
-            workspace.sites.evaluate(field, &mixture, atom, &mut column);
-        }
-        moved.push(Term { atom, coefficient: *coefficient, variance: *variance, column });
-    }
-    let is_normal = field.levy.reweight(&draw.theta).is_none();
-    if workspace.try_replacing(&mut sharing, moved, log_ratio, is_normal, rng) {
+    let moved = workspace.copy_terms(field, &mixture, &sharing);
+    let accepted = if field.levy.is_conjugate() && workspace.can_collapse(sharing.len()) {
+        workspace.try_collapsed(&mut sharing, moved, log_ratio, rng)
+    } else {
+        workspace.try_changing(&mut sharing, moved, 0.0, log_ratio, rng)
+    };
+    if accepted {
         draw.mixture = mixture;
     }
     others.append(&mut sharing);

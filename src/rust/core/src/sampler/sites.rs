@@ -14,11 +14,13 @@ pub struct Sites {
     /// The rows in the order of their sites, and the site of each.
     rows: Vec<usize>,
     sites: Vec<usize>,
+    /// Runs of these sites, each at its mean input, if the field asks for them.
+    pub bins: Option<Box<Sites>>,
 }
 
 impl Sites {
     pub fn new(design: &Design, field: &Field) -> Self {
-        let (inputs, rows) = (design.inputs_of(field), design.order(field.input));
+        let (inputs, rows) = (design.inputs_of(field), design.order(field));
         let (mut leaders, mut sites) = (Vec::new(), Vec::new());
         for &row in &rows {
             if leaders.last().is_none_or(|&leader| inputs.row(leader) != inputs.row(row)) {
@@ -27,13 +29,33 @@ impl Sites {
             sites.push(leaders.len() - 1);
         }
         leaders.resize(leaders.len().next_multiple_of(LANE), leaders.last().copied().unwrap_or(0));
-        Self { points: Points::new(inputs, &leaders), rows, sites }
+        let points = Points::new(inputs, &leaders);
+        let bins = (field.bins > 0 && inputs.ncols() == 1 && leaders.len() >= 2 * field.bins)
+            .then(|| Box::new(Self::binned(points.input(0, 0..leaders.len()), field.bins)));
+        Self { points, rows, sites, bins }
+    }
+
+    /// About `count` bins, whose rows are the sites at `x`.
+    fn binned(x: &[f64], count: usize) -> Self {
+        let size = x.len().div_ceil(count);
+        let centres: Vec<f64> =
+            x.chunks(size).map(|x| x.iter().sum::<f64>() / x.len() as f64).collect();
+        let padded: Vec<usize> = (0..centres.len().next_multiple_of(LANE))
+            .map(|bin| bin.min(centres.len() - 1))
+            .collect();
+        let points = Points::new(ndarray::aview1(&centres).insert_axis(ndarray::Axis(1)), &padded);
+        Self {
+            points,
+            rows: (0..x.len()).collect(),
+            sites: (0..x.len()).map(|site| site / size).collect(),
+            bins: None,
+        }
     }
 
     /// One site for each row, in order, for terms that have no inputs to evaluate.
     pub fn unsorted(count: usize) -> Self {
         let points = Points::new(ndarray::aview2(&[[0.0]]), &vec![0; count.next_multiple_of(LANE)]);
-        Self { points, rows: (0..count).collect(), sites: (0..count).collect() }
+        Self { points, rows: (0..count).collect(), sites: (0..count).collect(), bins: None }
     }
 
     pub fn rows(&self) -> &[usize] {
@@ -71,12 +93,13 @@ impl Sites {
 
     /// Sums the rows' likelihoods by site.
     pub fn gather(&self, rows: &Quadratic, sites: &mut Quadratic) {
-        for (sums, values) in
-            [(&mut sites.precision, &rows.precision), (&mut sites.score, &rows.score)]
-        {
-            sums.fill(0.0);
-            self.rows.iter().zip(&self.sites).for_each(|(&row, &site)| sums[site] += values[row]);
-        }
+        self.sum_by_site(&rows.precision, &mut sites.precision);
+        self.sum_by_site(&rows.score, &mut sites.score);
+    }
+
+    pub fn sum_by_site(&self, values: &[f64], sums: &mut [f64]) {
+        sums.fill(0.0);
+        self.rows.iter().zip(&self.sites).for_each(|(&row, &site)| sums[site] += values[row]);
     }
 
     /// Adds to each row its site's value.

@@ -9,12 +9,9 @@ use super::tally::Tally;
 use crate::error::Result;
 use crate::likelihood::{Conditional, Quadratic};
 use crate::numeric::random::{self, Rng};
-use crate::numeric::vector::{self, Buffer};
+use crate::numeric::vector::Buffer;
 use crate::prior::Reweight;
 use crate::work::Progress;
-
-/// A shared value's move integrates out at most this many coefficients.
-const MOST_COLLAPSED: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -43,21 +40,24 @@ pub struct Pass<'a> {
 
 pub struct Workspace<'a> {
     pub sites: &'a Sites,
-    block: Block,
-    exact: Exact,
+    pub(super) block: Block,
+    pub(super) exact: Exact,
+    /// Whether a block's moves see only the quadratic, and are corrected together at its end.
+    defers: bool,
     ones: Column,
     /// One value for each site.
-    scratch: Buffer,
+    pub(super) scratch: Buffer,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(sites: &'a Sites) -> Self {
+    pub fn new(sites: &'a Sites, defers: bool) -> Self {
         let count = sites.count();
         let ones = Column { start: 0, values: Buffer::filled(count, 1.0) };
         Self {
             sites,
             block: Block::new(count),
             exact: Exact::default(),
+            defers,
             ones,
             scratch: Buffer::filled(count, 0.0),
         }
@@ -69,61 +69,11 @@ impl<'a> Workspace<'a> {
         self.exact.reset(self.sites, pass.conditional, pass.quadratic, pass.eta);
     }
 
-    fn sum<'c>(&mut self, terms: impl Iterator<Item = (&'c Column, f64)>) {
-        self.scratch.fill(0.0);
-        terms.for_each(|(column, coefficient)| column.add_to(&mut self.scratch, coefficient));
-    }
-
     /// Adds columns, times their coefficients, to the rows' linear predictor.
     pub fn add_to<'c>(&mut self, terms: impl Iterator<Item = (&'c Column, f64)>, eta: &mut [f64]) {
-        self.sum(terms);
+        self.scratch.fill(0.0);
+        terms.for_each(|(column, coefficient)| column.add_to(&mut self.scratch, coefficient));
         self.sites.scatter(&self.scratch, eta);
-    }
-
-    /// Decides whether `terms` give way to `moved`, the same terms with other columns. Their
-    /// coefficients are integrated out where that is exact and cheap, and else held fixed.
-    pub fn try_replacing(
-        &mut self,
-        terms: &mut Vec<Term>,
-        mut moved: Vec<Term>,
-        log_ratio: f64,
-        has_normal_prior: bool,
-        rng: &mut Rng,
-    ) -> bool {
-        let is_collapsed =
-            has_normal_prior && !self.exact.is_needed() && terms.len() <= MOST_COLLAPSED;
-        let gain = if is_collapsed {
-            self.block.absorb(terms, -1.0);
-            let gain = self.block.evidence(&mut moved) - self.block.evidence(terms);
-            self.block.absorb(terms, 1.0);
-            gain
-        } else {
-            let removed = terms.iter().map(|term| (&term.column, -term.coefficient));
-            self.sum(moved.iter().map(|term| (&term.column, term.coefficient)).chain(removed));
-            let (Quadratic { precision, score }, change) = (&self.block.likelihood, &self.scratch);
-            let quadratic = vector::dot(score, change)
-                - 0.5 * vector::sum(precision, change, |p, change| p * change * change);
-            quadratic + self.exact.propose(self.sites, 0..change.len(), change)
-        };
-        let accepted = random::accept(gain + log_ratio, rng);
-        if accepted {
-            self.exact.accept();
-            self.block.absorb(terms, -1.0);
-            self.block.absorb(&moved, 1.0);
-            std::mem::swap(terms, &mut moved);
-        }
-        if accepted && is_collapsed {
-            *terms = self
-                .block
-                .open(std::mem::take(terms))
-                .map_or_else(|untouched| untouched, |()| self.block.close(rng));
-        }
-        self.block.retire(moved);
-        accepted
-    }
-
-    pub fn spare_column(&mut self) -> Column {
-        self.block.spare().column
     }
 
     /// Opens a block on `terms`, and on the intercept if asked; lets `moves` change it; refreshes
@@ -145,24 +95,47 @@ impl<'a> Workspace<'a> {
                 column: std::mem::take(&mut self.ones),
             });
         }
+        let before = (self.defers && self.exact.is_needed()).then(|| self.block.copies(&terms));
         let mut judge = Judge {
             sites: self.sites,
-            exact: &mut self.exact,
+            exact: Some(&mut self.exact).filter(|exact| exact.is_needed() && before.is_none()),
             reweight,
             is_positive: pass.is_positive,
             change: &mut self.scratch,
         };
         let mut terms = match self.block.open(terms) {
             Err(untouched) => untouched,
-            Ok(()) => {
-                moves(&mut self.block, &mut judge, pass)?;
-                judge.close(&mut self.block, pass.rng)
-            }
+            Ok(()) => judge.run(&mut self.block, pass, moves)?,
         };
+        drop(judge);
+        if let Some(before) = before {
+            terms = self.correct(before, terms, pass);
+        }
         if let Some(place) = terms.iter().rposition(|term| with_intercept && term.atom.is_none()) {
             let intercept = terms.remove(place);
             (*pass.intercept, self.ones) = (intercept.coefficient, intercept.column);
         }
         Ok(terms)
+    }
+
+    /// Keeps `after`, which reversible moves reached on the quadratic, if the true likelihood agrees.
+    /// One test of many moves would stall a chain that is still travelling, so warm-up has none.
+    fn correct(
+        &mut self,
+        mut before: Vec<Term>,
+        mut after: Vec<Term>,
+        pass: &mut Pass,
+    ) -> Vec<Term> {
+        let sites = self.change(&before, &after, 0.0);
+        let excess = self.exact.propose(self.sites, sites, &self.scratch);
+        if pass.phase != Phase::Sampling || random::accept(excess, pass.rng) {
+            self.exact.accept();
+        } else {
+            self.block.absorb(&after, -1.0);
+            self.block.absorb(&before, 1.0);
+            std::mem::swap(&mut before, &mut after);
+        }
+        self.block.retire(before);
+        after
     }
 }

@@ -7,6 +7,8 @@ mod entry;
 mod fault;
 mod generator;
 mod proposal;
+mod spectrum;
+mod trend;
 mod warp;
 mod widths;
 mod windows;
@@ -16,6 +18,7 @@ use std::ops::Range;
 #[cfg(test)]
 pub use fault::forgetful;
 pub use generator::unit_shape;
+pub use spectrum::Spectrum;
 
 use super::points::rows_within;
 use super::{Atom, Dictionary, Jump, Mixture, Points, Region, SharedMove};
@@ -59,6 +62,12 @@ impl Axis {
         atom
     }
 
+    /// The prior density of an atom's generator and shape.
+    fn shape_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
+        let g = atom.generator;
+        mixture.generators.0[g] * self.entries[g].shape_density(&mixture.habits[g], atom)
+    }
+
     fn domain(&self, atom: &Atom) -> (f64, f64) {
         if self.is_periodic { (0.0, 1.0) } else { self.entries[atom.generator].domain(atom) }
     }
@@ -88,10 +97,10 @@ impl Dictionary for Axis {
     }
 
     fn even_mixture(&self) -> Mixture {
-        Mixture {
-            generators: Weights::even(self.entries.len()),
-            habits: self.entries.iter().map(Entry::even_habits).collect(),
-        }
+        Mixture::new(
+            Weights::even(self.entries.len()),
+            self.entries.iter().map(Entry::even_habits).collect(),
+        )
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
@@ -118,9 +127,8 @@ impl Dictionary for Axis {
 
     fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {
         let (entry, habits) = (&self.entries[atom.generator], &mixture.habits[atom.generator]);
-        let form = mixture.generators.0[atom.generator]
-            * entry.widths.density(&habits.traits[0], atom.width)
-            * entry.shape_density(habits, atom);
+        let form =
+            self.shape_density(mixture, atom) * entry.widths.density(&habits.traits[0], atom.width);
         if form == 0.0 {
             return 0.0;
         }
@@ -175,7 +183,9 @@ impl Dictionary for Axis {
     }
 
     fn adopt(&self, mixture: &Mixture, atom: &mut Atom) {
-        atom.shape[0] = mixture.habits[atom.generator].shared[0];
+        if let Some(&shared) = mixture.habits[atom.generator].shared.first() {
+            atom.shape[0] = shared;
+        }
     }
 
     fn split(&self, mixture: &Mixture, mass: f64, size: f64, rng: &mut Rng) -> Vec<Region> {
@@ -188,7 +198,7 @@ impl Dictionary for Axis {
     }
 
     fn reach(&self) -> Option<f64> {
-        self.entries.iter().map(Entry::reach).reduce(f64::max)
+        self.entries.iter().map(Entry::reach).reduce(f64::max).filter(|_| !self.is_periodic)
     }
 
     fn draw_beyond(&self, mixture: &Mixture, mass: f64, start: f64, rng: &mut Rng) -> Vec<Atom> {

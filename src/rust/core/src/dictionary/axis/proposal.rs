@@ -11,7 +11,11 @@ impl Axis {
         let mut mixture = mixture.clone();
         let value = &mut mixture.habits[generator].shared[0];
         *value += (upper - lower) * random::between(-6.0, 0.0, rng).exp() * random::normal(rng);
-        (lower..=upper).contains(value).then_some(SharedMove { generator, mixture, log_ratio: 0.0 })
+        (lower..=upper).contains(value).then_some(SharedMove {
+            generator: Some(generator),
+            mixture,
+            log_ratio: 0.0,
+        })
     }
 
     /// Shifts, rescales or reshapes an atom.
@@ -55,13 +59,8 @@ impl Axis {
         let generator = mixture.generators.draw_cell(rng);
         let width = atom.width * (0.4 * random::normal(rng)).exp();
         let mut next = Atom::plain(generator, atom.location, width, atom.shape);
-        let entries = &self.entries;
-        entries[generator].draw_shape(&mixture.habits[generator], &mut next, rng);
-        let density = |atom: &Atom| {
-            let g = atom.generator;
-            mixture.generators.0[g] * entries[g].shape_density(&mixture.habits[g], atom)
-        };
-        let hastings = density(atom) / density(&next);
+        self.entries[generator].draw_shape(&mixture.habits[generator], &mut next, rng);
+        let hastings = self.shape_density(mixture, atom) / self.shape_density(mixture, &next);
         (next, hastings)
     }
 }

@@ -12,6 +12,8 @@ use crate::settings::Settings;
 pub struct Widths {
     pub range: LogUniform,
     gamma: Option<GammaRate>,
+    /// Whether the dictionary has a law of its own for the widths.
+    is_overridden: bool,
 }
 
 /// width^-power is Gamma: the paper's prior on λ.
@@ -39,7 +41,7 @@ impl Widths {
             return Err(settings.bad("width"));
         }
         if !settings.has("lambda_shape") {
-            return Ok(Self { range, gamma: None });
+            return Ok(Self { range, gamma: None, is_overridden: settings.flag("follows_trend") });
         }
         let (shape, power) =
             (settings.positive("lambda_shape")?, settings.positive("lambda_power")?);
@@ -48,14 +50,14 @@ impl Widths {
         let kept = gamma.wider(range.lower) - gamma.wider(range.upper);
         gamma.log_constant = (power / kept).ln() - ln_gamma(shape);
         if kept > 0.1 {
-            Ok(Self { range, gamma: Some(gamma) })
+            Ok(Self { range, gamma: Some(gamma), is_overridden: false })
         } else {
             Err(settings.bad("lambda_rate"))
         }
     }
 
     pub fn is_learned(&self) -> bool {
-        self.gamma.is_none()
+        self.gamma.is_none() && !self.is_overridden
     }
 
     pub fn draw(&self, histogram: &Weights, rng: &mut Rng) -> f64 {

@@ -20,9 +20,20 @@ impl Axis {
         }
         let boundary = size / mass * random::between(-3.0, 1.0, rng).exp();
         let narrow_mass = mass * self.share_narrower(mixture, boundary);
-        let length = size / narrow_mass.max(1.0);
         let mut regions = vec![Region::broad(boundary, mass - narrow_mass, size)];
-        let mut start = -length * random::uniform(rng);
+        regions.extend(self.tiles(size / narrow_mass.max(1.0), narrow_mass, boundary, rng));
+        regions
+    }
+
+    /// Randomly shifted windows of some length, for the `mass` atoms below a width.
+    pub(super) fn tiles(
+        &self,
+        length: f64,
+        mass: f64,
+        boundary: f64,
+        rng: &mut Rng,
+    ) -> Vec<Region> {
+        let (mut regions, mut start) = (Vec::new(), -length * random::uniform(rng));
         while start < 1.0 {
             let end = start + length;
             let first = if start > 0.0 { start } else { EVERYWHERE.0 };
@@ -31,7 +42,7 @@ impl Axis {
                 positions: (first, last),
                 locations: (self.warp.location(first), self.warp.location(last)),
                 widths: (0.0, boundary),
-                mass: narrow_mass * (end.min(1.0) - start.max(0.0)),
+                mass: mass * (end.min(1.0) - start.max(0.0)),
                 labels: 1,
                 is_broad: length > 0.25,
             });

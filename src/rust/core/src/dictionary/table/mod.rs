@@ -68,10 +68,7 @@ impl Dictionary for Table {
         });
         let weights =
             Habits { traits: vec![Weights::even(self.variables.len())], shared: Vec::new() };
-        Mixture {
-            generators: Weights::even(self.generators.len()),
-            habits: habits.chain([weights]).collect(),
-        }
+        Mixture::new(Weights::even(self.generators.len()), habits.chain([weights]).collect())
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
@@ -163,14 +160,17 @@ impl Dictionary for Table {
         (next, hastings)
     }
 
-    fn draw_shared(&self, _: usize, shared: &mut [f64], rng: &mut Rng) {
-        Radial::draw_shared(shared, rng);
+    fn draw_shared(&self, generator: usize, shared: &mut [f64], rng: &mut Rng) {
+        if let Generator::Radial(radial) = &self.generators[generator] {
+            radial.draw_shared(shared, rng);
+        }
     }
 
     fn propose_shared(&self, mixture: &Mixture, rng: &mut Rng) -> Option<SharedMove> {
         let generator = mixture.pick_sharing(rng)?;
         let mut mixture = mixture.clone();
-        let log_ratio = Radial::walk_shared(&mut mixture.habits[generator].shared, rng);
-        Some(SharedMove { generator, mixture, log_ratio })
+        let Generator::Radial(radial) = &self.generators[generator] else { return None };
+        let log_ratio = radial.walk_shared(&mut mixture.habits[generator].shared, rng);
+        Some(SharedMove { generator: Some(generator), mixture, log_ratio })
     }
 }

@@ -2,8 +2,9 @@
 //! exp(-Σ λ_d (x_d - χ_d)² / width²), in standard deviations of each variable.
 //!
 //! The shared values are a sharpness s, then a relevance r_d for each variable, and
-//! λ_d = s r_d / Σ r. Each r_d is zero, which drops its variable, or standard lognormal. The number
-//! k of variables kept has a prior proportional to 1/k². Two different levels of a factor are a distance √2 apart.
+//! λ_d = s r_d / Σ r. Each r_d is zero, which drops its variable, or lognormal. Of d variables, k are
+//! kept with a prior proportional to 1/k² + dense/(d + 1 - k)², so either few matter or nearly all.
+//! Two different levels of a factor are a distance √2 apart.
 
 use std::ops::Range;
 
@@ -20,16 +21,14 @@ use crate::settings::Settings;
 
 const SHARPNESS: LogUniform = LogUniform { lower: 0.1, upper: 10.0 };
 
-/// The prior odds of a given set of `kept` + 1 variables against one of `kept`.
-fn keeping_odds(kept: f64, variables: usize) -> f64 {
-    kept * kept / ((kept + 1.0) * (variables as f64 - kept))
-}
-
 pub struct Radial {
     /// The data points on the ranked scale, one after another. An atom's location is its number.
     centres: Vec<f64>,
     count: usize,
     widths: LogUniform,
+    /// The standard deviation of a log relevance.
+    spread: f64,
+    dense: f64,
 }
 
 impl Radial {
@@ -39,7 +38,21 @@ impl Radial {
         if count == 0 {
             return Err(settings.bad("centres"));
         }
-        Ok(Self { centres, count, widths: LogUniform::read(settings, "width")? })
+        // Fits of format 1 have neither setting.
+        let (spread, dense) =
+            (settings.positive("spread").unwrap_or(1.0), settings.positive("dense").unwrap_or(0.0));
+        Ok(Self { centres, count, widths: LogUniform::read(settings, "width")?, spread, dense })
+    }
+
+    /// The prior of keeping this many variables, up to a constant.
+    fn chance(&self, kept: f64, variables: usize) -> f64 {
+        kept.powi(-2) + self.dense * (variables as f64 + 1.0 - kept).powi(-2)
+    }
+
+    /// The prior odds of a given set of `kept` + 1 variables against one of `kept`.
+    fn keeping_odds(&self, kept: f64, variables: usize) -> f64 {
+        self.chance(kept + 1.0, variables) / self.chance(kept, variables) * (kept + 1.0)
+            / (variables as f64 - kept)
     }
 
     fn has_width(&self) -> bool {
@@ -83,22 +96,22 @@ impl Radial {
         }
     }
 
-    pub fn draw_shared(shared: &mut [f64], rng: &mut Rng) {
+    pub fn draw_shared(&self, shared: &mut [f64], rng: &mut Rng) {
         let variables = shared.len() - 1;
-        let chances = (1..=variables).map(|kept| (kept as f64).powi(-2));
+        let chances = (1..=variables).map(|kept| self.chance(kept as f64, variables));
         let total: f64 = chances.clone().sum();
         let kept =
             1 + random::category(&chances.map(|chance| chance / total).collect::<Vec<_>>(), rng);
         shared.fill(0.0);
         for variable in rand::seq::index::sample(rng, variables, kept) {
-            shared[1 + variable] = random::normal(rng).exp();
+            shared[1 + variable] = (self.spread * random::normal(rng)).exp();
         }
         shared[0] = SHARPNESS.draw(rng);
     }
 
     /// Changes the sharpness, one relevance, or whether a variable counts. Returns the log of the
     /// prior and proposal ratio.
-    pub fn walk_shared(shared: &mut [f64], rng: &mut Rng) -> f64 {
+    pub fn walk_shared(&self, shared: &mut [f64], rng: &mut Rng) -> f64 {
         let variables = shared.len() - 1;
         let chosen = 1 + random::index(variables, rng);
         let kept = shared[1..].iter().filter(|&&relevance| relevance > 0.0).count() as f64;
@@ -111,17 +124,17 @@ impl Radial {
             }
             1 | 2 if before > 0.0 => {
                 shared[chosen] *= (step * random::normal(rng)).exp();
-                0.5 * (before.ln().powi(2) - shared[chosen].ln().powi(2))
+                0.5 * (before.ln().powi(2) - shared[chosen].ln().powi(2)) / self.spread.powi(2)
             }
             1 | 2 => f64::NEG_INFINITY,
             _ if before > 0.0 && kept == 1.0 => f64::NEG_INFINITY,
             _ if before > 0.0 => {
                 shared[chosen] = 0.0;
-                -keeping_odds(kept - 1.0, variables).ln()
+                -self.keeping_odds(kept - 1.0, variables).ln()
             }
             _ => {
-                shared[chosen] = random::normal(rng).exp();
-                keeping_odds(kept, variables).ln()
+                shared[chosen] = (self.spread * random::normal(rng)).exp();
+                self.keeping_odds(kept, variables).ln()
             }
         }
     }

@@ -10,6 +10,8 @@ pub struct Case {
     pub model: Model,
     pub design: Design,
     pub effort: Effort,
+    /// Readings outside this interval are censored.
+    pub limits: (f64, f64),
 }
 
 const ONE_BLOCK: Effort = Effort::new(64.0, 8.0);
@@ -28,6 +30,8 @@ pub fn generators() -> Vec<Settings> {
         named("laplace"),
         named("custom").with("support", &[-1.0, 2.0]).with("values", &[0.2, 1.0, -0.5, 0.1]),
         pollen(),
+        named("episode").with("indices", &[0.1, 0.5]),
+        named("voigt").with("indices", &[0.0, 1.0, -0.3, 0.5]),
         named("ramp"),
         named("hinge"),
         named("gabor").with("top_frequency", &[20.0]),
@@ -54,7 +58,7 @@ pub fn cauchy() -> Settings {
     counted(stable.with("alpha", &[1.0]))
 }
 
-fn gamma(name: &str, positive: bool) -> Settings {
+pub fn gamma(name: &str, positive: bool) -> Settings {
     let measure = Settings::new(name).with("epsilon", &[0.05, 0.5]).with("shape", &[0.3, 1.0]);
     counted(measure.with("scale", &[0.2, 1.5]).with("positive", &[positive.into()]))
 }
@@ -78,7 +82,7 @@ fn priors() -> Vec<(&'static str, Settings)> {
     ]
 }
 
-fn family(name: &str) -> Settings {
+pub fn family(name: &str) -> Settings {
     let ranges =
         [("sigma", [0.4, 2.0]), ("df", [1.0, 20.0]), ("shape", [1.0, 8.0]), ("size", [0.5, 8.0])];
     let family = Settings::new(name).with("intercept_sd", &[1.0]).with("units", &[0.0, 1.0]);
@@ -104,15 +108,26 @@ fn design() -> Design {
     let x = [0.3, 0.0, 0.05, 0.1, 0.1, 0.22, 1.0, 0.45, 0.55, 0.62, 0.8, 0.9];
     let cycle = |values: &[f64]| values.iter().copied().cycle().take(x.len()).collect();
     let inputs = Array2::from_shape_fn((x.len(), 2), |(row, input)| x[(row + 5 * input) % x.len()]);
-    Design { inputs, offset: cycle(&[0.0, 0.2]), weights: cycle(&[1.0, 2.0, 1.0]) }
+    Design {
+        inputs,
+        offset: cycle(&[0.0, 0.2]),
+        weights: cycle(&[1.0, 2.0, 1.0]),
+        censoring: cycle(&[0.0]),
+    }
 }
 
-fn case(name: &str, family: &Settings, linear: &[Settings], fields: Vec<Field>) -> Case {
+pub fn case(name: &str, family: &Settings, linear: &[Settings], fields: Vec<Field>) -> Case {
     let model = Model::new(family, linear, fields).unwrap();
-    Case { name: name.into(), model, design: design(), effort: ONE_BLOCK }
+    Case {
+        name: name.into(),
+        model,
+        design: design(),
+        effort: ONE_BLOCK,
+        limits: (f64::MIN, f64::MAX),
+    }
 }
 
-fn in_many_blocks(case: Case) -> Case {
+pub fn in_many_blocks(case: Case) -> Case {
     Case { name: format!("{}, many blocks", case.name), effort: MANY_BLOCKS, ..case }
 }
 
@@ -205,8 +220,13 @@ fn tables() -> Vec<Case> {
     let space = Settings { name: "table".into(), ..axis() }.with("levels", &[0.0, 3.0, 0.0]);
     let space = space.with("means", &[0.5; 3]).with("sds", &[0.3; 3]);
     let table = |name: &str, kinds: &[&str], width: &[f64], family: Settings, prior: Settings| {
-        let generator =
-            |kind: &&str| Settings::new(kind).with("centres", &centres).with("width", width);
+        let generator = |kind: &&str| {
+            Settings::new(kind)
+                .with("centres", &centres)
+                .with("width", width)
+                .with("spread", &[0.5])
+                .with("dense", &[0.5])
+        };
         let space = space.clone().with("positive", &[prior.flag("positive").into()]);
         let field = Field::new(&space, &kinds.iter().map(generator).collect::<Vec<_>>(), &prior);
         let mut case = case(name, &family, &[], vec![field.unwrap()]);
@@ -241,5 +261,6 @@ pub fn all() -> Vec<Case> {
         .chain(priors().into_iter().flat_map(with_prior))
         .chain(families())
         .chain(tables())
+        .chain(super::applications::all())
         .collect()
 }

@@ -12,14 +12,22 @@ use super::cases::{self, Case};
 use crate::dictionary::forgetful;
 use crate::numeric::random::{self, Rng};
 use crate::sampler::chain::{Chain, ChainState, Posterior};
-use crate::{Draw, DrawTable, Effort, Phase, Progress, Quantity, Request, Summary, predict, work};
+use crate::{
+    Design, Draw, DrawTable, Effort, Phase, Progress, Quantity, Request, Summary, predict, work,
+};
 
 /// A correct sampler would pass all of some 5,000 statistics for 997 seeds in 1,000.
 const CRITICAL_Z: f64 = 5.0;
 
 fn evaluate(case: &Case, draw: &Draw, quantity: Quantity) -> Vec<f64> {
-    let request =
-        Request { quantity, summary: Summary::Draws, centres: Vec::new(), seed: 0, cores: 1 };
+    let request = Request {
+        quantity,
+        summary: Summary::Draws,
+        centres: Vec::new(),
+        y: Vec::new(),
+        seed: 0,
+        cores: 1,
+    };
     let draws = std::slice::from_ref(draw);
     predict(&case.model, draws, &case.design, &request, &Progress::default())
         .unwrap()
@@ -35,6 +43,13 @@ fn simulate(case: &Case, draw: &Draw, rng: &mut Rng) -> Vec<f64> {
         .zip(&case.design.weights)
         .map(|(y, &weight)| if weight > 0.0 { standard(y) } else { 1.0 })
         .collect()
+}
+
+/// The design and the response as a detector with the case's limits would give them.
+fn censor(case: &Case, y: &[f64]) -> (Design, Vec<f64>) {
+    let (lower, upper) = case.limits;
+    let censoring = y.iter().map(|&y| f64::from(y > upper) - f64::from(y < lower)).collect();
+    (Design { censoring, ..case.design.clone() }, y.iter().map(|y| y.clamp(lower, upper)).collect())
 }
 
 /// Bounded functions of the unknowns, and of their fit to the data.
@@ -81,7 +96,8 @@ fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
             if pass > 0 {
                 y = simulate(case, &draw, rng);
             }
-            let posterior = Posterior::new(&case.model, &case.design, &y)?;
+            let (design, readings) = censor(case, &y);
+            let posterior = Posterior::new(&case.model, &design, &readings)?;
             let mut chain =
                 Chain::new(&posterior, ChainState { draw, anchors: anchors.clone() }, effort);
             (0..2).try_for_each(|_| chain.pass(Phase::Sampling, &Progress::default(), rng))?;
@@ -101,7 +117,10 @@ fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
     scores.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
 }
 
-fn assert_invariant(cases: Vec<Case>, replicates: usize, passes: usize) {
+/// `LARK_CASE` in the environment keeps only the cases whose names hold it.
+fn assert_invariant(mut cases: Vec<Case>, replicates: usize, passes: usize) {
+    cases.retain(|case| case.name.contains(&std::env::var("LARK_CASE").unwrap_or_default()));
+    assert!(!cases.is_empty());
     let mut failed = Vec::new();
     for case in cases {
         let (statistic, z) = worst_drift(&case, replicates, passes);

@@ -1,5 +1,6 @@
 //! Proof that the sampler targets the stated posterior. See docs/correctness.md.
 
+mod applications;
 mod cases;
 mod invariance;
 mod textbook;

@@ -45,7 +45,12 @@ fn dense(term: &Term) -> Array1<f64> {
 impl Problem {
     fn new(rng: &mut Rng) -> (Self, Block) {
         let inputs = Array2::from_shape_fn((ROWS, 1), |(row, _)| row as f64 / (ROWS - 1) as f64);
-        let design = Design { inputs, offset: vec![0.0; ROWS], weights: vec![1.0; ROWS] };
+        let design = Design {
+            inputs,
+            offset: vec![0.0; ROWS],
+            weights: vec![1.0; ROWS],
+            censoring: vec![0.0; ROWS],
+        };
         let y = Array1::from_shape_fn(ROWS, |_| random::normal(rng));
         let precision = Array1::from_shape_fn(ROWS, |_| random::between(0.5, 20.0, rng));
         let mut block = Block::new(ROWS);

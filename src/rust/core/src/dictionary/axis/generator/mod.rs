@@ -1,6 +1,7 @@
 //! Generating functions g(x, ω). Each is written once, for sampling, prediction and plots.
 
 mod boxcar;
+mod episode;
 mod exponential;
 mod gabor;
 mod gaussian;
@@ -12,6 +13,7 @@ mod ramp;
 mod sigmoid;
 mod step;
 mod tabulated;
+mod voigt;
 mod wavelet;
 
 use crate::dictionary::Atom;
@@ -25,6 +27,7 @@ pub fn generator(settings: &Settings) -> Result<Box<dyn Generator>> {
     Ok(match settings.name.as_str() {
         "box" => Box::new(boxcar::Boxcar),
         "custom" => Box::new(tabulated::Tabulated::read(settings)?),
+        "episode" => Box::new(episode::Episode),
         "exponential" => Box::new(exponential::Exponential),
         "gabor" => Box::new(gabor::Gabor::new(settings)?),
         "gaussian" => Box::new(gaussian::Gaussian::new(settings)?),
@@ -35,6 +38,7 @@ pub fn generator(settings: &Settings) -> Result<Box<dyn Generator>> {
         "ramp" => Box::new(ramp::Ramp),
         "sigmoid" => Box::new(sigmoid::Sigmoid),
         "step" => Box::new(step::Step),
+        "voigt" => Box::new(voigt::Voigt),
         "wavelet" => Box::new(wavelet::wavelet(settings)?),
         _ => return Err(settings.unknown("generator")),
     })

@@ -1,0 +1,45 @@
+# What the instrument could not read: values below a detection limit, or at saturation. A family's
+# `detector` has a `lower` and an `upper` limit for each group of rows.
+
+with_detector <- function(family, frame, detector) {
+  if (length(unlist(detector)) == 0) {
+    return(family)
+  }
+  if (!isTRUE(traits_of(family)$scaled)) {
+    abort("argument", "Only the Gamma and intensity families take a `detection_limit`, not the ", family$name, ".")
+  }
+  count <- max(1, length(family$groups$levels))
+  lower <- c(detector$lower, if (is.null(detector$lower)) numeric(count))
+  if (!is.numeric(lower) || length(lower) != count || !all(is.finite(lower) & lower >= 0)) {
+    abort("argument", "`detection_limit` must be ", counted(count, "number"), ", zero or above: one for each response.")
+  }
+  if (count > 1 && !is.null(names(lower))) {
+    lower <- lower[vapply(family$groups$levels, check_choice, "", names(lower), "names(detection_limit)")]
+  }
+  c(family, list(detector = list(lower = unname(lower), upper = rep_len(c(detector$upper, Inf)[1], count))))
+}
+
+# -1 for a reading below its limit, 1 for one at saturation, and otherwise zero.
+censoring_of <- function(y, group, detector) {
+  if (is.null(detector)) numeric(length(y)) else (y >= detector$upper[group]) - (y < detector$lower[group])
+}
+
+is_pile <- function(tied, share = 0) sum(tied) >= 3 && mean(tied) > share
+
+# The next value above those at or below zero and any pile of over 5% tied at the minimum.
+default_limit <- function(y) {
+  is_low <- y <= 0 | y == min(y) & is_pile(y == min(y), 0.05)
+  if (any(is_low) && !all(is_low)) min(y[!is_low]) else 0
+}
+
+describe_censoring <- function(fit) {
+  detector <- fit$family$detector
+  censoring <- read_response(fit$frame, fit$family)$censoring
+  count <- function(side, what, limits) {
+    if (any(censoring == side)) {
+      paste0(counted(sum(censoring == side), "reading"), what, " (", toString(signif(limits, 4)), ")")
+    }
+  }
+  parts <- c(count(-1, " below the detection limit", detector$lower), count(1, " at saturation", detector$upper))
+  if (!is.null(parts)) paste(parts, collapse = "; ")
+}

@@ -1,0 +1,41 @@
+# With Gamma errors, the rows of each mark, such as a pollutant, have a unit and a shape of their own.
+
+with_groups <- function(family, training) {
+  column <- unique(unlist(lapply(training$components, function(component) component$extras$mark)))
+  if (length(column) > 1) {
+    abort("argument", "All fields must have the same `mark`, and it is one variable.")
+  }
+  if (length(column) == 0 || family$name != "Gamma" || family$link != "identity") {
+    return(family)
+  }
+  frame <- training$frame
+  family$groups <- list(name = column, levels = mark_levels(frame, column))
+  y <- as_numbers(frame[[1]], response_name(frame), rownames(frame))
+  family$groups$units <- as.vector(tapply(abs(y), group_of(frame, family), mean))
+  if (any(family$groups$units == 0)) {
+    abort("data", "Every reading of ", quoted(family$groups$levels[family$groups$units == 0]), " is zero.")
+  }
+  family
+}
+
+mark_levels <- function(frame, column) {
+  levels <- as.character(text_levels(frame[[column]]))
+  check_limit(length(levels), limits$marks, paste("The number of levels of", ticked(column)))
+  if (length(levels) < 2) {
+    abort("data", "The mark ", ticked(column), " has only one level.")
+  }
+  levels
+}
+
+group_of <- function(frame, family) if (is.null(family$groups)) rep(1, nrow(frame)) else level_codes(frame, family$groups)
+
+group_place <- function(fit) unlist(lapply(fit$components, function(component) component$parts$mark))[1]
+
+group_settings <- function(fit) {
+  if (!is.null(fit$family$groups)) list(groups = length(fit$family$groups$levels), group_input = group_place(fit) - 1)
+}
+
+# The unit of each row of a design, in which the engine's results are measured.
+design_units <- function(fit, design) {
+  if (is.null(fit$family$groups)) 1 else fit$family$groups$units[design$inputs[, group_place(fit)] + 1]
+}

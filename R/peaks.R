@@ -1,0 +1,135 @@
+#' The peaks of a spectrum
+#'
+#' The atoms of all draws and chains are matched by position: a peak is a place where they gather, and it
+#' takes the atoms within 0.45 of a full width at half height. Its probability is the share of draws that
+#' have such an atom. Atoms of one draw that lie so close together count as one peak with their joint area.
+#'
+#' Peaks are called in order of probability for as long as the expected share of false calls stays within
+#' `fdr`. A peak that is less likely than not is never called, unless `fdr` is above a half.
+#'
+#' @param fit A fit from [lark_spectrum()], or a list of them.
+#' @param fdr The false discovery rate. With 1, every candidate is listed.
+#' @param level The probability of the intervals.
+#' @param peaks A result of `lark_peaks()`.
+#' @return `lark_peaks()` gives a data frame with a row for each peak, in order of position: its
+#'   `probability`, and the posterior medians of `mz` (the apex), `area` (intensity times m/z), `height`
+#'   above the background and `resolution`, each with `_lwr` and `_upr`. These are given that the peak exists. For
+#'   a list of fits, a first column names the `spectrum`.
+#'
+#'   `lark_peak_count()` gives the posterior `probability` of each `count` of peaks. It includes peaks too
+#'   faint to place, down to a few standard errors, and so is mostly above the number called.
+#'
+#'   `as_mass_peaks()` gives a `MassPeaks` object of the MALDIquant package, with heights as intensities, or a
+#'   list of them. Its metadata hold the whole table.
+#' @inherit lark_spectrum examples
+#' @export
+lark_peaks <- function(fit, fdr = 0.05, level = 0.95) {
+  if (!identical(fdr, 1)) check_between(fdr, 0, 1)
+  check_between(level, 0, 1)
+  if (is.list(fit) && !inherits(fit, "lark") && length(fit) > 0) {
+    tables <- lapply(fit, function(one) lark_peaks(check_spectrum(one), fdr, level))
+    names <- make.unique(if (is.null(names(fit))) as.character(seq_along(fit)) else names(fit))
+    return(cbind(spectrum = rep(factor(names, names), vapply(tables, nrow, 1)), do.call(rbind, unname(tables))))
+  }
+  atoms <- peak_atoms(check_spectrum(fit))
+  atoms$peak <- match_atoms(atoms$position)
+  draws <- merge_atoms(atoms[!is.na(atoms$peak), ])
+  probability <- tabulate(draws$peak, max(0, draws$peak)) / nrow(draw_index(fit))
+  called <- sort(call_peaks(probability, fdr))
+  peak <- factor(match(draws$peak, called), seq_along(called))
+  describe <- function(name) {
+    ends <- vapply(split(draws[[name]], peak), stats::quantile, numeric(3), 0.5 + c(0, -0.5, 0.5) * level, names = FALSE)
+    stats::setNames(as.data.frame(t(unname(ends))), paste0(name, c("", "_lwr", "_upr")))
+  }
+  do.call(cbind, c(list(probability = probability[called]), lapply(c("mz", "area", "height", "resolution"), describe)))
+}
+
+#' @rdname lark_peaks
+#' @export
+lark_peak_count <- function(fit) {
+  atoms <- peak_atoms(check_spectrum(fit))
+  atoms <- atoms[order(atoms$draw, atoms$position), ]
+  is_apart <- diff(c(0, atoms$draw)) > 0 | diff(c(0, atoms$position)) > matching_reach
+  counts <- tabulate(atoms$draw[is_apart], nrow(draw_index(fit)))
+  count <- seq(min(counts), max(counts))
+  data.frame(count, probability = tabulate(counts - min(counts) + 1) / length(counts))
+}
+
+#' @rdname lark_peaks
+#' @export
+as_mass_peaks <- function(peaks) {
+  if (!is.data.frame(peaks) || !all(c("mz", "height") %in% names(peaks))) {
+    abort("argument", "`peaks` must come from `lark_peaks()`.")
+  }
+  if ("spectrum" %in% names(peaks)) {
+    return(lapply(split(peaks[names(peaks) != "spectrum"], peaks$spectrum), as_mass_peaks))
+  }
+  peaks <- peaks[order(peaks$mz), ]
+  MALDIquant::createMassPeaks(peaks$mz, peaks$height, metaData = list(lark = peaks))
+}
+
+check_spectrum <- function(fit) {
+  if (!inherits(fit, "lark_spectrum")) {
+    abort("argument", "`fit` must come from `lark_spectrum()`.")
+  }
+  check_fit(fit)
+}
+
+# In full widths at half height.
+matching_reach <- 0.45
+
+# The atoms of the peaks' field. `position` counts typical full widths at half height along the axis.
+peak_atoms <- function(fit) {
+  component <- components_with(fit, label = "peaks")[[1]]
+  field <- fit$model$fields[[component$index]]
+  input <- fit$inputs[[component$inputs]]
+  stored <- stored_atoms(fit, component)
+  atoms <- as.data.frame(stored$atoms[, c("coefficient", "location", "width", "shape1"), drop = FALSE])
+  trend <- vapply(1 + seq_along(field$space$means), function(i) mean(field_stored(fit, component, paste0("common", i))), 1)
+  grid <- seq(0, 1, length.out = 2001)
+  widths <- half_height_width * exp(stats::approx(field$space$trend_knots, trend, grid, rule = 2)$y)
+  lorentzian_height <- generator_values(field$generators[[1]], 0, c(1, 0))
+  amount <- atoms$coefficient * fit$response$scale * field$space$reference
+  data.frame(
+    draw = stored$draw, position = stats::approx(grid, cumsum(grid[2] / widths), atoms$location)$y,
+    mz = restore(atoms$location, input), area = amount * input$scale * sqrt(2 * pi),
+    height = amount / atoms$width * (1 + atoms$shape1 * (lorentzian_height - 1)),
+    full_width = half_height_width * atoms$width * input$scale
+  )
+}
+
+# The number of each atom's peak, or NA. Peaks are the modes of the atoms' density, highest first, that
+# are out of each other's reach.
+match_atoms <- function(position) {
+  steps <- 9
+  cell <- 1 + 2 * steps + floor(position * steps / matching_reach)
+  counts <- tabulate(cell, max(0, cell) + 4 * steps + 1)
+  density <- stats::filter(counts, stats::dnorm(-steps:steps, sd = steps / 2.5))
+  modes <- which(diff(sign(diff(density))) < 0) + 1
+  is_free <- rep(TRUE, length(counts))
+  kept <- logical(length(counts))
+  for (mode in modes[order(-density[modes])]) {
+    kept[mode] <- is_free[mode] && density[mode] > 0
+    if (kept[mode]) is_free[mode + seq(-round(1.4 * steps), round(1.4 * steps))] <- FALSE
+  }
+  centres <- which(kept)
+  nearest <- findInterval(cell, (centres[-1] + centres[-length(centres)]) / 2) + 1
+  replace(nearest, abs(cell - centres[nearest]) > steps, NA)
+}
+
+# One row for each peak in each draw that has it.
+merge_atoms <- function(atoms) {
+  key <- atoms$peak * (max(0, atoms$draw) + 1) + atoms$draw
+  sums <- rowsum(cbind(atoms$area * cbind(1, atoms$mz, atoms$full_width), atoms$height), key, reorder = FALSE)
+  dimnames(sums) <- NULL
+  data.frame(
+    peak = atoms$peak[!duplicated(key)], mz = sums[, 2] / sums[, 1], area = sums[, 1], height = sums[, 4],
+    resolution = sums[, 2] / sums[, 3]
+  )
+}
+
+call_peaks <- function(probability, fdr) {
+  ranked <- order(-probability)
+  false_share <- cumsum(1 - probability[ranked]) / seq_along(ranked)
+  ranked[false_share <= fdr & probability[ranked] > min(0.5, 1 - fdr)]
+}

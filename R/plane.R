@@ -1,0 +1,62 @@
+# Places: two coordinates, planar or in degrees, as two inputs on one scale.
+
+km_per_degree <- 6371 * pi / 180
+
+# Each input's `origin` is the centre of the projection, if the coordinates are degrees.
+plane_inputs <- function(frame, columns, lonlat) {
+  if (is.null(columns)) {
+    return(NULL)
+  }
+  inputs <- lapply(columns, new_input, frame = frame)
+  values <- lapply(inputs, input_numbers, frame = frame)
+  if (is.null(lonlat)) lonlat <- all(startsWith(tolower(columns), c("lon", "lat")))
+  if (check_flag(lonlat)) {
+    refuse_rows(abs(values[[2]]) > 90, rownames(frame), ticked(columns[2]), "beyond 90, which no latitude is")
+    centre <- Arg(mean(exp(1i * pi * sort(unique(values[[1]])) / 180))) * 180 / pi
+    inputs[[1]]$origin <- centre + 360 * round((mean(range(values[[1]])) - centre) / 360)
+    inputs[[1]]$partner <- columns[2]
+    inputs[[2]]$origin <- mean(range(values[[2]]))
+  }
+  ranges <- lapply(inputs, function(input) range(project(frame, input)))
+  extent <- max(vapply(ranges, diff, 1))
+  if (extent == 0) {
+    abort("data", ticked(columns), " give only one place, so nothing can be learned about space.")
+  }
+  scaled <- function(input, range) utils::modifyList(input, list(kind = "coordinate", centre = range[1], scale = extent))
+  Map(scaled, inputs, ranges)
+}
+
+project <- function(frame, input) {
+  values <- input_numbers(frame, input)
+  if (is.null(input$origin)) {
+    return(values)
+  }
+  latitude <- if (is.null(input$partner)) 0 else as_numbers(frame[[input$partner]], ticked(input$partner), rownames(frame))
+  km_per_degree * cospi(latitude / 180) * ((values - input$origin + 180) %% 360 - 180)
+}
+
+# Standard places in the coordinates of the data.
+unproject <- function(east, north, inputs) {
+  place <- list(east = restore(east, inputs[[1]]), north = restore(north, inputs[[2]]))
+  if (!is.null(inputs[[1]]$origin)) {
+    place$north <- inputs[[2]]$origin + place$north / km_per_degree
+    place$east <- inputs[[1]]$origin + place$east / (km_per_degree * cospi(place$north / 180))
+  }
+  place
+}
+
+# Radii run from a fifth of the sites' typical spacing to twice their extent.
+plane_settings <- function(frame, inputs) {
+  if (is.null(inputs)) {
+    return(NULL)
+  }
+  places <- vapply(inputs, encode, numeric(nrow(frame)), frame = frame)
+  sites <- sum(!duplicated(complex(real = places[, 1], imaginary = places[, 2])))
+  list(region = c(apply(places, 2, range)) + c(-0.25, 0.25), radius = c(0.2 / sqrt(sites), 2))
+}
+
+# The inputs of the first field that has places.
+plane_of <- function(fit) {
+  field <- Find(function(component) !is.null(component$parts$at), fit$components)
+  if (!is.null(field)) fit$inputs[field$parts$at]
+}

@@ -1,0 +1,42 @@
+# A first look at a spectrum, which sets the scales of its priors.
+
+# A Gaussian's full width at half height, in standard deviations.
+half_height_width <- sqrt(8 * log(2))
+
+# At six `knots`: the points' `spacings` and the peaks' likely `widths`, whose logs have the prior `sd`.
+# `faintest` and `tallest` are the coefficients of a peak of one standard error, and of the largest.
+survey_spectrum <- function(mz, y, resolution) {
+  y <- as.vector(rowsum(y, mz) / rowsum(rep(1, length(y)), mz))
+  mz <- sort(unique(mz))
+  n <- length(mz)
+  baseline <- pmax(stats::runmed(y, 2 * (n %/% 40) + 9, endrule = "constant"), 1e-3 * mean(y))
+  dispersion <- max(mean(winsorise(diff(y) / sqrt(baseline[-1]))^2) / 2, 1e-8 * mean(y))
+  if (is.null(resolution)) resolution <- rough_resolution(mz, y - baseline, sqrt(dispersion * baseline)) * c(1 / 4, 4)
+  at <- even_rows(n, 6)
+  spacings <- diff(mz[at]) / diff(at)
+  spacings <- (spacings[c(1, 1:5)] + spacings[c(1:5, 5)]) / 2
+  widths <- pmax(spacings, pmax(mz[at], mz[n %/% 20]) / (half_height_width * sqrt(prod(resolution))))
+  reference <- stats::median(widths)
+  errors <- sqrt(dispersion * baseline[at] * spacings * widths / sqrt(pi)) / reference
+  list(
+    points = n, range = range(mz), knots = mz[at], spacings = spacings, widths = widths, reference = reference,
+    sd = diff(log(resolution)) / 4, faintest = stats::median(errors), level = stats::median(baseline),
+    tallest = max((y - baseline) * stats::approx(mz[at], widths, mz)$y) / reference
+  )
+}
+
+# The median resolution of the tallest peaks, or that of 15 points if none stands out.
+rough_resolution <- function(mz, excess, noise) {
+  smooth <- stats::runmed(excess, 3)
+  score <- smooth / noise
+  found <- numeric()
+  while (length(found) < 15 && max(score) > 10) {
+    apex <- which.max(score)
+    low <- c(1, which(smooth < smooth[apex] / 2), length(mz))
+    ends <- low[min(findInterval(apex, low), length(low) - 1) + 0:1]
+    found <- c(found, mz[apex] / diff(mz[ends]))
+    score[abs(seq_along(mz) - apex) <= 2 * diff(ends)] <- 0
+  }
+  found <- found[found > 0 & is.finite(found)]
+  if (length(found) > 0) stats::median(found) else stats::median(mz) / (15 * stats::median(diff(mz)))
+}

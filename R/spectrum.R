@@ -1,0 +1,150 @@
+#' Find and measure the peaks of a mass spectrum
+#'
+#' One model of a raw spectrum, after Example 2 of Clyde and Wolpert (2007): a smooth positive
+#' background, plus a Gamma field of peaks whose coefficients are their areas, with Gamma errors whose
+#' variance is proportional to the mean. Give it raw intensities, neither smoothed nor baseline-corrected.
+#'
+#' A peak's full width at half height is its position over its *resolution*. Log resolutions are
+#' normal around a trend along the axis, which is learned at six knots. A peak is a Gaussian, a
+#' Lorentzian, or a skewed mixture of the two, and the data choose how common each is. The axis may be
+#' m/z or time of flight, which results then refer to; the resolution in time is twice that in m/z.
+#'
+#' Warm-up learns two things from the residuals. If neighbouring errors have correlation \eqn{r}, the
+#' likelihood is raised to the power \eqn{(1 - r) / (1 + r)}, the share of an independent reading that
+#' each is worth for a feature as smooth as a peak. And if the dispersion varies along the axis, as
+#' with an electronic offset, rows are weighted to match. A run of 50 or more equal readings at
+#' either end is padding, and is left out.
+#'
+#' @param formula A formula such as `intensity ~ mz`; or a `MassSpectrum` of the MALDIquant package;
+#'   or a list of those.
+#' @param data A data frame, or a list of data frames with one spectrum each.
+#' @param resolution The prior on the trend of the resolution: a range that holds it with probability
+#'   0.95, or one number near which it lies. `NULL` is within a factor of four of the tallest peaks'.
+#' @param shapes The shapes that peaks may have: any of `"gaussian"`, `"lorentzian"` and `"skewed"`.
+#' @param detection_limit Readings below it are left-censored. `NULL` censors those at or below zero and
+#'   a pile of over 5% tied at the minimum; the limit is then the next distinct value.
+#' @param saturation Readings at or above it are right-censored. `NULL` is the maximum, if three or more
+#'   readings are tied at it.
+#' @param correlation The correlation of neighbouring errors. `NULL` learns it.
+#' @inheritParams lark
+#' @return A fit of class `lark_spectrum` and `lark`; for several spectra, a list of fits. With a
+#'   `future::plan()`, those are shared among its workers.
+#' @seealso [lark_peaks()], [plot.lark_spectrum()]
+#' @examples
+#' set.seed(1)
+#' mz <- seq(2000, 2300, length.out = 600)
+#' mean <- 200 * exp(-(mz - 2000) / 400) + 2000 * dnorm(mz, 2100, 3) + 900 * dnorm(mz, 2108, 3)
+#' fit <- lark_spectrum(intensity ~ mz, data.frame(mz, intensity = rgamma(600, mean / 2, 1 / 2)))
+#' lark_peaks(fit)
+#' plot(fit)
+#' @export
+lark_spectrum <- function(formula, data = NULL, resolution = NULL, shapes = c("gaussian", "lorentzian", "skewed"),
+                          detection_limit = NULL, saturation = NULL, correlation = NULL,
+                          chains = 4, iter = 150, warmup = 150, cores = getOption("mc.cores", 2L), seed = NULL,
+                          prior_only = FALSE, verbose = interactive(),
+                          control = lark_control(passes = 2, moves = 5), ...) {
+  check_dots(...)
+  plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
+  options <- list(
+    resolution = check_resolution(resolution), kernel = peak_kernel(shapes), noise = new_noise(correlation),
+    detector = list(lower = detection_limit, upper = if (!is.null(saturation)) min(Inf, check_saturation(saturation)))
+  )
+  call <- slim_call(match.call(), "lark_spectrum")
+  spectra <- read_spectra(formula, data)
+  trainings <- lapply(spectra$data, read_spectrum, formula = spectra$formula)
+  if (spectra$is_batch) {
+    map_workers(trainings, fit_spectrum, options, call, plan)
+  } else {
+    fit_spectrum(trainings[[1]], options, call, plan)
+  }
+}
+
+check_saturation <- function(saturation) if (identical(saturation, Inf)) Inf else check_between(saturation)
+
+check_resolution <- function(resolution) {
+  if (length(resolution) == 1) check_between(resolution) * c(0.8, 1.25) else if (!is.null(resolution)) check_range(resolution)
+}
+
+# One formula, and a data frame for each spectrum.
+read_spectra <- function(formula, data) {
+  is_spectrum <- function(x) isS4(x) && inherits(x, "MassSpectrum")
+  spectra <- if (is_spectrum(formula)) list(formula) else formula
+  if (is.list(spectra) && length(spectra) > 0 && all(vapply(spectra, is_spectrum, NA))) {
+    as_frame <- function(x) data.frame(mz = MALDIquant::mass(x), intensity = MALDIquant::intensity(x))
+    plain <- stats::as.formula("intensity ~ mz", baseenv())
+    return(list(formula = plain, data = lapply(spectra, as_frame), is_batch = is.list(formula)))
+  }
+  is_batch <- is.list(data) && length(data) > 0 && all(vapply(data, is.data.frame, NA))
+  list(formula = check_formula(formula), data = if (is_batch) data else list(data), is_batch = is_batch)
+}
+
+read_spectrum <- function(data, formula) {
+  component <- list(type = "field", role = "mean", variables = sole_predictor(formula, data, "intensity ~ mz"))
+  training <- read_training(list(), flatten_formula(formula, list(component)), data)
+  frame <- training$frame
+  mz <- as_numbers(frame[[2]], ticked(names(frame)[2]), rownames(frame))
+  refuse_rows(mz < 0, rownames(frame), ticked(names(frame)[2]), "below zero, which no mass or time of flight is")
+  y <- as_numbers(frame[[1]], response_name(frame), rownames(frame))
+  training$frame <- frame[!is_padding(y[order(mz)])[order(order(mz))], ]
+  if (length(unique(training$frame[[2]])) < 20) {
+    abort("data", "A spectrum needs readings at 20 or more distinct points, not all of them equal.")
+  }
+  training
+}
+
+is_padding <- function(y) {
+  runs <- rle(y)$lengths
+  rep(runs >= 50 & seq_along(runs) %in% c(1, length(runs)), runs)
+}
+
+fit_spectrum <- function(training, options, call, plan) {
+  frame <- training$frame
+  y <- as.numeric(frame[[1]])
+  detector <- options$detector
+  if (is.null(detector$lower)) detector$lower <- default_limit(y)
+  if (is.null(detector$upper) && is_pile(y == max(y))) detector$upper <- max(y)
+  survey <- survey_spectrum(as.numeric(frame[[2]]), pmax(y, detector$lower), options$resolution)
+  training$components <- lapply(spectrum_fields(survey, options$kernel), c, training$components[[1]])
+  model <- new_model(training, as_family("intensity", frame), list(), detector)
+  model$model$fields[[2]]$space <- utils::modifyList(model$model$fields[[2]]$space, peak_space(survey))
+  model$model$family$power <- noise_power(options$noise)
+  launch(c(model, options["noise"]), call, plan, "lark_spectrum")
+}
+
+# Each shape is the engine's line shape, with its Lorentzian share and its skew fixed or free.
+peak_kernel <- function(shapes) {
+  indices <- list(gaussian = c(0, 0, 0, 0), lorentzian = c(1, 1, 0, 0), skewed = c(0, 0.6, -0.3, 0.6))
+  if (length(shapes) == 0) check_choice(shapes, names(indices))
+  lapply(unique(vapply(shapes, check_choice, "", names(indices), "shapes")), function(shape) {
+    new_kernel("voigt", NULL,
+      label = shape, indices = indices[[shape]], shapes = c(lorentzian = 0, skew = 0), follows_trend = TRUE
+    )
+  })
+}
+
+# The background is far wider than any peak, and so can be moved on bins. A peak's coefficient is the
+# height that its area would give a Gaussian of the reference width.
+spectrum_fields <- function(survey, kernel) {
+  span <- diff(survey$range)
+  widths <- span * c(min(0.25, max(0.01, 6 * max(survey$widths) / span)), 1)
+  peaks <- levy_gamma(atoms = 50)
+  peaks$epsilon <- survey$faintest * c(1.5, 3)
+  peaks$scale <- c(20 * survey$faintest, max(40 * survey$faintest, 3 * survey$tallest))
+  background <- levy_gamma(epsilon = 0.02 * survey$level)
+  list(
+    list(
+      name = "background", prior = background, tuning = list(bins = 512),
+      kernel = list(kernel_gaussian(widths, radius = 6), kernel_sigmoid(widths))
+    ),
+    list(name = "peaks", prior = peaks, kernel = kernel, tuning = list(defers = TRUE))
+  )
+}
+
+peak_space <- function(survey) {
+  span <- diff(survey$range)
+  list(
+    name = "spectrum", trend_knots = (survey$knots - survey$range[1]) / span, means = log(survey$widths / span),
+    floors = log(survey$spacings / span), sd = survey$sd, spread = c(0.05, 0.4), reference = survey$reference / span,
+    window = max(400, 100 * stats::median(survey$widths / survey$spacings)) / survey$points
+  )
+}

@@ -1,0 +1,1 @@
+map_workers <- function(tasks, work, ...) lapply(tasks, work, ...)

@@ -1,0 +1,29 @@
+//! A fast rise to the location, then the decay exp(-u). The index is the rise's share of that time.
+
+use super::{Atom, Generator, Support, cut, standardised};
+use crate::numeric::elementary::exp;
+
+/// The generator is cut where it falls to exp(-DEPTH).
+const DEPTH: f64 = 5.0;
+
+pub struct Episode;
+
+impl Generator for Episode {
+    fn support(&self, atom: &Atom) -> Support {
+        Support::Local(-DEPTH * atom.shape[0], DEPTH)
+    }
+
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        let rate = atom.shape[0].recip();
+        standardised(
+            atom,
+            x,
+            out,
+            #[inline(always)]
+            move |u| {
+                let depth = u.max(-rate * u);
+                cut(depth < DEPTH, exp(-depth))
+            },
+        );
+    }
+}

@@ -1,0 +1,88 @@
+//! The prior on a spectral peak's width: lognormal around a learned trend along the axis.
+//!
+//! The learned values are the spread of log widths, then the trend's log width at each knot. The
+//! trend is linear between knots. A knot's value is normal, cut below at the spacing of the points.
+
+use std::f64::consts::TAU;
+
+use crate::dictionary::Jump;
+use crate::error::{Result, ensure};
+use crate::numeric::random::{self, Rng};
+use crate::numeric::scalar::LogUniform;
+use crate::settings::Settings;
+
+pub struct Trend {
+    knots: Vec<f64>,
+    /// At each knot, the prior's mean and its cut.
+    means: Vec<f64>,
+    floors: Vec<f64>,
+    sd: f64,
+    spread: LogUniform,
+}
+
+impl Trend {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let read = |key: &str| settings.numbers(key).map(<[f64]>::to_vec);
+        let (knots, means, floors) = (read("trend_knots")?, read("means")?, read("floors")?);
+        let aligned = knots.len() > 1 && means.len() == knots.len() && floors.len() == knots.len();
+        ensure(aligned && knots.is_sorted_by(|a, b| a < b), "the trend of widths is malformed")?;
+        let spread = LogUniform::read(settings, "spread")?;
+        Ok(Self { knots, means, floors, sd: settings.positive("sd")?, spread })
+    }
+
+    pub fn start(&self) -> Vec<f64> {
+        let levels = self.means.iter().zip(&self.floors).map(|(mean, floor)| mean.max(*floor));
+        std::iter::once(self.spread.upper).chain(levels).collect()
+    }
+
+    /// The knot below a location, and the location's share of the way to the next.
+    fn place(&self, location: f64) -> (usize, f64) {
+        let below = self.knots[1..self.knots.len() - 1].partition_point(|&knot| knot <= location);
+        let share = (location - self.knots[below]) / (self.knots[below + 1] - self.knots[below]);
+        (below, share.clamp(0.0, 1.0))
+    }
+
+    pub fn log_width(&self, values: &[f64], location: f64) -> f64 {
+        let (below, share) = self.place(location);
+        (1.0 - share) * values[1 + below] + share * values[2 + below]
+    }
+
+    pub fn draw_width(&self, values: &[f64], location: f64, rng: &mut Rng) -> f64 {
+        (self.log_width(values, location) + values[0] * random::normal(rng)).exp()
+    }
+
+    /// The density of the log width.
+    pub fn density(&self, values: &[f64], location: f64, width: f64) -> f64 {
+        let deviate = (width.ln() - self.log_width(values, location)) / values[0];
+        (-0.5 * deviate * deviate).exp() / (TAU.sqrt() * values[0])
+    }
+
+    /// Redraws the values given the atoms. With no atoms that is a draw from their prior.
+    pub fn update(&self, values: &mut [f64], jumps: &[Jump], rng: &mut Rng) {
+        let peaks: Vec<_> =
+            jumps.iter().map(|jump| (jump.atom.location, jump.atom.width.ln())).collect();
+        for knot in 0..self.knots.len() {
+            values[1 + knot] = 0.0;
+            let (mut precision, unit) = (self.sd.powi(-2), values[0].powi(-2));
+            let mut pull = precision * self.means[knot];
+            for &(location, log_width) in &peaks {
+                let weight = match self.place(location) {
+                    (below, share) if below == knot => 1.0 - share,
+                    (below, share) if below + 1 == knot => share,
+                    _ => continue,
+                };
+                precision += unit * weight * weight;
+                pull += unit * weight * (log_width - self.log_width(values, location));
+            }
+            let (mean, sd) = (pull / precision, precision.sqrt().recip());
+            values[1 + knot] =
+                mean + sd * random::normal_above((self.floors[knot] - mean) / sd, rng);
+        }
+        let misses =
+            peaks.iter().map(|&(location, log_width)| log_width - self.log_width(values, location));
+        let squares: f64 = misses.map(|miss| miss * miss).sum();
+        let log_likelihood =
+            |spread: f64| -(peaks.len() as f64) * spread.ln() - 0.5 * squares / (spread * spread);
+        values[0] = self.spread.update(values[0], log_likelihood, rng);
+    }
+}

@@ -1,0 +1,227 @@
+//! The dictionary of sources of pollution. An atom is the product of a course in time, a plume in
+//! space, a loading on each pollutant and the effect of covariates. A field may lack any of these.
+//!
+//! The inputs come in that order. An atom's factors are its place, then its loadings.
+
+mod effects;
+mod marks;
+mod plume;
+
+use std::ops::Range;
+
+use super::axis::Axis;
+use super::mixture::Habits;
+use super::{Atom, Dictionary, Factor, Jump, Mixture, Points, Region, SharedMove, region};
+use crate::error::{Result, ensure};
+use crate::numeric::random::{self, Rng};
+use crate::numeric::weights::Weights;
+use crate::settings::Settings;
+use marks::{MOST_POLLUTANTS, Marks};
+use plume::Plume;
+
+/// The places of each part's habits in the mixture's `parts`. The effects are its `common` values.
+const PLUME: usize = 0;
+const MARKS: usize = 1;
+
+pub struct Sources {
+    time: Option<Axis>,
+    plume: Option<Plume>,
+    marks: Option<Marks>,
+    effects: usize,
+}
+
+impl Sources {
+    pub fn new(space: &Settings, generators: &[Settings]) -> Result<Self> {
+        let time = space.has("knots").then(|| Axis::new(space, generators)).transpose()?;
+        let plume =
+            space.has("region").then(|| Plume::new(space, time.iter().count())).transpose()?;
+        let (pollutants, effects) = (space.index("pollutants")?, space.index("effects")?);
+        let sound =
+            (time.is_some() || plume.is_some()) && pollutants <= MOST_POLLUTANTS && effects <= 1000;
+        ensure(sound, "a field of sources is malformed")?;
+        Ok(Self { time, plume, marks: (pollutants > 1).then_some(Marks { pollutants }), effects })
+    }
+
+    fn first_loading(&self) -> usize {
+        self.plume.iter().count()
+    }
+
+    fn loadings<'a>(&self, atom: &'a Atom) -> &'a [Factor] {
+        &atom.factors[self.first_loading()..]
+    }
+
+    fn mark_input(&self) -> usize {
+        self.time.iter().count() + self.plume.as_ref().map_or(0, Plume::inputs)
+    }
+
+    fn effect_input(&self) -> usize {
+        self.mark_input() + self.marks.iter().count()
+    }
+
+    fn has_wind(&self) -> bool {
+        self.plume.as_ref().is_some_and(Plume::has_wind)
+    }
+
+    /// Gives a course in time its place and its loadings.
+    fn complete(&self, mixture: &Mixture, mut atom: Atom, rng: &mut Rng) -> Atom {
+        atom.factors
+            .extend(self.plume.as_ref().map(|plume| plume.draw(&mixture.parts[PLUME], rng)));
+        self.marks.iter().for_each(|marks| marks.draw(&mixture.parts[MARKS], &mut atom, rng));
+        atom
+    }
+
+    fn factors_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
+        let Self { plume, marks, .. } = self;
+        plume.as_ref().map_or(1.0, |plume| plume.density(&mixture.parts[PLUME], &atom.factors[0]))
+            * marks
+                .as_ref()
+                .map_or(1.0, |marks| marks.density(&mixture.parts[MARKS], self.loadings(atom)))
+    }
+}
+
+impl Dictionary for Sources {
+    fn inputs(&self) -> usize {
+        self.effect_input() + self.effects
+    }
+
+    fn even_mixture(&self) -> Mixture {
+        let steady = || Mixture::new(Weights::even(1), vec![Habits::default()]);
+        let parts = [
+            self.plume.as_ref().map(Plume::even_habits),
+            self.marks.as_ref().map(Marks::even_habits),
+        ];
+        Mixture {
+            parts: parts.map(Option::unwrap_or_default).into(),
+            common: vec![0.0; self.effects],
+            ..self.time.as_ref().map_or_else(steady, Axis::even_mixture)
+        }
+    }
+
+    fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
+        let atoms = jumps.iter().map(|jump| &jump.atom);
+        if let Some(time) = &self.time {
+            time.update_mixture(mixture, jumps, rng);
+        }
+        if let Some(plume) = &self.plume {
+            plume.update(&mut mixture.parts[PLUME], atoms.clone().map(|atom| atom.factors[0]), rng);
+        }
+        if let Some(marks) = &self.marks {
+            marks.update(&mut mixture.parts[MARKS], atoms.map(|atom| self.loadings(atom)), rng);
+        }
+    }
+
+    fn draw_common(&self, mixture: &mut Mixture, rng: &mut Rng) {
+        effects::draw(&mut mixture.common, rng);
+        self.plume.iter().for_each(|plume| plume.draw_wind(&mut mixture.parts[PLUME], rng));
+    }
+
+    fn draw(&self, mixture: &Mixture, region: &Region, rng: &mut Rng) -> Atom {
+        let steady = Atom::plain(0, 0.5, 1.0, Default::default());
+        let course = self.time.as_ref().map_or(steady, |time| time.draw(mixture, region, rng));
+        self.complete(mixture, course, rng)
+    }
+
+    fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {
+        self.time.as_ref().map_or(1.0, |time| time.density(mixture, region, atom))
+            * self.factors_density(mixture, atom)
+    }
+
+    fn admits(&self, atom: &Atom) -> bool {
+        let loadings = atom.factors.get(self.first_loading()..);
+        self.time.as_ref().map_or(atom.generator == 0, |time| time.admits(atom))
+            && loadings.is_some_and(|loadings| {
+                self.marks.as_ref().is_none_or(|marks| marks.admits(loadings))
+            })
+    }
+
+    fn evaluate(
+        &self,
+        mixture: &Mixture,
+        atom: &Atom,
+        points: &Points,
+        rows: Range<usize>,
+        out: &mut [f64],
+    ) {
+        match &self.time {
+            Some(time) => time.evaluate(mixture, atom, points, rows.clone(), out),
+            None => out.fill(1.0),
+        }
+        if let Some(plume) = &self.plume {
+            plume.apply(&mixture.parts[PLUME], atom, (points, rows.clone()), out);
+        }
+        if self.marks.is_some() {
+            Marks::apply(self.loadings(atom), points.input(self.mark_input(), rows.clone()), out);
+        }
+        if self.effects > 0 {
+            effects::apply(&mixture.common, self.effect_input(), (points, rows), out);
+        }
+    }
+
+    fn move_chances(&self) -> [f64; 4] {
+        [0.22, 0.22, 0.46, 0.1]
+    }
+
+    fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {
+        let mut next = atom.clone();
+        let is_shared = self.loadings(atom).len() > 1;
+        match &self.time {
+            _ if is_shared && random::index(4, rng) == 0 => {
+                Marks::perturb(&mut next.factors[self.first_loading()..], step, rng);
+            }
+            Some(time) if self.plume.is_none() || random::coin(rng) => {
+                return time.perturb(atom, step, rng);
+            }
+            _ => Plume::perturb(&mut next.factors[0], step, rng),
+        }
+        next
+    }
+
+    /// Redraws the loadings, perhaps with the place; or gives the course another generator.
+    fn regenerate(&self, mixture: &Mixture, atom: &Atom, rng: &mut Rng) -> (Atom, f64) {
+        if let Some(time) =
+            self.time.as_ref().filter(|_| atom.factors.is_empty() || random::index(4, rng) == 0)
+        {
+            let (next, hastings) = time.regenerate(mixture, atom, rng);
+            return (Atom { factors: atom.factors.clone(), ..next }, hastings);
+        }
+        let mut next = self.complete(mixture, Atom { factors: Default::default(), ..*atom }, rng);
+        if self.plume.is_some() && self.marks.is_some() && random::coin(rng) {
+            next.factors[0] = atom.factors[0];
+        }
+        let hastings = self.factors_density(mixture, atom) / self.factors_density(mixture, &next);
+        (next, hastings)
+    }
+
+    fn shared_moves(&self) -> usize {
+        self.effects.div_ceil(2) + 2 * usize::from(self.has_wind())
+    }
+
+    fn propose_shared(&self, mixture: &Mixture, rng: &mut Rng) -> Option<SharedMove> {
+        let mut mixture = mixture.clone();
+        let log_ratio = match &self.plume {
+            Some(plume) if self.has_wind() && (self.effects == 0 || random::coin(rng)) => {
+                plume.walk_wind(&mut mixture.parts[PLUME], rng)
+            }
+            _ => effects::walk(&mut mixture.common, rng),
+        };
+        Some(SharedMove { generator: None, mixture, log_ratio })
+    }
+
+    fn split(&self, mixture: &Mixture, mass: f64, size: f64, rng: &mut Rng) -> Vec<Region> {
+        let whole = || vec![Region::broad(0.0, mass, size)];
+        self.time.as_ref().map_or_else(whole, |time| time.split(mixture, mass, size, rng))
+    }
+
+    fn extent(&self, atom: &Atom) -> (f64, f64) {
+        self.time.as_ref().map_or(region::EVERYWHERE, |time| time.extent(atom))
+    }
+
+    fn reach(&self) -> Option<f64> {
+        self.time.as_ref()?.reach()
+    }
+
+    fn draw_beyond(&self, mixture: &Mixture, mass: f64, start: f64, rng: &mut Rng) -> Vec<Atom> {
+        let courses = self.time.as_ref().map(|time| time.draw_beyond(mixture, mass, start, rng));
+        courses.into_iter().flatten().map(|course| self.complete(mixture, course, rng)).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! How a point source spreads over the plane: a Gaussian around its place.
+//!
+//! The place is a factor, whose location is its easting, whose weight is its northing and whose
+//! width is its radius. An episode's squared radius grows by `GROWTH` of itself with each decay time
+//! past its peak. A wind w then carries the centre by carry × w × age, and multiplies the squared
+//! radius along the wind by 1 + (stretch × |w|)².
+
+use std::ops::Range;
+
+use crate::dictionary::mixture::Habits;
+use crate::dictionary::{Atom, Factor, Points};
+use crate::error::Result;
+use crate::numeric::elementary::exp;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::scalar::LogUniform;
+use crate::numeric::vector::dispatch;
+use crate::numeric::weights::Weights;
+use crate::settings::Settings;
+
+const GROWTH: f64 = 0.5;
+
+/// Its habits have a histogram of log radii, and with wind they share the carry and the stretch.
+pub struct Plume {
+    /// Its inputs: the easting and the northing, then any wind's two components.
+    pub input: usize,
+    /// Sources are uniform on this rectangle: its least and greatest easting, then northing.
+    region: [f64; 4],
+    radii: LogUniform,
+    disperses: bool,
+    wind: Option<[LogUniform; 2]>,
+}
+
+impl Plume {
+    pub fn new(space: &Settings, input: usize) -> Result<Self> {
+        let read = |key: &str| LogUniform::read(space, key);
+        Ok(Self {
+            input,
+            region: space.array("region")?,
+            radii: read("radius")?,
+            disperses: space.flag("disperses"),
+            wind: if space.has("carry") { Some([read("carry")?, read("stretch")?]) } else { None },
+        })
+    }
+
+    pub fn inputs(&self) -> usize {
+        2 + 2 * usize::from(self.has_wind())
+    }
+
+    pub fn has_wind(&self) -> bool {
+        self.wind.is_some()
+    }
+
+    pub fn even_habits(&self) -> Habits {
+        let shared = self.wind.iter().flatten().map(|prior| prior.quantile(0.5)).collect();
+        Habits { traits: vec![Weights::even(6)], shared }
+    }
+
+    pub fn update(&self, habits: &mut Habits, places: impl Iterator<Item = Factor>, rng: &mut Rng) {
+        habits.traits[0].update_histogram(
+            0.5,
+            places.map(|place| self.radii.share(place.width)),
+            rng,
+        );
+    }
+
+    pub fn draw_wind(&self, habits: &mut Habits, rng: &mut Rng) {
+        habits.shared = self.wind.iter().flatten().map(|prior| prior.draw(rng)).collect();
+    }
+
+    /// Changes the carry or the stretch. Returns the log of the prior ratio.
+    pub fn walk_wind(&self, habits: &mut Habits, rng: &mut Rng) -> f64 {
+        let which = random::index(2, rng);
+        habits.shared[which] *= (random::between(-4.0, 1.0, rng).exp() * random::normal(rng)).exp();
+        let inside = self.wind.is_some_and(|priors| priors[which].contains(habits.shared[which]));
+        f64::from(inside).ln()
+    }
+
+    pub fn draw(&self, habits: &Habits, rng: &mut Rng) -> Factor {
+        let [west, east, south, north] = self.region;
+        Factor {
+            location: random::between(west, east, rng),
+            weight: random::between(south, north, rng),
+            width: self.radii.quantile(habits.traits[0].draw_point(rng)),
+            ..Factor::default()
+        }
+    }
+
+    pub fn density(&self, habits: &Habits, place: &Factor) -> f64 {
+        let [west, east, south, north] = self.region;
+        let inside =
+            (west..=east).contains(&place.location) && (south..=north).contains(&place.weight);
+        f64::from(inside) * habits.traits[0].density(self.radii.share(place.width))
+            / (self.radii.log_span() * (east - west) * (north - south))
+    }
+
+    /// Shifts the place, or rescales its radius.
+    pub fn perturb(place: &mut Factor, step: f64, rng: &mut Rng) {
+        if random::index(3, rng) == 0 {
+            place.width *= (step * random::normal(rng)).exp();
+        } else {
+            place.location += step * place.width * random::normal(rng);
+            place.weight += step * place.width * random::normal(rng);
+        }
+    }
+
+    /// Multiplies `out` by the plume. The first input is the time, if the plume disperses.
+    pub fn apply(
+        &self,
+        habits: &Habits,
+        atom: &Atom,
+        (points, rows): (&Points, Range<usize>),
+        out: &mut [f64],
+    ) {
+        let Factor { location: east, weight: north, width: radius, .. } = atom.factors[0];
+        let input = |input: usize| &points.input(input, rows.clone())[..out.len()];
+        let (time, x, y) = (input(0), input(self.input), input(self.input + 1));
+        let (peak, rate) = (atom.location, -0.5 / (radius * radius));
+        let growth = if self.disperses { GROWTH / atom.width } else { 0.0 };
+        let wind = self.has_wind().then(|| (input(self.input + 2), input(self.input + 3)));
+        dispatch(
+            #[inline(always)]
+            move || {
+                let age = |i: usize| (time[i] - peak).max(0.0);
+                let Some((u, v)) = wind else {
+                    for (i, out) in out.iter_mut().enumerate() {
+                        let square = (x[i] - east).powi(2) + (y[i] - north).powi(2);
+                        *out *= exp(rate * square / (1.0 + growth * age(i)));
+                    }
+                    return;
+                };
+                let (carry, stretch) = (habits.shared[0], habits.shared[1].powi(2));
+                for (i, out) in out.iter_mut().enumerate() {
+                    let dx = x[i] - east - carry * u[i] * age(i);
+                    let dy = y[i] - north - carry * v[i] * age(i);
+                    let along = stretch * (dx * u[i] + dy * v[i]).powi(2)
+                        / (1.0 + stretch * (u[i] * u[i] + v[i] * v[i]));
+                    *out *= exp(rate * (dx * dx + dy * dy - along) / (1.0 + growth * age(i)));
+                }
+            },
+        );
+    }
+}
