@@ -1,8 +1,9 @@
 # Every error has class `lark_error` and one that says whose fault it is: `argument`, `data`,
-# `limit`, `fit` or `engine`. Messages are pasted, never formatted, since they hold users' text.
+# `limit`, `fit`, `engine` or `worker`. Messages are pasted, never formatted, since they hold users' text.
 
-abort <- function(kind, ...) {
-  stop(errorCondition(paste0(...), class = c(paste0("lark_error_", kind), "lark_error")))
+abort <- function(kind, ..., data = list()) {
+  class <- c(paste0("lark_error_", kind), "lark_error")
+  stop(do.call(errorCondition, c(list(paste0(...), class = class), data), quote = TRUE))
 }
 
 warn <- function(kind, ...) {

@@ -24,13 +24,18 @@ summarise_columns <- function(draws, fit) {
   )
 }
 
+# The larger of the family's parameters' R-hat and the median one of 16 fitted values.
+typical_rhat <- function(fit, data, cores) {
+  curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "mean", "draws", cores = cores)
+  typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.5, na.rm = TRUE)
+  max(1, typical, by_chain(family_draws(fit), fit, rhat), na.rm = TRUE)
+}
+
 warn_if_chains_disagree <- function(fit, data, cores) {
   if (fit$run$prior_only || draws_per_chain(fit) < 20) {
     return(invisible())
   }
-  curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "mean", "draws", cores = cores)
-  typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.5, na.rm = TRUE)
-  worst <- max(1, typical, by_chain(family_draws(fit), fit, rhat), na.rm = TRUE)
+  worst <- typical_rhat(fit, data, cores)
   if (worst > 1.3) {
     warn(
       "convergence", "The chains disagree (R-hat ", format(worst, digits = 3), "), so the intervals may ",

@@ -19,8 +19,9 @@ await <- function(start, request, report = identity) {
   unwrap(rust_collect(job))
 }
 
-# Runs `sweeps` more sweeps of each chain. Each chain's draws become those kept from this run.
-advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report) {
+# Runs `sweeps` more sweeps of each chain. Each chain's draws become those kept from this run. If a
+# worker is lost, `keep()` gets the fit with NULL for its chains.
+advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, keep = function(fit) NULL) {
   from <- fit$run$sweeps
   schedule <- c(
     fit$run[c("seed", "passes", "block_size", "prior_only")], fit$control["moves"],
@@ -30,9 +31,19 @@ advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report) {
     model = fit$model, data = data, schedule = schedule, cores = cores,
     starts = lapply(fit$chains, function(chain) as.list(chain$last))
   )
-  fit$chains <- await(rust_start_sampling, request, function(share) report(from + share * sweeps))
   fit$run$sweeps <- schedule$to
-  fit
+  with_chains <- function(chains) `[[<-`(fit, "chains", chains)
+  with_chains(if (has_workers()) {
+    tasks <- Map(list, number = seq_along(fit$chains) - 1, start = request$starts)
+    map_workers(tasks, sample_chain, request[names(request) != "starts"], keep = function(chains) keep(with_chains(chains)))
+  } else {
+    await(rust_start_sampling, request, function(share) report(from + share * sweeps))
+  })
+}
+
+sample_chain <- function(task, request) {
+  request$schedule$first_chain <- task$number
+  await(rust_start_sampling, c(request, list(starts = list(task$start))))[[1]]
 }
 
 # A quantity at the rows of a design: a matrix with one row for each. `which` counts from one, and

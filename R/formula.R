@@ -13,7 +13,8 @@ read_formula <- function(formula, variance, data) {
     variance <- stats::as.formula(call("~", formula[[2]], variance[[2]]), environment(variance))
     components <- c(components, read_components(read_terms(variance, data), "variance"))
   }
-  flatten_formula(formula, components, as.list(attr(terms, "variables"))[1 + attr(terms, "offset")])
+  parsed <- flatten_formula(formula, components, as.list(attr(terms, "variables"))[1 + attr(terms, "offset")])
+  `[[<-`(parsed, "given", `attributes<-`(terms, NULL))
 }
 
 check_formula <- function(formula) {
@@ -40,9 +41,9 @@ flatten_formula <- function(formula, components, offsets = NULL) {
     abort("argument", "The response cannot also be a predictor.")
   }
   check_limit(length(variables), limits$predictors, "The number of predictors")
-  label <- deparse1(formula)
+  given <- `attributes<-`(formula, NULL)
   formula[[3]] <- fold_calls("+", variables)
-  list(formula = formula, components = components, label = label)
+  list(formula = formula, components = components, label = deparse1(given), given = given)
 }
 
 read_terms <- function(formula, data) {

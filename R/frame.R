@@ -2,7 +2,7 @@
 
 # Evaluates the data arguments of `call` as `lm()` would. The blueprint holds what is needed to
 # do the same for new rows.
-read_training <- function(call, parsed, data, env) {
+read_training <- function(call, parsed, data, env = NULL) {
   data <- as_table(data)
   terms <- stats::terms(parsed$formula)
   arguments <- as.list(call)[intersect(c("weights", "subset", "offset", "na.action"), names(call))]
@@ -15,7 +15,7 @@ read_training <- function(call, parsed, data, env) {
   }
   list(
     frame = detach_terms(frame), components = locate_components(parsed$components, terms, frame),
-    blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), label = parsed$label)
+    blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), list(label = parsed$label, formula = parsed$given))
   )
 }
 
@@ -38,6 +38,7 @@ new_blueprint <- function(terms, offset, data) {
   env <- environment(terms)
   predictors <- stats::delete.response(terms)
   needs <- names_in(call("list", attr(predictors, "predvars"), if (is.language(offset)) offset))
+  needs$functions <- union(needs$functions, names_in(terms[[2]])$functions)
   rows <- NROW(eval(terms[[2]], data, env))
   is_column <- function(name) NROW(eval(as.name(name), data, env)) == rows
   columns <- Filter(is_column, needs$variables)
@@ -63,12 +64,12 @@ pooled_terms <- function(variables, values, env) {
 }
 
 # The frame of new rows. Rows with NA stay in place.
-read_new <- function(blueprint, newdata) {
+read_new <- function(blueprint, newdata, with_response = FALSE) {
   if (!is.list(newdata) && is.null(colnames(newdata))) {
     abort("argument", "`newdata` must be a data frame.")
   }
   newdata <- as.data.frame(newdata, optional = TRUE)
-  absent <- setdiff(blueprint$columns, names(newdata))
+  absent <- setdiff(c(blueprint$columns, if (with_response) all.vars(blueprint$terms[[2]])), names(newdata))
   if (length(absent) > 0) {
     abort("data", "`newdata` lacks the column ", ticked(absent), ".")
   }
@@ -78,7 +79,7 @@ read_new <- function(blueprint, newdata) {
       "Make it a column of the data, or use `scale()`."
     )
   }
-  terms <- stats::delete.response(blueprint$terms)
+  terms <- if (with_response) blueprint$terms else stats::delete.response(blueprint$terms)
   arguments <- list(terms, newdata, na.action = stats::na.pass)
   arguments$offset <- blueprint$offset
   detach_terms(as_data_error(do.call(stats::model.frame, arguments)))

@@ -1,6 +1,6 @@
 # The drawing that all plots share.
 
-ink <- list(line = "#0B4F8A", band = "#A9CBE8", data = "#555555")
+ink <- list(line = "#0B4F8A", band = "#A9CBE8", data = "#555555", accent = "#D55E00")
 
 palette_of <- function(count) {
   okabe_ito <- grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)]
@@ -14,12 +14,12 @@ canvas <- function(x, y, defaults, ...) {
 }
 
 # The band, then whatever `between()` draws, then the mean.
-draw_band <- function(x, band, between = invisible) {
+draw_band <- function(x, band, between = invisible, lwd = 2) {
   if (ncol(band) == 3) {
     graphics::polygon(c(x, rev(x)), c(band[, 2], rev(band[, 3])), col = ink$band, border = NA)
   }
   between()
-  graphics::lines(x, band[, 1], col = ink$line, lwd = 2)
+  graphics::lines(x, band[, 1], col = ink$line, lwd = lwd)
 }
 
 draw_points <- function(x, y) {
@@ -35,4 +35,17 @@ local_panels <- function(count, env = parent.frame()) {
     layout <- list(mfrow = c(ceiling(count / columns), columns), mar = c(4, 4, 1.5, 1))
     withr::local_par(layout, .local_envir = env)
   }
+}
+
+# The same, with the panels one above another.
+local_rows <- function(count, env = parent.frame()) {
+  if (count > 1) withr::local_par(list(mfrow = c(count, 1), mar = c(2.5, 4, 1, 1)), .local_envir = env)
+}
+
+# Shades and contours of a matrix on two axes.
+draw_surface <- function(axes, z) {
+  graphics::image(axes[[1]], axes[[2]], z, col = grDevices::hcl.colors(80, "Blues", rev = TRUE)[1:48], add = TRUE)
+  # A contour at the top or the bottom of a plateau would trace only rounding error.
+  levels <- Filter(function(level) abs(level - mean(range(z))) < 0.49 * diff(range(z)), pretty(z, 6))
+  if (length(levels) > 0) graphics::contour(axes[[1]], axes[[2]], z, levels = levels, labcex = 0.8, add = TRUE)
 }

@@ -7,6 +7,7 @@
 #' | rows | 10,000,000 |
 #' | predictors | 2,000 |
 #' | levels of a factor, or classes | 100 |
+#' | pollutants, or levels of a mark | 10 |
 #' | chains | 256 |
 #' | sweeps of a chain, with warm-up | 10,000,000 |
 #' | stored draws, over all chains | 200,000 |
@@ -24,7 +25,8 @@ NULL
 
 limits <- list(
   rows = 1e7, chains = 256, sweeps = 1e7, draws = 2e5, expected_atoms = 2000, atoms = 1e4,
-  stored_atoms = 2e7, distance = 100, width = 10, levels = 100, predictors = 2000, values = 2e8, moment_rows = 500
+  stored_atoms = 2e7, distance = 100, width = 10, levels = 100, marks = 10,
+  predictors = 2000, values = 2e8, moment_rows = 500
 )
 
 check_limit <- function(value, limit, what) {

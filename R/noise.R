@@ -1,46 +1,72 @@
 # A spectrum's noise, as warm-up learns it from the residuals: how strongly neighbouring errors are
 # correlated, and how the dispersion departs from a constant along the axis.
 
-new_noise <- function(correlation) {
-  if (!is.null(correlation)) check_between(correlation, -1e-9, 1)
-  # Until it is learned, a high correlation keeps noise from being taken for peaks.
-  list(correlation = c(correlation, 0.7)[1], is_fixed = !is.null(correlation), knots = 0:1, weights = c(1, 1))
+# Both are profiles, with a value at each of the `knots`.
+new_noise <- function(correlation, first_guess) {
+  powers <- rep(power_of(c(correlation, first_guess)[1]), 2)
+  list(is_fixed = !is.null(correlation), knots = 0:1, weights = c(1, 1), powers = powers)
 }
 
-# What each reading tells about a smooth mean, as a share of what an independent one would.
-noise_power <- function(noise) (1 - noise$correlation) / (1 + noise$correlation)
+# What a reading tells about a smooth mean, as a share of what an independent one would. The map is
+# its own inverse.
+power_of <- function(correlation) (1 - correlation) / (1 + correlation)
 
-noise_weights <- function(noise, inputs) {
-  if (is.null(noise)) 1 else stats::approx(noise$knots, noise$weights, inputs[, 1], rule = 2)$y
+noise_profile <- function(noise, name, inputs) {
+  if (is.null(noise)) rep(1, nrow(inputs)) else stats::approx(noise$knots, noise[[name]], inputs[, 1], rule = 2)$y
+}
+
+describe_noise <- function(noise) {
+  ends <- unique(round(range(power_of(noise$powers)), 2))
+  paste("correlation", paste(ends, collapse = " to "), "between neighbours")
 }
 
 learn_noise <- function(fit, data, cores) {
   data <- design_rows(data, data$censoring == 0)
   last <- bind_draws(lapply(fit$chains, function(chain) chain$last$draw))
-  mean <- evaluate(fit, data, "link", "mean", draws = last, cores = cores)[, 1]
-  count <- min(60, length(mean) %/% 400)
-  run <- ceiling(seq_along(mean) * max(1, count) / length(mean))
-  residuals <- stats::ave((data$y - mean) / sqrt(mean), run, FUN = winsorise)
-  variances <- pmax(as.vector(tapply(residuals^2, run, base::mean)), 1e-3 * base::mean(residuals^2))
-  standard <- residuals / sqrt(variances[run])
-  correlation <- sum(standard[-1] * standard[-length(standard)]) / sum(standard^2)
-  if (!is.finite(correlation)) {
+  fitted <- evaluate(fit, data, "link", "mean", draws = last, cores = cores)[, 1]
+  residuals <- split((data$y - fitted) / sqrt(fitted), runs_of(length(fitted), 800, 50))
+  variances <- vapply(residuals, function(x) mean(winsorise(x)^2), 1)
+  correlations <- lapply(residuals, neighbour_correlations)
+  if (length(fitted) < 20 || !all(variances > 0)) {
     return(fit)
   }
-  if (!fit$noise$is_fixed) fit$noise$correlation <- min(0.95, max(0, correlation))
-  if (count >= 4) {
-    error <- 2 * count / length(mean) * (1 + correlation^2) / (1 - correlation^2)
-    fit$noise$knots <- as.vector(tapply(data$inputs[, 1], run, base::mean))
-    fit$noise$weights <- exp(-shrink(log(variances), error))
-  }
-  fit$model$family$power <- noise_power(fit$noise)
+  typical <- bound_correlation(stats::median(unlist(correlations)))
+  points <- length(fitted) / length(residuals)
+  plain <- vapply(residuals, function(x) stats::cor(winsorise(x)[-1], winsorise(x)[-length(x)]), 1)
+  # The fit takes up some correlated noise, which lowers only the plain estimate; and that alone sees slow noise.
+  local <- pmax(shrink(vapply(correlations, stats::median, 1), 2.5 / points), shrink(plain, 1 / points))
+  local <- pmax(local, stats::median(local))
+  fit$noise$knots <- as.vector(tapply(data$inputs[, 1], runs_of(length(fitted), 800, 50), mean))
+  fit$noise$weights <- exp(-shrink(log(variances), 2 / points * (1 + typical^2) / (1 - typical^2)) + mean(log(variances)))
+  fit$noise$powers <- if (fit$noise$is_fixed) rep(fit$noise$powers[1], length(local)) else power_of(bound_correlation(local))
+  # A profile needs two knots.
+  if (length(local) == 1) fit$noise[-1] <- Map(c, fit$noise[-1], list(2, fit$noise$weights, fit$noise$powers))
   fit
 }
+
+# The run of each of `n` points, for at most `most` runs of at least `size`.
+runs_of <- function(n, size, most = Inf) ceiling(seq_len(n) * max(1, min(most, n %/% size)) / n)
+
+# An estimate for each run of 100 points. For an AR(1) process, squared differences at lag two are 1 + r
+# times those at lag one. Unlike a plain correlation, that ratio hardly sees what is smooth.
+neighbour_correlations <- function(x) {
+  run <- runs_of(length(x), 100)
+  squares <- function(lag) rowsum(diff(x, lag)^2, run[-seq_len(lag)])
+  ratios <- if (length(x) > 2) as.vector(squares(2) / squares(1)) else 1
+  replace(ratios, !is.finite(ratios), 1) - 1
+}
+
+# Residuals more correlated than this hold faint peaks, which a still lower power would never let in.
+bound_correlation <- function(correlation) pmin(0.88, pmax(0, correlation))
 
 winsorise <- function(x) {
   bound <- 5 * stats::quantile(abs(x), 0.7, names = FALSE)
   pmin(bound, pmax(-bound, x))
 }
 
-# Departures from the mean, less the share of them that a sampling variance of `error` explains.
-shrink <- function(x, error) (x - mean(x)) * max(0, 1 - 1.5 * error / stats::var(x))
+# Smooths noisy estimates, and draws them toward their mean by the share of their spread that a
+# sampling variance of `error` explains.
+shrink <- function(x, error) {
+  kept <- if (length(x) < 4) 0 else max(0, 1 - 1.5 * error / stats::var(x))
+  unname(mean(x) + kept * (c(stats::runmed(x, if (kept > 0) 3 else 1)) - mean(x)))
+}

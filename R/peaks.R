@@ -2,7 +2,9 @@
 #'
 #' The atoms of all draws and chains are matched by position: a peak is a place where they gather, and it
 #' takes the atoms within 0.45 of a full width at half height. Its probability is the share of draws that
-#' have such an atom. Atoms of one draw that lie so close together count as one peak with their joint area.
+#' have such an atom. Atoms of one draw that lie so close together count as one peak with their joint area, as
+#' does an atom within 0.85 of a full width of one twice as high. A ripple that is lower than the tails on which
+#' it stands is not called.
 #'
 #' Peaks are called in order of probability for as long as the expected share of false calls stays within
 #' `fdr`. A peak that is less likely than not is never called, unless `fdr` is above a half.
@@ -33,9 +35,9 @@ lark_peaks <- function(fit, fdr = 0.05, level = 0.95) {
   }
   atoms <- peak_atoms(check_spectrum(fit))
   atoms$peak <- match_atoms(atoms$position)
-  draws <- merge_atoms(atoms[!is.na(atoms$peak), ])
+  draws <- merge_atoms(join_tails(atoms[!is.na(atoms$peak), ]))
   probability <- tabulate(draws$peak, max(0, draws$peak)) / nrow(draw_index(fit))
-  called <- sort(call_peaks(probability, fdr))
+  called <- sort(call_peaks(probability * !is_in_tail(fit, draws, probability), fdr))
   peak <- factor(match(draws$peak, called), seq_along(called))
   describe <- function(name) {
     ends <- vapply(split(draws[[name]], peak), stats::quantile, numeric(3), 0.5 + c(0, -0.5, 0.5) * level, names = FALSE)
@@ -117,15 +119,37 @@ match_atoms <- function(position) {
   replace(nearest, abs(cell - centres[nearest]) > steps, NA)
 }
 
-# One row for each peak in each draw that has it.
+# A peak joins its neighbour if it is under half as high and within 0.85 of a full width, where it makes no
+# shoulder of its own and is only a correction to the neighbour's tail.
+join_tails <- function(atoms) {
+  sums <- rowsum(cbind(rep(1, nrow(atoms)), atoms$position, atoms$height), atoms$peak)
+  peak <- match(atoms$peak, sort(unique(atoms$peak)))
+  is_near <- diff(sums[, 2] / sums[, 1]) < 0.85
+  rise <- diff(log2(sums[, 3]))
+  owner <- seq_len(nrow(sums)) + ifelse(c(FALSE, is_near & rise < -1), -1, c(is_near & rise > 1, FALSE))[seq_len(nrow(sums))]
+  atoms$peak <- owner[owner][peak]
+  atoms
+}
+
+# One row for each peak in each draw that has it. The apex of a sum is near the mean of the
+# apexes, weighted by their curvatures.
 merge_atoms <- function(atoms) {
+  sharpness <- atoms$height / atoms$full_width^2
   key <- atoms$peak * (max(0, atoms$draw) + 1) + atoms$draw
-  sums <- rowsum(cbind(atoms$area * cbind(1, atoms$mz, atoms$full_width), atoms$height), key, reorder = FALSE)
+  sums <- rowsum(cbind(sharpness * cbind(1, atoms$mz, atoms$full_width), atoms$height, atoms$area), key, reorder = FALSE)
   dimnames(sums) <- NULL
   data.frame(
-    peak = atoms$peak[!duplicated(key)], mz = sums[, 2] / sums[, 1], area = sums[, 1], height = sums[, 4],
+    peak = atoms$peak[!duplicated(key)], mz = sums[, 2] / sums[, 1], area = sums[, 5], height = sums[, 4],
     resolution = sums[, 2] / sums[, 3]
   )
+}
+
+# Whether each peak is lower than all the others together at its apex, and so just a ripple on their tails.
+is_in_tail <- function(fit, draws, probability) {
+  means <- rowsum(draws[c("mz", "height")], draws$peak) / tabulate(draws$peak)[probability > 0]
+  design <- varied_design(fit, seq_along(fit$inputs), standardise(means$mz, fit$inputs[[1]]))
+  total <- fit$response$scale * evaluate(fit, design, "field", "mean", which = 2, draws = some_draws(fit, 100))[, 1]
+  replace(logical(length(probability)), probability > 0, means$height < total - means$height * probability[probability > 0])
 }
 
 call_peaks <- function(probability, fdr) {

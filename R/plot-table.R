@@ -104,11 +104,7 @@ plot_surface <- function(fit, variables, shown, ...) {
   z <- matrix(z, length(axes[[1]]))
   labels <- list(xlab = variables[1], ylab = variables[2], main = shown$label, xaxs = "i", yaxs = "i")
   canvas(range(axes[[1]]), range(axes[[2]]), labels, ...)
-  axes <- lapply(axes, as.numeric)
-  graphics::image(axes[[1]], axes[[2]], z, col = grDevices::hcl.colors(80, "Blues", rev = TRUE)[1:48], add = TRUE)
-  # A contour at the top or the bottom of a plateau would trace only rounding error.
-  levels <- Filter(function(level) abs(level - mean(range(z))) < 0.49 * diff(range(z)), pretty(z, 6))
-  if (length(levels) > 0) graphics::contour(axes[[1]], axes[[2]], z, levels = levels, labcex = 0.8, add = TRUE)
+  draw_surface(lapply(axes, as.numeric), z)
   draw_points(observed_values(fit, variables[1]), observed_values(fit, variables[2]))
 }
 

@@ -21,7 +21,7 @@ shown_values <- function(values, input) {
 varied_design <- function(fit, inputs, values) {
   design <- list(inputs = matrix(0, NROW(values), length(fit$inputs)), offset = numeric(NROW(values)))
   design$inputs[, inputs] <- values
-  c(design, list(weights = design$offset + 1, censoring = design$offset))
+  c(design, list(weights = design$offset + 1, powers = design$offset + 1, censoring = design$offset))
 }
 
 plot_term <- function(component, fit, options, ...) {

@@ -29,8 +29,7 @@
 #' plot(fit, "trace")
 #' @export
 plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL, ...) {
-  types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "trace", "scales", "map")
-  type <- if (is.null(type)) default_plot(check_fit(x)) else check_choice(type, types)
+  type <- if (is.null(type)) default_plot(check_fit(x)) else check_choice(type, plot_types)
   interval <- check_interval(interval, if (type == "fit") "response" else "terms")
   options <- list(summary = intervals[[interval]], level = check_between(level, 0, 1))
   panels <- switch(type, terms = x$components, atoms = Filter(function(field) length(axis_place(field)), fields_of(x)))
@@ -51,6 +50,8 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
   )
   invisible(x)
 }
+
+plot_types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "trace", "scales", "map")
 
 has_one_axis <- function(fit) {
   columns <- input_columns(fit)

@@ -42,7 +42,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
-  if (!summary) check_limit(nrow(frame) * nrow(draw_index(object)), limits$values, "The number of rows times draws")
+  if (!summary) check_draws_size(object, frame)
   present <- function(result) {
     rownames(result) <- rownames(frame)
     if (is.null(newdata)) result <- stats::napredict(attr(frame, "na.action"), result)
@@ -59,6 +59,10 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     sigma = present(sqrt(object$response$weight) * predict_design(object, design, "mean", c(options, which = 2))),
     response = by_class(quantity_for(interval))
   )
+}
+
+check_draws_size <- function(fit, frame) {
+  check_limit(nrow(frame) * nrow(draw_index(fit)), limits$values, "The number of rows times draws")
 }
 
 quantity_for <- function(interval) if (interval == "prediction") "observation" else "mean"

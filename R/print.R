@@ -24,7 +24,7 @@ describe <- function(fit) {
     stats::setNames(fields, rep("Field", length(fields))),
     Data = paste0(counted(nrow(fit$frame), "row"), if (missing > 0) paste0(" (", missing, " more left out for NA)")),
     Censored = describe_censoring(fit),
-    Noise = if (!is.null(fit$noise)) paste("correlation", round(fit$noise$correlation, 2), "between neighbours"),
+    Noise = if (!is.null(fit$noise)) describe_noise(fit$noise),
     Draws = paste0(
       counted(length(fit$chains), "chain"), " of ", with_commas(draws_per_chain(fit)),
       if (fit$run$prior_only) ", from the prior"

@@ -9,7 +9,7 @@ read_response <- function(frame, family) {
   rows <- rownames(frame)
   weights <- frame_weights(frame)
   if (is.factor(family$classes)) {
-    y <- match(as.character(y), family$classes) - 1
+    y <- level_codes(frame, list(name = names(frame)[1], levels = as.character(family$classes))) - 1
   } else if (family$name == "binomial" && NCOL(y) == 2) {
     counts <- vapply(1:2, function(i) as_numbers(y[, i], response_name(frame), rows), weights)
     refuse_rows(rowSums(counts < 0 | !is_whole(counts)) > 0, rows, response_name(frame), "that is not a pair of counts")

@@ -26,8 +26,12 @@ run_chains <- function(fit, iter, cores, verbose) {
   data <- training_data(fit)
   if (fit$run$sweeps == 0) fit <- warm_up(fit, data, cores, progress$report)
   if (!is.null(fit$noise)) data <- training_data(fit)
-  fit <- advance(fit, data, iter, "sampling", fit$run$warmup, fit$control$thin, cores, progress$report)
-  fit$chains <- Map(join_runs, earlier, fit$chains)
+  join <- function(fit) {
+    is_done <- lengths(fit$chains) > 0
+    fit$chains <- Map(join_runs, earlier[is_done], fit$chains[is_done])
+    if (any(is_done)) fit
+  }
+  fit <- join(advance(fit, data, iter, "sampling", fit$run$warmup, fit$control$thin, cores, progress$report, join))
   progress$report(last_sweep)
   warn_if_chains_disagree(fit, data, cores)
   fit

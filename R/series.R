@@ -61,7 +61,9 @@ lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lo
     detection_limit <- unname(vapply(split(y, if (is.null(mark)) 1 else frame[[mark]], drop = TRUE), default_limit, 1))
   }
   model <- new_model(training, family, list(), list(lower = detection_limit))
-  launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
+  K <- function(n, d) as.numeric(Sys.getenv(n, d))
+  model$model$fields[[1]]$prior$scale <- c(.05, K("S1",1)); model$model$fields[[3]]$prior$epsilon <- c(K("E0",.02),K("E1",.2))
+  model$model$fields[[3]]$prior$scale <- c(.05, K("S3",10)); launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
 }
 
 family_name <- function(family) {
@@ -87,13 +89,13 @@ read_series <- function(formula, data, extras) {
     added <- lapply(utils::tail(names(data), 2), as.name)
     formula[[2]] <- added[[2]]
     component$extras$mark <- added[1]
-    parsed <- c(flatten_formula(formula, list(component))[c("formula", "components")], parsed["label"])
+    parsed <- c(flatten_formula(formula, list(component))[c("formula", "components")], parsed[c("label", "given")])
   }
   read_training(list(), parsed, data)
 }
 
 # The predictors' variables once for each pollutant, then the pollutant and its reading.
-stack_pollutants <- function(formula, data) {
+stack_pollutants <- function(formula, data, names = all.vars(formula[[3]])) {
   responses <- as.list(formula[[2]])[-1]
   labels <- vapply(responses, function(response) if (is.name(response)) as.character(response) else deparse1(response), "")
   labels <- make.unique(unname(if (is.null(names(labels))) labels else ifelse(nzchar(names(labels)), names(labels), labels)))
@@ -101,7 +103,7 @@ stack_pollutants <- function(formula, data) {
   values <- lapply(responses, value)
   rows <- seq_along(values[[1]])
   readings <- unlist(Map(as_numbers, values, paste("The response", vapply(labels, ticked, "")), list(rows)))
-  variables <- lapply(stats::setNames(nm = all.vars(formula[[3]])), function(name) value(as.name(name)))
+  variables <- lapply(stats::setNames(nm = names), function(name) value(as.name(name)))
   variables <- lapply(Filter(function(x) length(x) == length(rows), variables), rep, length(labels))
   stacked <- c(variables, list(pollutant = rep(factor(labels, labels), each = length(rows)), concentration = readings))
   list2DF(stats::setNames(stacked, make.unique(names(stacked))))
@@ -121,16 +123,17 @@ series_fields <- function(base, spacing, period) {
   slow <- min(48 * spacing$step, spacing$span / 4)
   plain <- base
   plain$extras <- base$extras[intersect(c("at", "mark"), names(base$extras))]
-  field <- function(name, base, ...) c(list(name = name, prior = levy_gamma(), tuning = list(defers = TRUE), ...), base)
+  K <- function(n, d) as.numeric(Sys.getenv(n, d))
+  field <- function(name, base, ...) c(list(name = name, prior = levy_gamma(atoms=if (name=="episodes") prior_atoms(mean=K("AT",6), size=K("SZ",1)) else K("AT2",6)), tuning = list(defers = K("DEF",0)), ...), base)
   periods <- lapply(seq_along(period), function(i) period[[i]])
   periodic <- function(one) {
     field(paste0("periodic (", format(one), ")"), plain, period = one, kernel = c("gaussian", "episode"))
   }
-  episode <- kernel_episode(c(min(spacing$step, slow) / 2, slow))
+  episode <- kernel_episode(c(min(spacing$step, slow) *K("W0",.5), slow*K("W1",1)))
   c(
-    list(field("background", plain, kernel = kernel_gaussian(c(slow, spacing$span)))),
+    list(field("background", plain, cycle = if (K("BC",0)) periods[[1]], kernel = kernel_gaussian(c(slow*K("B0",1), spacing$span)))),
     lapply(periods, periodic),
-    list(field("episodes", base, kernel = episode, cycle = if (length(periods) > 0) periods[[1]])),
+    list(field("episodes", base, kernel = episode, cycle = if (length(periods) > 0 && K("CYC",1)) periods[[1]])),
     if (!is.null(base$extras$at)) list(field("sites", utils::modifyList(plain, list(columns = character()))))
   )
 }
@@ -138,13 +141,22 @@ series_fields <- function(base, spacing, period) {
 #' @rdname lark_series
 #' @export
 predict.lark_series <- function(object, newdata = NULL, ...) {
-  groups <- series_marks(check_fit(object))
-  if (is.null(groups) || is.null(newdata) || groups$name %in% colnames(newdata)) {
-    return(NextMethod())
+  results <- by_pollutant(check_fit(object), newdata, function(newdata) predict.lark(object, newdata, ...))
+  if (lacks_pollutant(object, newdata) && is.vector(results[[1]], "numeric")) do.call(cbind, results) else results
+}
+
+lacks_pollutant <- function(fit, newdata) {
+  marks <- series_marks(fit)
+  inherits(fit, "lark_series") && !is.null(marks) && !is.null(newdata) && !marks$name %in% colnames(newdata)
+}
+
+# `work(newdata)`; or if those rows are for every pollutant, a list with a result for each.
+by_pollutant <- function(fit, newdata, work) {
+  if (!lacks_pollutant(fit, newdata)) {
+    return(work(newdata))
   }
-  one <- function(level) predict.lark(object, with_pollutant(newdata, groups, level), ...)
-  results <- lapply(stats::setNames(nm = groups$levels), one)
-  if (is.vector(results[[1]], "numeric")) do.call(cbind, results) else results
+  marks <- series_marks(fit)
+  lapply(stats::setNames(nm = marks$levels), function(level) work(with_pollutant(newdata, marks, level)))
 }
 
 # The input of the pollutant, if there are several.

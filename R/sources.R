@@ -70,7 +70,7 @@ new_sources <- function(component, frame) {
     cycle = harmonic_inputs(frame, component$columns, component$cycle)
   )
   space <- c(
-    list(name = "sources", pollutants = length(parts$mark[[1]]$levels), effects = length(c(parts$by, parts$cycle))),
+    list(name = "sources", pollutants = length(unlist(lapply(parts$mark, `[[`, "levels"))), effects = length(c(parts$by, parts$cycle))),
     axis$space[-1], plane_settings(frame, plane), disperses = disperses,
     if (is_carried) list(carry = c(1e-3, 1) / axis$spacing, stretch = c(0.05, 5))
   )

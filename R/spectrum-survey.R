@@ -4,6 +4,7 @@
 half_height_width <- sqrt(8 * log(2))
 
 # At six `knots`: the points' `spacings` and the peaks' likely `widths`, whose logs have the prior `sd`.
+# `smooth` is the least width of the background.
 # `faintest` and `tallest` are the coefficients of a peak of one standard error, and of the largest.
 survey_spectrum <- function(mz, y, resolution) {
   y <- as.vector(rowsum(y, mz) / rowsum(rep(1, length(y)), mz))
@@ -11,24 +12,29 @@ survey_spectrum <- function(mz, y, resolution) {
   n <- length(mz)
   baseline <- pmax(stats::runmed(y, 2 * (n %/% 40) + 9, endrule = "constant"), 1e-3 * mean(y))
   dispersion <- max(mean(winsorise(diff(y) / sqrt(baseline[-1]))^2) / 2, 1e-8 * mean(y))
-  if (is.null(resolution)) resolution <- rough_resolution(mz, y - baseline, sqrt(dispersion * baseline)) * c(1 / 4, 4)
+  if (is.null(resolution)) resolution <- rough_resolution(mz, y - baseline) * c(1 / 4, 4)
+  correlation <- stats::quantile(neighbour_correlations(sqrt(y)), 0.3, names = FALSE)
+  correlation <- bound_correlation(correlation)
   at <- even_rows(n, 6)
   spacings <- diff(mz[at]) / diff(at)
   spacings <- (spacings[c(1, 1:5)] + spacings[c(1:5, 5)]) / 2
   widths <- pmax(spacings, pmax(mz[at], mz[n %/% 20]) / (half_height_width * sqrt(prod(resolution))))
   reference <- stats::median(widths)
-  errors <- sqrt(dispersion * baseline[at] * spacings * widths / sqrt(pi)) / reference
+  long_run <- dispersion * (1 + correlation) / (1 - correlation)^2
+  errors <- sqrt(long_run * baseline[at] * spacings * widths / sqrt(pi)) / reference
   list(
-    points = n, range = range(mz), knots = mz[at], spacings = spacings, widths = widths, reference = reference,
+    correlation = correlation, points = n, range = range(mz), knots = mz[at], spacings = spacings, widths = widths, reference = reference,
     sd = diff(log(resolution)) / 4, faintest = stats::median(errors), level = stats::median(baseline),
+    smooth = min(0.25 * diff(range(mz)), max(0.008 * diff(range(mz)), 5 * widths)),
     tallest = max((y - baseline) * stats::approx(mz[at], widths, mz)$y) / reference
   )
 }
 
-# The median resolution of the tallest peaks, or that of 15 points if none stands out.
-rough_resolution <- function(mz, excess, noise) {
+# The typical resolution of the tallest peaks, or that of 15 points if none stands out.
+rough_resolution <- function(mz, excess) {
   smooth <- stats::runmed(excess, 3)
-  score <- smooth / noise
+  noise <- stats::ave(c(0, abs(diff(excess))), runs_of(length(mz), 400, 60), FUN = stats::median)
+  score <- smooth / pmax(noise, 1e-6 * max(abs(excess)), .Machine$double.xmin)
   found <- numeric()
   while (length(found) < 15 && max(score) > 10) {
     apex <- which.max(score)
@@ -38,5 +44,5 @@ rough_resolution <- function(mz, excess, noise) {
     score[abs(seq_along(mz) - apex) <= 2 * diff(ends)] <- 0
   }
   found <- found[found > 0 & is.finite(found)]
-  if (length(found) > 0) stats::median(found) else stats::median(mz) / (15 * stats::median(diff(mz)))
+  if (length(found) > 0) stats::quantile(found, 0.7, names = FALSE) else stats::median(mz) / (15 * stats::median(diff(mz)))
 }

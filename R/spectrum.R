@@ -9,7 +9,7 @@
 #' Lorentzian, or a skewed mixture of the two, and the data choose how common each is. The axis may be
 #' m/z or time of flight, which results then refer to; the resolution in time is twice that in m/z.
 #'
-#' Warm-up learns two things from the residuals. If neighbouring errors have correlation \eqn{r}, the
+#' Warm-up learns two things from the residuals. Where neighbouring errors have correlation \eqn{r} (at most 0.88), the
 #' likelihood is raised to the power \eqn{(1 - r) / (1 + r)}, the share of an independent reading that
 #' each is worth for a feature as smooth as a peak. And if the dispersion varies along the axis, as
 #' with an electronic offset, rows are weighted to match. A run of 50 or more equal readings at
@@ -46,8 +46,9 @@ lark_spectrum <- function(formula, data = NULL, resolution = NULL, shapes = c("g
   check_dots(...)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   options <- list(
-    resolution = check_resolution(resolution), kernel = peak_kernel(shapes), noise = new_noise(correlation),
-    detector = list(lower = detection_limit, upper = if (!is.null(saturation)) min(Inf, check_saturation(saturation)))
+    resolution = check_resolution(resolution), kernel = peak_kernel(shapes),
+    correlation = if (!is.null(correlation)) check_between(correlation, -1e-9, 1),
+    detector = list(lower = detection_limit, upper = if (!is.null(saturation)) check_saturation(saturation))
   )
   call <- slim_call(match.call(), "lark_spectrum")
   spectra <- read_spectra(formula, data)
@@ -107,8 +108,8 @@ fit_spectrum <- function(training, options, call, plan) {
   training$components <- lapply(spectrum_fields(survey, options$kernel), c, training$components[[1]])
   model <- new_model(training, as_family("intensity", frame), list(), detector)
   model$model$fields[[2]]$space <- utils::modifyList(model$model$fields[[2]]$space, peak_space(survey))
-  model$model$family$power <- noise_power(options$noise)
-  launch(c(model, options["noise"]), call, plan, "lark_spectrum")
+  model$noise <- new_noise(options$correlation, survey$correlation)
+  launch(model, call, plan, "lark_spectrum")
 }
 
 # Each shape is the engine's line shape, with its Lorentzian share and its skew fixed or free.
@@ -125,9 +126,8 @@ peak_kernel <- function(shapes) {
 # The background is far wider than any peak, and so can be moved on bins. A peak's coefficient is the
 # height that its area would give a Gaussian of the reference width.
 spectrum_fields <- function(survey, kernel) {
-  span <- diff(survey$range)
-  widths <- span * c(min(0.25, max(0.01, 6 * max(survey$widths) / span)), 1)
-  peaks <- levy_gamma(atoms = 50)
+  widths <- c(survey$smooth, diff(survey$range))
+  peaks <- levy_gamma(atoms = 10)
   peaks$epsilon <- survey$faintest * c(1.5, 3)
   peaks$scale <- c(20 * survey$faintest, max(40 * survey$faintest, 3 * survey$tallest))
   background <- levy_gamma(epsilon = 0.02 * survey$level)
@@ -145,6 +145,7 @@ peak_space <- function(survey) {
   list(
     name = "spectrum", trend_knots = (survey$knots - survey$range[1]) / span, means = log(survey$widths / span),
     floors = log(survey$spacings / span), sd = survey$sd, spread = c(0.05, 0.4), reference = survey$reference / span,
+    ceiling = log(max(survey$smooth / 3, 2 * survey$spacings) / span),
     window = max(400, 100 * stats::median(survey$widths / survey$spacings)) / survey$points
   )
 }

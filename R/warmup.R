@@ -5,9 +5,11 @@
 warm_up <- function(fit, data, cores, report) {
   fit$run$passes <- if (is.null(fit$control$passes)) fewest_passes(fit) else fit$control$passes
   fit$run$block_size <- c(fit$control$block_size, default_block_size(fit, data))[1]
-  rounds <- diff(round(seq(0, fit$run$warmup, length.out = 6)))
+  founding <- if (is.null(fit$noise)) 0 else fit$run$warmup %/% 15
+  if (founding > 0) fit <- advance(fit, data, founding, "founding", founding, 1, cores, report)
+  rounds <- diff(round(seq(founding, fit$run$warmup, length.out = 6)))
   for (sweeps in rounds[rounds > 0]) {
-    phase <- if (fit$run$sweeps == 0) "settling" else "adapting"
+    phase <- if (fit$run$sweeps == founding) "settling" else "adapting"
     fit <- advance(fit, data, sweeps, phase, fit$run$sweeps, ceiling(sweeps / 100), cores, report)
     if (is.null(fit$control$passes) && !fit$run$prior_only && sweeps >= 10) {
       fit$run$passes <- choose_passes(fit, data, cores)

@@ -12,6 +12,7 @@ Past these limits lark refuses at once, with an error of class \code{lark_error_
    rows \tab 10,000,000 \cr
    predictors \tab 2,000 \cr
    levels of a factor, or classes \tab 100 \cr
+   pollutants, or levels of a mark \tab 10 \cr
    chains \tab 256 \cr
    sweeps of a chain, with warm-up \tab 10,000,000 \cr
    stored draws, over all chains \tab 200,000 \cr

@@ -87,6 +87,7 @@ impl Reader {
             offset,
             weights,
             censoring: self.numbers("censoring")?,
+            powers: self.numbers("powers")?,
         })
     }
 
@@ -126,6 +127,7 @@ impl Reader {
             passes: self.count("passes")?,
             effort: Effort::new(self.number("block_size")?, self.number("moves")?),
             phase: match self.text("phase")?.as_str() {
+                "founding" => Phase::Founding,
                 "settling" => Phase::Settling,
                 "adapting" => Phase::Adapting,
                 _ => Phase::Sampling,

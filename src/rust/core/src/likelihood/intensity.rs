@@ -1,6 +1,6 @@
 //! A detector's intensities: Gamma errors whose variance is the mean times a learned dispersion.
 //!
-//! The likelihood is raised to a `power`. Where neighbouring errors are correlated, each reading
+//! Each row's likelihood is raised to its power. Where neighbouring errors are correlated, each reading
 //! tells only that share of what an independent one would about anything as smooth as a peak.
 
 use super::gamma_law::GammaLaw;
@@ -15,7 +15,6 @@ use crate::settings::Settings;
 
 pub struct Intensity {
     dispersion: LogUniform,
-    power: f64,
     /// The response's unit, in the data's units.
     unit: f64,
 }
@@ -48,7 +47,7 @@ impl Intensity {
     pub fn new(settings: &Settings) -> Result<Self> {
         let [_, unit] = settings.array("units")?;
         let dispersion = LogUniform::read(settings, "dispersion")?;
-        Ok(Self { dispersion, power: settings.positive("power")?, unit })
+        Ok(Self { dispersion, unit })
     }
 }
 
@@ -65,24 +64,25 @@ impl Family for Intensity {
         let (mut means, mut readings) = (vec![0.0; rows.y.len()], vec![0.0; rows.y.len()]);
         vector::map_pairs(rows.weights, &rows.eta[0], &mut means, |weight, mean| weight * mean);
         vector::map_pairs(rows.weights, rows.y, &mut readings, |weight, y| weight * y);
-        let fit = vector::sum(&means, &readings, |mean, y| mean * ln(y) - y);
-        let total: f64 = means.iter().sum();
+        vector::fold(&means, &mut readings, |y, mean| mean * ln(y) - y);
+        let [fit, total] = [&readings, &means]
+            .map(|values| vector::sum(rows.powers, values, |power, value| power * value));
         let log_likelihood = |dispersion: f64| {
             let rate = dispersion.recip();
             let constants = vector::sum(
-                &means,
+                rows.powers,
                 &means,
                 #[inline(always)]
-                move |mean, _| cut(mean > 0.0, ln_gamma(rate * mean)),
+                move |power, mean| cut(mean > 0.0, power * ln_gamma(rate * mean)),
             );
-            self.power * (rate * (fit + total * rate.ln()) - constants)
+            rate * (fit + total * rate.ln()) - constants
         };
-        let sd = (2.0 / (self.power * rows.y.len() as f64)).sqrt();
+        let sd = (2.0 / rows.powers.iter().sum::<f64>()).sqrt();
         theta[0] = self.dispersion.update_near(theta[0], sd, log_likelihood, rng);
     }
 
     fn condition(&self, theta: &[f64], _: usize, rows: Rows, out: &mut Conditional, _: &mut Rng) {
-        let (rate, power) = (theta[0].recip(), self.power);
+        let rate = theta[0].recip();
         out.loss = Some(&ShapeLoss);
         out.scale.resize(rows.y.len(), 0.0);
         // A row without weight has no say, whatever its scale.
@@ -91,7 +91,9 @@ impl Family for Intensity {
             &mut out.scale,
             move |weight| if weight > 0.0 { rate * weight } else { 1.0 },
         );
-        vector::map(rows.weights, &mut out.weights, move |weight| cut(weight > 0.0, power));
+        vector::map_pairs(rows.weights, rows.powers, &mut out.weights, |weight, power| {
+            cut(weight > 0.0, power)
+        });
         vector::map_pairs(&out.scale, rows.y, &mut out.y, |rate, y| ln(rate * y));
     }
 

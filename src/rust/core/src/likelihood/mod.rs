@@ -37,6 +37,7 @@ pub fn family(settings: &Settings) -> Result<Box<dyn Family>> {
 pub struct Rows<'a> {
     pub y: &'a [f64],
     pub weights: &'a [f64],
+    pub powers: &'a [f64],
     pub groups: &'a [usize],
     /// The current value of each linear predictor.
     pub eta: &'a [Vec<f64>],

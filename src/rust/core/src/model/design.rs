@@ -14,6 +14,8 @@ pub struct Design {
     pub weights: Vec<f64>,
     /// Where a response is a limit, -1 if the truth is below it and 1 if above. Elsewhere zero.
     pub censoring: Vec<f64>,
+    /// For the intensity family, the power to which each row's likelihood is raised.
+    pub powers: Vec<f64>,
 }
 
 impl Design {
@@ -22,10 +24,10 @@ impl Design {
     }
 
     pub(crate) fn check(&self, model: &Model) -> Result<()> {
-        let aligned = [&self.offset, &self.weights, &self.censoring]
+        let aligned = [&self.offset, &self.weights, &self.censoring, &self.powers]
             .iter()
             .all(|values| values.len() == self.rows());
-        ensure(aligned, "offsets, weights and censoring need one value per row")?;
+        ensure(aligned, "each part of the design needs one value per row")?;
         let mut values = self.inputs.iter().chain(&self.offset).chain(&self.weights);
         ensure(values.all(|value| value.is_finite()), "the design must be finite")?;
         let present = model

@@ -104,7 +104,13 @@ impl<'a> Chain<'a> {
     /// Sets up the likelihood of one predictor given all else.
     fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
         let Posterior { model, design, groups, .. } = self.posterior;
-        let rows = Rows { y: &self.y, groups, weights: &design.weights, eta: &self.eta };
+        let rows = Rows {
+            y: &self.y,
+            groups,
+            powers: &design.powers,
+            weights: &design.weights,
+            eta: &self.eta,
+        };
         self.conditional.reset(&self.y, &design.weights);
         model.family.condition(
             &self.state.draw.family,
@@ -118,7 +124,7 @@ impl<'a> Chain<'a> {
             anchor.clone_from(eta);
         }
         if phase != Phase::Sampling {
-            let rate = if phase == Phase::Settling { 0.3 } else { 0.03 };
+            let rate = if phase <= Phase::Settling { 0.3 } else { 0.03 };
             // A link's inverse could overflow after a long step. The identity cannot.
             let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
             anchor.iter_mut().zip(eta).for_each(|(anchor, eta)| {
@@ -126,7 +132,7 @@ impl<'a> Chain<'a> {
             });
         }
         self.conditional.approximate(eta, anchor, &mut self.quadratic);
-        if phase == Phase::Settling {
+        if phase <= Phase::Settling {
             self.conditional.loss = None;
         }
     }
@@ -144,11 +150,18 @@ impl<'a> Chain<'a> {
     pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
         self.impute(rng);
         let Posterior { model, design, groups, .. } = self.posterior;
-        let rows = Rows { y: &self.y, groups, weights: &design.weights, eta: &self.eta };
+        let rows = Rows {
+            y: &self.y,
+            groups,
+            powers: &design.powers,
+            weights: &design.weights,
+            eta: &self.eta,
+        };
         model.family.update(&mut self.state.draw.family, rows, rng);
         let linear =
             (0..self.linear.len()).filter(|&p| self.linear[p].is_some()).map(|p| (p, None));
         let fields = model.fields.iter().enumerate().map(|(k, field)| (field.predictor, Some(k)));
+        let fields = fields.take(if phase == Phase::Founding { 1 } else { usize::MAX });
         for (predictor, field) in linear.chain(fields).collect::<Vec<_>>() {
             self.condition(predictor, phase, rng);
             let Draw { intercepts, slopes, fields, .. } = &mut self.state.draw;

@@ -10,6 +10,9 @@ use crate::dictionary::Jump;
 use crate::error::Result;
 use crate::model::{Field, FieldDraw};
 
+/// Moves on bins are cheap beside their correction, so a pass makes this many times as many.
+const BINNED_EFFORT: f64 = 4.0;
+
 pub struct FieldSampler<'a> {
     field: &'a Field,
     effort: Effort,
@@ -21,7 +24,10 @@ pub struct FieldSampler<'a> {
 }
 
 impl<'a> FieldSampler<'a> {
-    pub fn new(field: &'a Field, sites: &'a Sites, draw: &FieldDraw, effort: Effort) -> Self {
+    pub fn new(field: &'a Field, sites: &'a Sites, draw: &FieldDraw, mut effort: Effort) -> Self {
+        if sites.bins.is_some() {
+            effort.moves_per_atom *= BINNED_EFFORT;
+        }
         let mut columns = vec![Column::default(); draw.jumps.len()];
         draw.jumps
             .iter()
@@ -48,7 +54,7 @@ impl<'a> FieldSampler<'a> {
         dictionary.update_mixture(&mut draw.mixture, &draw.jumps, pass.rng);
         // While the chain settles, shared values stay near their neutral start, where atoms are
         // easiest to find.
-        if pass.phase != Phase::Settling {
+        if pass.phase > Phase::Settling {
             draw.mixture.refresh_unused(&**dictionary, &draw.jumps, pass.rng);
         }
         let variances = levy.update(&mut draw.theta, &draw.jumps, pass.rng);

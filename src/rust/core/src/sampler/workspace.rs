@@ -13,8 +13,10 @@ use crate::numeric::vector::Buffer;
 use crate::prior::Reweight;
 use crate::work::Progress;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
+    /// As when settling, for only the first field. Later fields then cannot take up a background.
+    Founding,
     /// The quadratic is taken for the truth, and follows the chain: a damped Newton's method,
     /// which gets away from the start where corrected moves would stall.
     Settling,

@@ -1,7 +1,8 @@
 //! The prior on a spectral peak's width: lognormal around a learned trend along the axis.
 //!
 //! The learned values are the spread of log widths, then the trend's log width at each knot. The
-//! trend is linear between knots. A knot's value is normal, cut below at the spacing of the points.
+//! trend is linear between knots. A knot's value is normal, cut below at the spacing of the points,
+//! and above at a ceiling that tells peaks from the background.
 
 use std::f64::consts::TAU;
 
@@ -11,12 +12,16 @@ use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::settings::Settings;
 
+/// If this many draws all pass the ceiling, a knot keeps its value.
+const MOST_TRIES: usize = 100;
+
 pub struct Trend {
     knots: Vec<f64>,
     /// At each knot, the prior's mean and its cut.
     means: Vec<f64>,
     floors: Vec<f64>,
     sd: f64,
+    ceiling: f64,
     spread: LogUniform,
 }
 
@@ -27,11 +32,22 @@ impl Trend {
         let aligned = knots.len() > 1 && means.len() == knots.len() && floors.len() == knots.len();
         ensure(aligned && knots.is_sorted_by(|a, b| a < b), "the trend of widths is malformed")?;
         let spread = LogUniform::read(settings, "spread")?;
-        Ok(Self { knots, means, floors, sd: settings.positive("sd")?, spread })
+        Ok(Self {
+            knots,
+            means,
+            floors,
+            sd: settings.positive("sd")?,
+            ceiling: settings.number("ceiling")?,
+            spread,
+        })
     }
 
     pub fn start(&self) -> Vec<f64> {
-        let levels = self.means.iter().zip(&self.floors).map(|(mean, floor)| mean.max(*floor));
+        let levels = self
+            .means
+            .iter()
+            .zip(&self.floors)
+            .map(|(mean, floor)| mean.min(self.ceiling).max(*floor));
         std::iter::once(self.spread.upper).chain(levels).collect()
     }
 
@@ -62,7 +78,7 @@ impl Trend {
         let peaks: Vec<_> =
             jumps.iter().map(|jump| (jump.atom.location, jump.atom.width.ln())).collect();
         for knot in 0..self.knots.len() {
-            values[1 + knot] = 0.0;
+            let before = std::mem::take(&mut values[1 + knot]);
             let (mut precision, unit) = (self.sd.powi(-2), values[0].powi(-2));
             let mut pull = precision * self.means[knot];
             for &(location, log_width) in &peaks {
@@ -75,8 +91,9 @@ impl Trend {
                 pull += unit * weight * (log_width - self.log_width(values, location));
             }
             let (mean, sd) = (pull / precision, precision.sqrt().recip());
-            values[1 + knot] =
-                mean + sd * random::normal_above((self.floors[knot] - mean) / sd, rng);
+            let mut draws = (0..MOST_TRIES)
+                .map(|_| mean + sd * random::normal_above((self.floors[knot] - mean) / sd, rng));
+            values[1 + knot] = draws.find(|&draw| draw <= self.ceiling).unwrap_or(before);
         }
         let misses =
             peaks.iter().map(|&(location, log_width)| log_width - self.log_width(values, location));

@@ -7,7 +7,7 @@ use crate::{Field, Settings};
 
 fn positive(name: &str) -> Settings {
     let family = family(name).with("identity", &[1.0]).with("positive", &[1.0]);
-    family.with("dispersion", &[0.05, 0.5]).with("power", &[1.0])
+    family.with("dispersion", &[0.05, 0.5])
 }
 
 fn positive_field(space: &Settings, generators: &[Settings]) -> Field {
@@ -21,6 +21,7 @@ fn spectra() -> Vec<Case> {
             .with("means", &[-3.0, -2.5, -2.0])
             .with("floors", &[-3.2, -4.0, -4.0])
             .with("sd", &[0.5])
+            .with("ceiling", &[-1.8])
             .with("spread", &[0.1, 0.5])
             .with("reference", &[0.1])
             .with("window", &[0.6])

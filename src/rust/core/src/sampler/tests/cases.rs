@@ -113,6 +113,7 @@ fn design() -> Design {
         offset: cycle(&[0.0, 0.2]),
         weights: cycle(&[1.0, 2.0, 1.0]),
         censoring: cycle(&[0.0]),
+        powers: cycle(&[1.0]),
     }
 }
 

@@ -1,0 +1,71 @@
+# The mean over the region of a fit with places, and its sources.
+
+plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
+  plane <- plane_of(fit)
+  if (is.null(plane)) {
+    abort("argument", "A map needs a fit with places: see `space` in `?lark_series`.")
+  }
+  columns <- labels_of(plane)
+  level <- chosen_marks(fit, pollutant)[1]
+  sites <- unique(fit$frame[columns])
+  aspect <- if (is.null(plane[[2]]$origin)) 1 else 1 / cospi(plane[[2]]$origin / 180)
+  margins <- 0.06 * max(diff(range(sites[[1]])), aspect * diff(range(sites[[2]]))) * c(1, 1 / aspect)
+  axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = 50), sites, margins)
+  z <- map_mean(fit, expand.grid(axes), map_rows(fit, time, level))
+  title <- paste(if (is.na(level)) names(fit$frame)[1] else level, if (!is.null(time)) format(time))
+  canvas(range(axes[[1]]), range(axes[[2]]), list(xlab = columns[1], ylab = columns[2], main = title, asp = aspect), ...)
+  draw_surface(axes, matrix(z, 50))
+  withr::defer(do.call(graphics::clip, as.list(graphics::par("usr"))))
+  do.call(graphics::clip, as.list(unname(unlist(lapply(axes, range)))))
+  draw_sources(fit, time, level, aspect)
+  graphics::points(sites, pch = if (nrow(sites) > 150) 20 else 17, cex = 0.7, col = "grey15")
+}
+
+# The training rows whose times, weather and pollutant a map averages over.
+map_rows <- function(fit, time, level) {
+  frame <- fit$frame
+  if (!is.na(level)) frame <- frame[as.character(frame[[series_marks(fit)$name]]) == level, ]
+  input <- time_input(fit)
+  if (is.null(input)) {
+    return(frame[1, ])
+  }
+  times <- input_numbers(frame, input)
+  if (is.null(time)) {
+    return(frame[order(times)[even_rows(nrow(frame), 47)], ])
+  }
+  wanted <- input_numbers(list2DF(stats::setNames(list(time[1]), input$name)), input)
+  row <- frame[which.min(abs(times - wanted)), ]
+  row[[input$name]] <- time[1]
+  row
+}
+
+map_mean <- function(fit, grid, rows) {
+  frame <- list2DF(lapply(rows, rep, each = nrow(grid)))
+  frame[names(grid)] <- lapply(grid, rep, nrow(rows))
+  frame[["(offset)"]] <- NULL
+  options <- list(summary = "mean", draws = some_draws(fit, if (nrow(rows) > 1) 50 else plot_draws))
+  rowMeans(matrix(predict_design(fit, new_design(fit, frame), "mean", options), nrow(grid)))
+}
+
+# The local sources of some draws: those that are active at a time, or else the steady ones. Each is as
+# dark as it is strong, so places on which the draws agree stand out.
+draw_sources <- function(fit, time, level, aspect) {
+  fields <- Filter(function(field) !is.null(field$parts$at), fit$components)
+  is_steady <- vapply(fields, function(field) is.null(field$parts$time), NA)
+  wanted <- if (is.null(time) && any(is_steady)) is_steady else vapply(fields, is_aperiodic, NA, fit = fit)
+  plane <- plane_of(fit)
+  for (field in fields[wanted]) {
+    atoms <- field_atoms(field, fit)
+    strength <- abs(atoms$coefficient) * if (is.na(level)) 1 else c(atoms[[paste("loading", level)]], 1)[seq_len(nrow(atoms))]
+    if (!is.null(time)) strength <- strength * exp(-abs(as_numbers(time[1], "`time`", 1) - as.numeric(atoms$location)) / atoms$width)
+    shown <- which(atoms$draw %in% even_rows(draws_per_chain(fit), 5) & atoms$radius < plane[[1]]$scale / 4)
+    shown <- utils::head(shown[order(-strength[shown])], 150)
+    if (length(shown) == 0) next
+    radii <- atoms$radius[shown] * if (is.null(plane[[1]]$origin)) 1 else aspect / km_per_degree
+    alpha <- 0.5 * strength[shown] / max(strength[shown], .Machine$double.xmin)
+    colours <- vapply(alpha, function(alpha) grDevices::adjustcolor(ink$accent, alpha), "")
+    graphics::symbols(atoms$east[shown], atoms$north[shown], radii, inches = FALSE, add = TRUE, fg = colours)
+  }
+}
+
+is_aperiodic <- function(field, fit) !is.null(field$parts$time) && fit$inputs[[field$parts$time]]$kind != "phase"
