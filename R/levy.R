@@ -107,9 +107,13 @@ print.lark_prior <- function(x, ...) {
 }
 
 # A hyperparameter is one number if it is set, and the range of a log-uniform prior if it is learned.
-# `response` gives the unit of the link, and the size and spread of the predictor in that unit.
+# `response` gives the unit of the link, and the size and spread of the predictor in that unit. An
+# application may replace a default with its prior's `standard` settings.
 levy_settings <- function(prior, response) {
-  setting <- function(name, learned) if (is.null(prior[[name]])) learned else prior[[name]] / response$scale
+  setting <- function(name, learned) {
+    if (!is.null(prior$standard[[name]])) learned <- prior$standard[[name]]
+    if (is.null(prior[[name]])) learned else prior[[name]] / response$scale
+  }
   size <- response$size
   truncated <- startsWith(prior$name, "truncated")
   bound <- min(1e100, setting("bound", max(response$spread, 2 * setting("epsilon", 0))))

@@ -2,8 +2,8 @@
 #'
 #' Example 3 of Clyde and Wolpert (2007). The mean is a sum of fields under Gamma priors, and so is never
 #' negative: a slow `background`, a periodic field for each period, and `episodes` that rise fast and then
-#' decay. The episodes' size follows the first period's clock, and any weather. Errors are Gamma, with a
-#' constant coefficient of variation. Times may be uneven, and hours may be missing.
+#' decay. The background follows the first period's clock too, and the episodes' size follows any weather.
+#' Errors are Gamma, with a constant coefficient of variation. Times may be uneven, and hours may be missing.
 #'
 #' [predict()] at later times forecasts: episodes under way decay, and new ones are drawn from the prior at
 #' each draw's own rate and sizes. `type = "terms"` gives the fields, which sum to the mean.
@@ -44,7 +44,8 @@
 lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lonlat = NULL, weather = NULL,
                         wind = NULL, family = "Gamma", detection_limit = NULL,
                         chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
-                        prior_only = FALSE, verbose = interactive(), control = lark_control(moves = 3), ...) {
+                        prior_only = FALSE, verbose = interactive(),
+                        control = lark_control(passes = 3, moves = 3), ...) {
   check_dots(...)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   family <- list(name = check_choice(family_name(family), c("Gamma", "poisson"), "family"), link = "identity")
@@ -61,9 +62,7 @@ lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lo
     detection_limit <- unname(vapply(split(y, if (is.null(mark)) 1 else frame[[mark]], drop = TRUE), default_limit, 1))
   }
   model <- new_model(training, family, list(), list(lower = detection_limit))
-  K <- function(n, d) as.numeric(Sys.getenv(n, d))
-  model$model$fields[[1]]$prior$scale <- c(.05, K("S1",1)); model$model$fields[[3]]$prior$epsilon <- c(K("E0",.02),K("E1",.2))
-  model$model$fields[[3]]$prior$scale <- c(.05, K("S3",10)); launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
+  launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
 }
 
 family_name <- function(family) {
@@ -118,22 +117,25 @@ survey_time <- function(time, name) {
   list(step = stats::median(diff(time)), span = diff(range(time)))
 }
 
-# Episodes last from half a step to a `slow` time of 48 steps, and the background is slower than that.
+# Episodes decay within half a step to 5 steps, and the background takes 24 or more. An episode too small
+# to tell from noise would only slow the sampler, and a background atom as large as the data's range would
+# upset forecasts. Both sizes are in standard deviations of the response.
 series_fields <- function(base, spacing, period) {
-  slow <- min(48 * spacing$step, spacing$span / 4)
   plain <- base
   plain$extras <- base$extras[intersect(c("at", "mark"), names(base$extras))]
-  K <- function(n, d) as.numeric(Sys.getenv(n, d))
-  field <- function(name, base, ...) c(list(name = name, prior = levy_gamma(atoms=if (name=="episodes") prior_atoms(mean=K("AT",6), size=K("SZ",1)) else K("AT2",6)), tuning = list(defers = K("DEF",0)), ...), base)
+  field <- function(name, base, standard = NULL, ...) {
+    c(list(name = name, prior = `[[<-`(levy_gamma(), "standard", standard), ...), base)
+  }
   periods <- lapply(seq_along(period), function(i) period[[i]])
   periodic <- function(one) {
     field(paste0("periodic (", format(one), ")"), plain, period = one, kernel = c("gaussian", "episode"))
   }
-  episode <- kernel_episode(c(min(spacing$step, slow) *K("W0",.5), slow*K("W1",1)))
+  slow <- kernel_gaussian(c(min(24 * spacing$step, spacing$span / 4), spacing$span))
+  fast <- kernel_episode(c(0.5, 5) * spacing$step)
   c(
-    list(field("background", plain, cycle = if (K("BC",0)) periods[[1]], kernel = kernel_gaussian(c(slow*K("B0",1), spacing$span)))),
+    list(field("background", plain, list(scale = c(0.05, 1)), kernel = slow, cycle = periods[1][[1]])),
     lapply(periods, periodic),
-    list(field("episodes", base, kernel = episode, cycle = if (length(periods) > 0 && K("CYC",1)) periods[[1]])),
+    list(field("episodes", base, list(epsilon = 0.4), kernel = fast)),
     if (!is.null(base$extras$at)) list(field("sites", utils::modifyList(plain, list(columns = character()))))
   )
 }

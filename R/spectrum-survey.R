@@ -10,7 +10,7 @@ survey_spectrum <- function(mz, y, resolution) {
   y <- as.vector(rowsum(y, mz) / rowsum(rep(1, length(y)), mz))
   mz <- sort(unique(mz))
   n <- length(mz)
-  baseline <- pmax(stats::runmed(y, 2 * (n %/% 40) + 9, endrule = "constant"), 1e-3 * mean(y))
+  baseline <- pmax(stats::runmed(y, 2 * max(n %/% 40, min(75, n %/% 3)) + 1, endrule = "constant"), 1e-3 * mean(y))
   dispersion <- max(mean(winsorise(diff(y) / sqrt(baseline[-1]))^2) / 2, 1e-8 * mean(y))
   if (is.null(resolution)) resolution <- rough_resolution(mz, y - baseline) * c(1 / 4, 4)
   correlation <- stats::quantile(neighbour_correlations(sqrt(y)), 0.3, names = FALSE)
@@ -33,10 +33,11 @@ survey_spectrum <- function(mz, y, resolution) {
 # The typical resolution of the tallest peaks, or that of 15 points if none stands out.
 rough_resolution <- function(mz, excess) {
   smooth <- stats::runmed(excess, 3)
-  noise <- stats::ave(c(0, abs(diff(excess))), runs_of(length(mz), 400, 60), FUN = stats::median)
-  score <- smooth / pmax(noise, 1e-6 * max(abs(excess)), .Machine$double.xmin)
+  noise <- stats::ave(c(0, abs(diff(excess))), runs_of(length(mz), 400, 60))
+  score <- smooth / pmax(noise, mean(noise) / 3, .Machine$double.xmin)
+  least <- max(6, max(score) / 10)
   found <- numeric()
-  while (length(found) < 15 && max(score) > 10) {
+  while (length(found) < 15 && max(score) > least) {
     apex <- which.max(score)
     low <- c(1, which(smooth < smooth[apex] / 2), length(mz))
     ends <- low[min(findInterval(apex, low), length(low) - 1) + 0:1]

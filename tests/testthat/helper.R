@@ -56,3 +56,45 @@ atom_sums <- function(fit, x, atoms = lark_atoms(fit)) {
   draw <- factor(paste(atoms$chain, atoms$draw), paste(draws$chain, draws$draw))
   as.vector(tapply(atom_values(atoms, x), draw, sum, default = 0))
 }
+
+# Three peaks of resolution 300, two of them a full width apart, with errors whose normal scores are AR(1).
+toy_peaks <- data.frame(mz = c(2060, 2200, 2208), area = c(3000, 4000, 1500))
+
+toy_spectrum <- function(peaks = toy_peaks, correlation = 0, n = 900, background = 200, seed = 1) {
+  mz <- seq(2000, 2400, length.out = n)
+  lines <- Map(function(centre, area) area * dnorm(mz, centre, centre / 300 / 2.355), peaks$mz, peaks$area)
+  mean <- Reduce(`+`, lines, background * exp(-(mz - 2000) / 400))
+  scores <- stats::filter(withr::with_seed(seed, rnorm(n, sd = sqrt(1 - correlation^2))), correlation, "recursive")
+  data.frame(mz, intensity = qgamma(pnorm(as.vector(scores)), mean / 2, 1 / 2))
+}
+
+# A morning rush, and two episodes that both pollutants share.
+toy_series <- function(hours = 240, start = "2020-06-01", zone = "UTC") {
+  time <- as.POSIXct(start, tz = zone) + 3600 * (seq_len(hours) - 1)
+  episode <- function(peak) exp(-pmax((seq_len(hours) - peak) / 4, peak - seq_len(hours)))
+  mean <- 20 + 25 * exp(-(as.POSIXlt(time)$hour - 8)^2 / 4) + 90 * episode(60) + 60 * episode(160)
+  withr::with_seed(1, data.frame(time, mean, pm10 = mean * rgamma(hours, 60, 60), co = mean * rgamma(hours, 60, 3000)))
+}
+
+# Short runs of the applications.
+briefly <- function(model) function(..., iter = 15) model(..., chains = 2, iter = iter, warmup = 45, seed = 1)
+quick_spectrum <- briefly(lark_spectrum)
+quick_series <- briefly(lark_series)
+
+# A fit of each kind, for what every fit must do. Each comes with some new rows.
+fits_of_each_kind <- function() {
+  flowers <- iris[c(TRUE, FALSE), ]
+  cars <- transform(mtcars[c("am", "wt", "hp")], am = factor(am, labels = c("auto", "manual")))
+  spectrum <- toy_spectrum(n = 300)
+  series <- toy_series(96)[-2]
+  list(
+    curve = list(fit = quick(y ~ x, toy), new = toy[1:3, ]),
+    table = list(fit = quick(Sepal.Length ~ Petal.Length + Species, flowers), new = flowers[c(1, 30, 70), ]),
+    classifier = list(fit = quick(am ~ wt + hp, cars), new = cars[1:3, ]),
+    classes = list(fit = quick(Species ~ Petal.Length + Sepal.Width, flowers), new = flowers[c(1, 30, 70), ]),
+    spectrum = list(fit = quick_spectrum(intensity ~ mz, spectrum), new = spectrum[1:3, ]),
+    series = list(fit = quick_series(pm10 ~ time, series), new = series[1:3, ]),
+    pollutants = list(fit = quick_series(cbind(pm10, co) ~ time, series), new = series[1:3, ])
+  )
+}
+delayedAssign("each_kind", fits_of_each_kind())

@@ -1,0 +1,54 @@
+# The packages that Debian does not ship. `make test` runs this file on conda-forge's R.
+
+test_that("marginaleffects gives predictions, slopes and comparisons from the draws", {
+  skip_if_not_installed("marginaleffects")
+  for (one in each_kind) {
+    new <- model.frame(one$fit)[c(1, 20, 30), ]
+    draws <- predict(one$fit, new, summary = FALSE)
+    if (is.list(draws)) draws <- do.call(cbind, draws)
+    predictions <- marginaleffects::predictions(one$fit, newdata = new)
+    expect_equal(predictions$estimate, unname(apply(draws, 2, median)))
+    expect_equal(predictions$conf.high, unname(apply(draws, 2, quantile, 0.975)))
+  }
+  for (one in each_kind[1:5]) {
+    expect_true(all(is.finite(marginaleffects::avg_comparisons(one$fit)$conf.low)))
+    expect_true(all(is.finite(marginaleffects::avg_slopes(one$fit)$conf.low)))
+  }
+  hours <- transform(toy_series(96), hour = 1:96)
+  rise <- marginaleffects::comparisons(quick_series(pm10 ~ hour, hours, period = 24), newdata = hours[31, ])
+  expect_gt(rise$conf.low, 0)
+  slope <- marginaleffects::slopes(toy_fit, newdata = data.frame(x = 0.45))
+  expect_true(slope$conf.low < 6 * cos(2.7) && 6 * cos(2.7) < slope$conf.high && slope$conf.high < 0)
+})
+
+test_that("marginaleffects finds the data behind transformed terms", {
+  skip_if_not_installed("marginaleffects")
+  fit <- lark(mpg ~ log(hp) + linear(am), mtcars, seed = 1)
+  slopes <- marginaleffects::avg_slopes(fit)
+  expect_setequal(slopes$term, c("am", "hp"))
+  expect_equal(slopes$estimate[slopes$term == "am"], median(as.data.frame(fit)$am))
+})
+
+test_that("the parsnip model predicts as lark does", {
+  skip_if_not_installed("parsnip")
+  spec <- parsnip::set_engine(update(lark_model("regression"), prior = "normal"), "lark", seed = 1, iter = 15)
+  fit <- parsnip::fit(spec, y ~ x, toy)
+  band <- predict(lark(y ~ x, toy, "normal", seed = 1, iter = 15), toy[1:3, ], interval = "prediction", level = 0.8)
+  expect_equal(predict(fit, toy[1:3, ])$.pred, unname(band[, "fit"]))
+  expect_equal(predict(fit, toy[1:3, ], type = "pred_int", level = 0.8)$.pred_upper, unname(band[, "upr"]))
+  expect_output(print(spec), "prior = normal")
+})
+
+test_that("the parsnip model is resampled in a workflow, for regression and for classes", {
+  lapply(c("parsnip", "workflows", "rsample", "tune"), skip_if_not_installed)
+  resampled <- function(mode, formula, data) {
+    spec <- parsnip::set_engine(lark_model(mode), "lark", seed = 1, iter = 15, warmup = 30)
+    withr::local_seed(1)
+    folds <- rsample::vfold_cv(data, 3)
+    metrics <- tune::collect_metrics(tune::fit_resamples(workflows::workflow(formula, spec), folds))
+    setNames(metrics$mean, metrics$.metric)
+  }
+  expect_gt(resampled("regression", Sepal.Length ~ ., iris)[["rsq"]], 0.75)
+  expect_gt(resampled("classification", Species ~ ., iris)[["roc_auc"]], 0.95)
+  expect_gt(resampled("classification", Species ~ ., droplevels(iris[51:150, ]))[["roc_auc"]], 0.9)
+})
