@@ -1,26 +1,31 @@
 #' Settings of the sampler
 #'
-#' None of these changes the posterior, only how it is explored and stored.
+#' Apart from `bins`, these change only how the posterior is explored and stored.
 #'
 #' @param thin Store every `thin`-th sweep after warm-up.
 #' @param passes The passes over all unknowns that make one sweep. `NULL` lets warm-up choose: more
 #'   while the chains disagree, up to 16 or a fixed budget of work, and fewer once they agree.
-#' @param moves Moves made in a pass for each atom that the field is expected to have.
+#' @param moves Moves made in a pass for each atom that the field is expected to have. `NULL` is 8,
+#'   or fewer for a table of over 1,500 rows.
 #' @param block_size How many atoms have their coefficients integrated out together. `NULL` is 48,
-#'   or as few as 12 for a table of many rows.
+#'   or as few as 12 for a table of many rows, and 8 if the mean must be positive.
+#' @param bins Whether a model of one predictor with over 8,192 distinct values may merge neighbouring rows.
+#'   Warm-up splits the bins until the function is straight across each to within a twentieth of that bin's
+#'   standard error, up to 32,768 bins. The posterior is then that given the bins' means.
 #' @param ... Not used; a misspelt name is an error.
 #' @return A list of class `lark_control`, for [lark()].
 #' @examples
 #' lark(dist ~ speed, cars, iter = 500, control = lark_control(thin = 5))
 #' @export
-lark_control <- function(thin = 1, passes = NULL, moves = 8, block_size = NULL, ...) {
+lark_control <- function(thin = 1, passes = NULL, moves = NULL, block_size = NULL, bins = TRUE, ...) {
   check_dots(...)
   structure(
     list(
       thin = check_count(thin, most = limits$sweeps),
       passes = if (!is.null(passes)) check_count(passes, most = 10000),
-      moves = check_count(moves, most = 1000),
-      block_size = if (!is.null(block_size)) check_count(block_size, most = 256)
+      moves = if (!is.null(moves)) check_count(moves, most = 1000),
+      block_size = if (!is.null(block_size)) check_count(block_size, most = 256),
+      bins = check_flag(bins)
     ),
     class = "lark_control"
   )

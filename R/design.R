@@ -30,18 +30,22 @@ design_rows <- function(design, rows) {
 }
 
 # The design and the response of the rows with weight, sorted so that their order does not matter.
-training_data <- function(fit) {
+training_rows <- function(fit) {
   data <- training_design(fit)
-  sorted <- order_rows(do.call(cbind, data))
+  sorted <- order_rows(cbind(data$inputs, data$offset, data$weights, data$censoring, data$y))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])
   if (has_scale(fit$family)) merge_copies(data) else data
 }
+
+# The same as the sampler sees them.
+sampler_data <- function(fit, rows = training_rows(fit)) if (is.null(fit$bins)) rows else merge_bins(rows, fit$bins)
 
 # If rows that share their predictors always share their response too, as in a bootstrap sample,
 # they are copies and not replicates. Taken as replicates they would prove the noise to be zero.
 # So each set becomes one row, weighted by its size, with the mean weight unchanged.
 merge_copies <- function(data) {
-  is_tie <- c(FALSE, rowSums(diff(cbind(data$inputs, data$offset)) != 0) == 0)
+  is_tie <- c(FALSE, diff(data$offset) == 0)
+  for (input in seq_len(ncol(data$inputs))) if (any(is_tie)) is_tie <- is_tie & c(FALSE, diff(data$inputs[, input]) == 0)
   if (!any(is_tie) || any(diff(data$y)[is_tie[-1]] != 0)) {
     return(data)
   }

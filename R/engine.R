@@ -24,7 +24,7 @@ await <- function(start, request, report = identity) {
 advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, keep = function(fit) NULL) {
   from <- fit$run$sweeps
   schedule <- c(
-    fit$run[c("seed", "passes", "block_size", "prior_only")], fit$control["moves"],
+    fit$run[c("seed", "passes", "block_size", "prior_only")], moves = c(fit$run$moves, fit$control$moves)[1],
     list(first_chain = 0, phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
   )
   request <- list(

@@ -110,7 +110,7 @@ family_settings <- function(family, scale, data, has_variance) {
   if (has_variance) ranges <- utils::modifyList(ranges, list(sigma = 1, variance_floor = 1e-6))
   c(ranges, list(
     name = family$name, units = c(scale$centre, scale$scale), positive = scale$positive,
-    intercept_sd = 3 * max(1, if (scale$positive) abs(data$y)),
+    intercept_sd = 3 * max(1, if (scale$positive) abs(data$y / data$unit) / scale$scale),
     classes = length(family$classes), logit = family$link == "logit", identity = family$link == "identity",
     latent = family$link == "probit" && all(data$weights == 1 & data$y %in% 0:1)
   ))

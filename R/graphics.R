@@ -22,9 +22,9 @@ draw_band <- function(x, band, between = invisible, lwd = 2) {
   graphics::lines(x, band[, 1], col = ink$line, lwd = lwd)
 }
 
-draw_points <- function(x, y) {
+draw_points <- function(x, y, colour = ink$data) {
   crowding <- min(1, (300 / length(x))^0.3)
-  colour <- grDevices::adjustcolor(ink$data, 0.8 * crowding)
+  colour <- grDevices::adjustcolor(colour, 0.8 * crowding)
   graphics::points(x, y, pch = if (length(x) > 20000) "." else 16, cex = 0.7 * crowding, col = colour)
 }
 

@@ -75,7 +75,7 @@ interacting_pairs <- function(uses, terms, draws) {
 some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))
 
 importance <- function(fit, terms, is_used) {
-  data <- training_data(fit)
+  data <- sampler_data(fit)
   design <- design_rows(data, even_rows(length(data$y), 300))
   design$offset[] <- 0
   draws <- some_draws(fit, 100)

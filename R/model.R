@@ -43,9 +43,7 @@ new_model <- function(training, family, defaults, detector = list()) {
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
-  fit$model$family <- c(
-    family_settings(family, fit$response, training_data(fit), "variance" %in% roles), group_settings(fit)
-  )
+  fit$model$family <- c(family_settings(family, fit$response, read_response(used, family), "variance" %in% roles), group_settings(fit))
   fit
 }
 

@@ -45,14 +45,15 @@ unproject <- function(east, north, inputs) {
   place
 }
 
-# Radii run from a fifth of the sites' typical spacing to twice their extent.
+# Radii run from 0.6 of the sites' typical spacing to six times their extent. A narrower plume would fit one
+# site's own noise, and leave the intervals at other places too short.
 plane_settings <- function(frame, inputs) {
   if (is.null(inputs)) {
     return(NULL)
   }
   places <- vapply(inputs, encode, numeric(nrow(frame)), frame = frame)
   sites <- sum(!duplicated(complex(real = places[, 1], imaginary = places[, 2])))
-  list(region = c(apply(places, 2, range)) + c(-0.25, 0.25), radius = c(0.2 / sqrt(sites), 2))
+  list(region = c(apply(places, 2, range)) + c(-0.25, 0.25), radius = c(0.6 / sqrt(sites), 6))
 }
 
 # The inputs of the first field that has places.

@@ -7,7 +7,7 @@
 #'   * `"terms"`: the fields that sum to the mean.
 #'   * `"map"`: the mean over the region, with the sites and, as circles of their radius, the sources of a few draws.
 #'   * any other type of [plot.lark()].
-#' @param newdata Later rows to forecast. Any readings in them are drawn too.
+#' @param newdata Further rows to predict, such as later times. Any readings in them are drawn in orange.
 #' @param site With `space`, the site whose series is shown: its number in the order of the data, or two
 #'   coordinates.
 #' @param pollutant The pollutants to show. For terms and maps, the first of them.
@@ -94,8 +94,8 @@ plot_one_series <- function(level, fit, newdata, site, quantity, options, xlim =
   labels <- list(xlab = input$name, ylab = if (is.na(level)) names(fit$frame)[1] else level, xlim = ends)
   canvas(ends, range(0, lapply(parts, shown), finite = TRUE), labels, ...)
   for (part in parts) draw_runs(part$time, part$band)
-  for (part in parts) draw_points(part$time, part$y)
-  if (length(parts) > 1) graphics::abline(v = max(parts[[1]]$time, -Inf), lty = 2, col = ink$data)
+  Map(function(part, colour) draw_points(part$time, part$y, colour), parts, c(ink$data, ink$accent)[seq_along(parts)])
+  if (max(time, na.rm = TRUE) > max(parts[[1]]$time, -Inf)) graphics::abline(v = max(parts[[1]]$time, -Inf), lty = 2)
 }
 
 # A band for each run of times with no long gap.

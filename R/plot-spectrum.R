@@ -47,7 +47,7 @@ plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
 
 best_draw <- function(fit) {
   draws <- some_draws(fit, 100)
-  data <- training_data(fit)
+  data <- sampler_data(fit)
   fits <- colSums(data$powers * evaluate(fit, data, "log_likelihood", "draws", draws = draws))
   priors <- unwrap(rust_log_prior(list(model = fit$model, draws = draws)))
   select_draws(draws, which.max(fits + priors))

@@ -45,7 +45,7 @@ plot_draws <- 200
 # Partial dependence (Friedman 2001): for each row of `grid`, each draw's prediction averaged over
 # some training rows, with the grid's columns set. `what` is the quantity and its options.
 partial_dependence <- function(fit, grid, rows, what) {
-  data <- training_data(fit)
+  data <- sampler_data(fit)
   rows <- if (all(input_columns(fit) %in% names(grid))) 1 else even_rows(length(data$y), rows)
   point <- rep(seq_len(nrow(grid)), each = length(rows))
   design <- design_rows(data, rep(rows, nrow(grid)))

@@ -16,16 +16,15 @@ lark_extend <- function(fit, iter, cores = getOption("mc.cores", 2L), verbose = 
 }
 
 # Warms the chains up if they are new, then adds the draws of `iter` sweeps.
-run_chains <- function(fit, iter, cores, verbose) {
+run_chains <- function(fit, iter, cores, verbose, rows = training_rows(fit)) {
   check_count(cores)
   last_sweep <- max(fit$run$sweeps, fit$run$warmup) + iter
   check_run_size(fit, last_sweep)
   progress <- new_progress(fit$run$sweeps, last_sweep, check_flag(verbose))
   on.exit(progress$close())
   earlier <- fit$chains
-  data <- training_data(fit)
-  if (fit$run$sweeps == 0) fit <- warm_up(fit, data, cores, progress$report)
-  if (!is.null(fit$noise)) data <- training_data(fit)
+  if (fit$run$sweeps == 0) fit <- warm_up(fit, rows, cores, progress$report)
+  data <- if (is.null(fit$noise)) sampler_data(fit, rows) else sampler_data(fit)
   join <- function(fit) {
     is_done <- lengths(fit$chains) > 0
     fit$chains <- Map(join_runs, earlier[is_done], fit$chains[is_done])

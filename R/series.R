@@ -121,10 +121,11 @@ survey_time <- function(time, name) {
 # to tell from noise would only slow the sampler, and a background atom as large as the data's range would
 # upset forecasts. Both sizes are in standard deviations of the response.
 series_fields <- function(base, spacing, period) {
+  is_spatial <- !is.null(base$extras$at)
   plain <- base
   plain$extras <- base$extras[intersect(c("at", "mark"), names(base$extras))]
   field <- function(name, base, standard = NULL, ...) {
-    c(list(name = name, prior = `[[<-`(levy_gamma(), "standard", standard), ...), base)
+    c(list(name = name, prior = `[[<-`(levy_gamma(atoms = if (is_spatial) 20 else 6), "standard", standard), ...), base)
   }
   periods <- lapply(seq_along(period), function(i) period[[i]])
   periodic <- function(one) {
@@ -135,8 +136,8 @@ series_fields <- function(base, spacing, period) {
   c(
     list(field("background", plain, list(scale = c(0.05, 1)), kernel = slow, cycle = periods[1][[1]])),
     lapply(periods, periodic),
-    list(field("episodes", base, list(epsilon = 0.4), kernel = fast)),
-    if (!is.null(base$extras$at)) list(field("sites", utils::modifyList(plain, list(columns = character()))))
+    list(field("episodes", base, list(epsilon = if (is_spatial) 0.2 else 0.4), kernel = fast)),
+    if (is_spatial) list(field("sites", utils::modifyList(plain, list(columns = character()))))
   )
 }
 

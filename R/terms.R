@@ -3,7 +3,7 @@
 
 # For each draw, a field's mean over the training rows, or over an even sample of many.
 field_centres <- function(fit, component) {
-  data <- training_data(fit)
+  data <- sampler_data(fit)
   rows <- even_rows(length(data$y), 2000)
   design <- design_rows(data, rows)
   colMeans(evaluate(fit, design, "field", "draws", which = component$index) / design_units(fit, design))

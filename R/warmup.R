@@ -1,69 +1,37 @@
-# Warm-up runs in rounds. After each, the passes in a sweep double if the chains disagree and drop
-# if they agree with room to spare, so easy data take little time and hard data get more. Nothing
-# adapts after warm-up.
+# Warm-up runs in rounds, and whatever adapts does so between them. Nothing adapts after warm-up.
 
-warm_up <- function(fit, data, cores, report) {
-  fit$run$passes <- if (is.null(fit$control$passes)) fewest_passes(fit) else fit$control$passes
-  fit$run$block_size <- c(fit$control$block_size, default_block_size(fit, data))[1]
+# `rows` are the training rows, before any are merged into bins.
+warm_up <- function(fit, rows, cores, report) {
+  fit <- choose_effort(fit, rows)
   founding <- if (is.null(fit$noise)) 0 else fit$run$warmup %/% 15
-  if (founding > 0) fit <- advance(fit, data, founding, "founding", founding, 1, cores, report)
+  if (founding > 0) fit <- advance(fit, rows, founding, "founding", founding, 1, cores, report)
   rounds <- diff(round(seq(founding, fit$run$warmup, length.out = 6)))
-  for (sweeps in rounds[rounds > 0]) {
+  for (round in which(rounds > 0)) {
     phase <- if (fit$run$sweeps == founding) "settling" else "adapting"
-    fit <- advance(fit, data, sweeps, phase, fit$run$sweeps, ceiling(sweeps / 100), cores, report)
-    if (is.null(fit$control$passes) && !fit$run$prior_only && sweeps >= 10) {
-      fit$run$passes <- choose_passes(fit, data, cores)
-    }
-    if (!is.null(fit$noise) && !fit$run$prior_only && fit$run$sweeps < fit$run$warmup) {
+    data <- round_data(fit, rows, round)
+    moves <- fit$run$moves
+    fit$run$moves <- moves * sqrt(length(sampler_data(fit, rows)$y) / length(data$y))
+    fit <- advance(fit, data, rounds[round], phase, fit$run$sweeps, ceiling(rounds[round] / 100), cores, report)
+    fit$run$moves <- moves
+    if (fit$run$prior_only) next
+    if (is.null(fit$control$passes) && rounds[round] >= 10) fit$run$passes <- choose_passes(fit, data, cores)
+    if (fit$run$sweeps == fit$run$warmup) break
+    if (!is.null(fit$bins)) fit$bins <- refine_bins(fit, rows, cores)
+    if (!is.null(fit$noise)) {
       fit <- learn_noise(fit, data, cores)
-      data <- training_data(fit)
+      rows <- training_rows(fit)
     }
   }
   fit
 }
 
-# A table's columns cover every row, and a block is fast only while they fit in the cache. A move
-# shifts all of its block's coefficients, so where these must stay positive a small block accepts more.
-default_block_size <- function(fit, data) {
-  if (fit$response$positive) {
-    return(8)
+# A large table warms up on a sample of its rows that grows to all of them. Atoms are then found while
+# moves are cheap, and while the posterior is too wide to trap them.
+round_data <- function(fit, rows, round) {
+  count <- length(rows$y)
+  if (!has_table(fit) || count <= 2000 || round == 5) {
+    return(sampler_data(fit, rows))
   }
-  if (any(vapply(fit$components, is_table, NA))) min(48, max(12, 1.2e5 %/% length(data$y))) else 48
-}
-
-choose_passes <- function(fit, data, cores) {
-  curve <- evaluate(fit, design_rows(data, spread_rows(data, 100)), "mean", "draws", cores = cores)
-  spread <- stats::quantile(between_over_within(t(curve), max(2, length(fit$chains))), 0.95, na.rm = TRUE)
-  factor <- if (isTRUE(spread > 0.2)) 2 else if (isTRUE(spread < 0.1)) 0.25 else 1
-  work <- sum(vapply(fields_of(fit), field_work, 1, fit = fit, data = data))
-  max(fewest_passes(fit), floor(min(fit$run$passes * factor, 16, 3.5e5 / work)))
-}
-
-# Births try variables at random, so a wide table needs more passes for each to get its turn.
-fewest_passes <- function(fit) {
-  variables <- vapply(Filter(is_table, fit$components), function(table) length(table_variables(fit, table)), 1)
-  ceiling(max(1, variables) / 100)
-}
-
-# The cost of a pass. Each atom's moves cost in proportion to the rows under it and to the size of
-# its block, and twice as much if they need correcting. A table's atoms cover every row and gain
-# less from further passes, so its rows count for more.
-field_work <- function(component, fit, data) {
-  atoms <- mean(field_stored(fit, component, "mass")) + 2
-  sites <- if (is_table(component)) 32 * length(data$y) else count_sites(data, component)
-  is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
-    !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
-  atoms * (sites + 200 + 20 * min(atoms, fit$run$block_size)) * (1 + is_corrected)
-}
-
-count_sites <- function(data, component) {
-  if (is_sources(component)) length(data$y) else length(unique(data$inputs[, component$inputs]))
-}
-
-# For each column, the variance between the means of equal runs of rows over that within them.
-between_over_within <- function(draws, runs) {
-  run <- ceiling(seq_len(nrow(draws)) * runs / nrow(draws))
-  means <- rowsum(draws, run) / tabulate(run)
-  between <- colSums(sweep(means, 2, colMeans(means))^2) / (runs - 1)
-  between / colMeans((draws - means[run, , drop = FALSE])^2)
+  shuffled <- withr::with_seed(1, sample.int(count), .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")
+  design_rows(rows, sort(shuffled[seq_len(1000 * (count / 1000)^((round - 1) / 4))]))
 }

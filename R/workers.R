@@ -36,7 +36,7 @@ lark_combine <- function(...) {
     abort("argument", "Some of these chains are copies. Give each fit a `seed` of its own.")
   }
   check_limit(length(fit$chains), limits$chains, "The number of chains")
-  warn_if_chains_disagree(fit, training_data(fit), default_cores())
+  warn_if_chains_disagree(fit, sampler_data(fit), default_cores())
   fit
 }
 

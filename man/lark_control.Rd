@@ -4,7 +4,14 @@
 \alias{lark_control}
 \title{Settings of the sampler}
 \usage{
-lark_control(thin = 1, passes = NULL, moves = 8, block_size = NULL, ...)
+lark_control(
+  thin = 1,
+  passes = NULL,
+  moves = NULL,
+  block_size = NULL,
+  bins = TRUE,
+  ...
+)
 }
 \arguments{
 \item{thin}{Store every \code{thin}-th sweep after warm-up.}
@@ -12,10 +19,15 @@ lark_control(thin = 1, passes = NULL, moves = 8, block_size = NULL, ...)
 \item{passes}{The passes over all unknowns that make one sweep. \code{NULL} lets warm-up choose: more
 while the chains disagree, up to 16 or a fixed budget of work, and fewer once they agree.}
 
-\item{moves}{Moves made in a pass for each atom that the field is expected to have.}
+\item{moves}{Moves made in a pass for each atom that the field is expected to have. \code{NULL} is 8,
+or fewer for a table of over 1,500 rows.}
 
 \item{block_size}{How many atoms have their coefficients integrated out together. \code{NULL} is 48,
-or as few as 12 for a table of many rows.}
+or as few as 12 for a table of many rows, and 8 if the mean must be positive.}
+
+\item{bins}{Whether a model of one predictor with over 8,192 distinct values may merge neighbouring rows.
+Warm-up splits the bins until the function is straight across each to within a twentieth of that bin's
+standard error, up to 32,768 bins. The posterior is then that given the bins' means.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }
@@ -23,7 +35,7 @@ or as few as 12 for a table of many rows.}
 A list of class \code{lark_control}, for \code{\link[=lark]{lark()}}.
 }
 \description{
-None of these changes the posterior, only how it is explored and stored.
+Apart from \code{bins}, these change only how the posterior is explored and stored.
 }
 \examples{
 lark(dist ~ speed, cars, iter = 500, control = lark_control(thin = 5))

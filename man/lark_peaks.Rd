@@ -37,7 +37,8 @@ list of them. Its metadata hold the whole table.
 The atoms of all draws and chains are matched by position: a peak is a place where they gather, and it
 takes the atoms within 0.45 of a full width at half height. Its probability is the share of draws that
 have such an atom. Atoms of one draw that lie so close together count as one peak with their joint area, as
-does an atom within 0.85 of a full width of one twice as high.
+does an atom within 0.85 of a full width of one twice as high. A ripple that is lower than the tails on which
+it stands is not called.
 }
 \details{
 Peaks are called in order of probability for as long as the expected share of false calls stays within

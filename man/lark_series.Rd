@@ -22,7 +22,7 @@ lark_series(
   seed = NULL,
   prior_only = FALSE,
   verbose = interactive(),
-  control = lark_control(moves = 3),
+  control = lark_control(passes = 3, moves = 3),
   ...
 )
 
@@ -81,8 +81,8 @@ for each pollutant, or a list of results.
 \description{
 Example 3 of Clyde and Wolpert (2007). The mean is a sum of fields under Gamma priors, and so is never
 negative: a slow \code{background}, a periodic field for each period, and \code{episodes} that rise fast and then
-decay. The episodes' size follows the first period's clock, and any weather. Errors are Gamma, with a
-constant coefficient of variation. Times may be uneven, and hours may be missing.
+decay. The background follows the first period's clock too, and the episodes' size follows any weather.
+Errors are Gamma, with a constant coefficient of variation. Times may be uneven, and hours may be missing.
 }
 \details{
 \code{\link[=predict]{predict()}} at later times forecasts: episodes under way decay, and new ones are drawn from the prior at

@@ -28,7 +28,7 @@ for new readings, in a panel for each pollutant.
 \item any other type of \code{\link[=plot.lark]{plot.lark()}}.
 }}
 
-\item{newdata}{Later rows to forecast. Any readings in them are drawn too.}
+\item{newdata}{Further rows to predict, such as later times. Any readings in them are drawn in orange.}
 
 \item{site}{With \code{space}, the site whose series is shown: its number in the order of the data, or two
 coordinates.}

@@ -79,7 +79,7 @@ test_that("a second pollutant fills the first one's gaps through shared episodes
 test_that("weather acts on the size of episodes", {
   hours <- 1:480
   dry <- as.numeric(hours %/% 9 %% 2)
-  episodes <- rowSums(outer(hours, seq(10, 470, by = 23), function(t, peak) 40 * exp(-pmax((t - peak) / 6, peak - t))))
+  episodes <- rowSums(outer(hours, seq(10, 470, by = 23), function(t, peak) 40 * exp(-pmax((t - peak) / 4, peak - t))))
   pm10 <- (15 + episodes * exp(0.8 * dry)) * withr::with_seed(1, rgamma(480, 100, 100))
   effect <- as.data.frame(lark_series(pm10 ~ hours, weather = ~dry, seed = 1))[["effect of dry in episodes"]]
   expect_equal(mean(effect), 0.8, tolerance = 0.15)

@@ -1,0 +1,23 @@
+destination: out/site
+template:
+  bootstrap: 5
+
+reference:
+- title: Fitting
+  contents: [lark, formulas, families, lark_control, lark_extend, lark_combine, lark_limits]
+- title: Priors and kernels
+  contents: [priors, prior_atoms, kernels, table_kernels, kernel_wavelet, lark_moments, plot.lark_prior]
+- title: Results
+  contents:
+    [predict.lark, plot.lark, summary.lark, as.data.frame.lark, simulate.lark, lark_atoms, lark_inclusion]
+- title: Mass spectra
+  contents: [lark_spectrum, lark_peaks, plot.lark_spectrum]
+- title: Air pollution
+  contents: [lark_series, sources, lark_exceedance, lark_shares, plot.lark_series]
+- title: Other packages
+  contents: [toolchain, lark_model]
+
+articles:
+- title: Guides
+  navbar: ~
+  contents: [lark, priors, tables, spectra, pollution, space]

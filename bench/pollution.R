@@ -1,0 +1,63 @@
+# Hourly PM10: forecasts beside hour-of-day quantiles, gaps filled from CO, and time beside dbarts.
+
+source("bench/common.R")
+source("bench/table-peers.R")
+source("bench/space-cases.R")
+source(file.path(yardstick, "bench", "applications.R"))
+
+by_hour <- function(one) {
+  summarise <- function(y) c(mean(y, na.rm = TRUE), quantile(y, c(0.05, 0.95), na.rm = TRUE))
+  t(sapply(split(one$train$pm10, format(one$train$time, "%H")), summarise)[, format(one$test$time, "%H")])
+}
+
+forecast <- function(one) {
+  fit <- timed(lark_series(pm10 ~ time, one$train, seed = 1))$value
+  scores <- function(band) forecast_score(one$test$pm10, band[, 1], band[, 2], band[, 3])
+  c(lark = scores(predict(fit, one$test, interval = "prediction", level = 0.9)), hours = scores(by_hour(one)))
+}
+
+windows <- function(site, year, starts) {
+  cases <- Filter(function(one) min(colMeans(!is.na(cbind(one$train$pm10, one$test$pm10)))) > 0.8, lapply(starts, pm10_case, site, year))
+  c(rowMeans(sapply(cases, forecast)), windows = length(cases))
+}
+
+sites <- function(year) {
+  all <- read.csv(file.path(data_dir, sprintf("phoenix_%d_sites.csv", year)))
+  head(setdiff(all$site[all$n_pm10 > 6000], if (year == 1998) 13), 4)
+}
+others <- function(year) {
+  starts <- paste0(year, c("-02-01", "-05-01", "-08-01", "-11-01"))
+  `rownames<-`(t(sapply(sites(year), windows, year, starts)), paste(year, "site", sites(year)))
+}
+show("Five-day forecasts", rbind("1998 site 13" = windows(13, 1998, pm10_starts), others(1998), others(2010)))
+
+# Every fifth day of PM10 is hidden.
+fill_gaps <- function(start) {
+  month <- pm10_case(start)$train
+  hidden <- (seq_len(720) - 1) %/% 24 %% 5 == 2
+  gappy <- transform(month, pm10 = replace(pm10, hidden, NA))
+  error <- function(formula) {
+    fit <- timed(lark_series(formula, gappy, seed = 1))$value
+    mean((cbind(predict(fit, month[hidden, ]))[, 1] - month$pm10[hidden])^2, na.rm = TRUE)
+  }
+  c(alone = error(pm10 ~ time), joint = error(cbind(pm10, co) ~ time))
+}
+with_co <- Filter(function(start) mean(is.na(pm10_case(start)$train$co)) < 0.2, pm10_starts)
+show("Squared error in hidden days", rbind(mean = c(rowMeans(sapply(with_co, fill_gaps)), windows = length(with_co))))
+
+seconds <- function(data, ...) {
+  table <- data.frame(
+    y = data$pm10, time = as.numeric(data$time), hour = as.POSIXlt(data$time)$hour,
+    data[intersect(c("east", "north"), names(data))]
+  )
+  c(
+    rows = nrow(data), lark = timed(lark_series(pm10 ~ time, data, seed = 1, ...))$seconds,
+    dbarts = timed(bart(table, table[1:2, -1]))$seconds
+  )
+}
+network <- phoenix_network("2010-01-01", 365)
+year <- network[network$site == network$site[1], ]
+show("Seconds for a fit", rbind(
+  month = seconds(year[year$time < min(year$time) + 30 * 86400, ]), year = seconds(year),
+  "month at 13 sites" = seconds(phoenix_network(days = 30), space = ~ east + north)
+))

@@ -1,0 +1,38 @@
+# Spectra: correlated noise, real replicates beside MALDIquant, the protein standard, and time.
+
+source("bench/common.R")
+source("bench/spectrum-cases.R")
+source("bench/table-peers.R")
+source(file.path(yardstick, "bench", "applications.R"))
+
+called <- function(...) lark_peaks(timed(lark_spectrum(..., seed = 1))$value, level = 0.9)
+
+simulated <- function(name, rep) {
+  one <- if (name == "yardstick") spectrum_case(rep) else correlated_spectrum(rep, as.numeric(name), 150)
+  empty <- correlated_spectrum(rep, if (name == "yardstick") 0 else as.numeric(name), 0)
+  c(peak_score(one$truth, called(intensity ~ mz, one$spectrum)), empty = nrow(called(intensity ~ mz, empty$spectrum)))
+}
+show("150 simulated peaks, by the noise's correlation", average(c("yardstick", "0.6", "0.85"), replicate_count(5), simulated))
+
+data("fiedler2009subset", package = "MALDIquant")
+pair <- function(name, rep) {
+  spectra <- fiedler2009subset[2 * rep - 1:0]
+  lists <- lapply(spectra, if (name == "lark") function(spectrum) called(spectrum)$mz else pipeline)
+  c(peaks = mean(lengths(lists)), recurrence = recurrence(lists[[1]], lists[[2]]))
+}
+show("Replicate pairs", average(c("lark", "MALDIquant"), replicate_count(8), pair))
+
+standard <- called(intensity ~ index, read.csv(file.path(data_dir, "protein_standard.csv.gz")))
+apexes <- na.omit(read.csv(file.path(data_dir, "protein_standard_truth.csv"))$index_apex)
+nearest <- standard[vapply(apexes, function(apex) which.min(abs(standard$mz - apex)), 1L), ]
+show("The protein standard", cbind(probability = nearest$probability, "distance, %" = 100 * abs(nearest$mz / apexes - 1)))
+
+seconds <- function(spectrum) {
+  table <- data.frame(x = MALDIquant::mass(spectrum), y = MALDIquant::intensity(spectrum))
+  c(
+    points = nrow(table), lark = timed(called(spectrum))$seconds, MALDIquant = timed(pipeline(spectrum))$seconds,
+    dbarts = timed(bart(table, table[1:2, "x", drop = FALSE]))$seconds
+  )
+}
+first <- fiedler2009subset[[1]]
+show("Seconds for a fit and its peaks", rbind(quarter = seconds(first[seq_len(10597)]), whole = seconds(first)))
