@@ -9,7 +9,7 @@ CARGO_FLAGS := --manifest-path src/rust/Cargo.toml
 CONDA := $(CURDIR)/out/conda
 WITH_CONDA := PATH="$(CONDA)/bin:$$PATH" R_LIBS="$(CURDIR)/out/conda-library"
 
-.PHONY: demo test install tools lint generate check calibrate conda portability bench figure2
+.PHONY: demo test install tools lint generate dist check calibrate soak conda portability bench figure2 site
 
 demo: install
 	sh tools/setup.sh MASS
@@ -17,7 +17,9 @@ demo: install
 
 test: lint
 	$(WITH_LARK) Rscript tools/generate.R --check
-	cd out && rm -f lark_*.tar.gz && R CMD build .. && R CMD INSTALL -l library lark_*.tar.gz
+	$(MAKE) dist conda
+	R CMD INSTALL -l out/library out/lark_*.tar.gz
+	cd tests && $(WITH_CONDA) Rscript ../tools/test-ecosystem.R
 	$(WITH_LARK) Rscript tools/test.R
 
 install:
@@ -26,7 +28,8 @@ install:
 	R CMD INSTALL --preclean --clean -l out/library .
 
 tools:
-	sh tools/setup.sh pandoc callr data.table knitr lintr MASS rmarkdown roxygen2 testthat tibble wavethresh
+	sh tools/setup.sh pandoc bayesplot callr coda data.table future generics ggplot2 gstat insight knitr lintr loo \
+	  MALDIquant MASS rmarkdown roxygen2 rstantools testthat tibble wavethresh
 
 lint: install tools
 	cargo fmt $(CARGO_FLAGS) --all --check
@@ -36,17 +39,32 @@ lint: install tools
 generate: install tools
 	$(WITH_LARK) Rscript tools/generate.R
 
-check: install tools
-	cd out && rm -f lark_*.tar.gz && R CMD build .. && R CMD check --no-manual lark_*.tar.gz
+dist: tools
+	sh tools/dist.sh
+
+# On the system's R and on the newest. Each lacks a few suggested packages that the other has.
+CHECK := _R_CHECK_FORCE_SUGGESTS_=false R CMD check --as-cran --no-manual ../lark_*.tar.gz
+check: dist $(CONDA)
+	mkdir -p out/check out/check-conda
+	cd out/check && env -u LARK_TARGET_DIR $(CHECK)
+	cd out/check-conda && PATH="$(CONDA)/bin:$$PATH" env -u LARK_TARGET_DIR $(CHECK)
+
+soak: install
+	$(WITH_LARK) Rscript tools/soak.R 10000
+
+site: install tools
+	sh tools/setup.sh pkgdown
+	$(WITH_LARK) Rscript -e 'pkgdown::build_site(preview = FALSE)'
 
 calibrate:
 	cargo test $(CARGO_FLAGS) --locked -p lark-core -- --ignored --nocapture
 
-# R 4.5 with dbarts, from conda-forge.
+# R 4.5 with what Debian lacks: dbarts, marginaleffects and tidymodels.
 $(CONDA):
-	micromamba create -y -q -p $@ -c conda-forge r-base=4.5 r-callr r-codetools r-data.table \
-	  r-dbarts r-e1071 r-mass r-mgcv r-mlbench r-posterior r-ranger \
-	  r-testthat r-tibble r-withr
+	micromamba create -y -q -p $@ -c conda-forge r-base=4.5 r-bayesplot r-callr r-coda r-codetools r-collapse \
+	  r-data.table r-dbarts r-e1071 r-future r-knitr r-loo r-maldiquant r-marginaleffects r-mass r-mgcv \
+	  r-mlbench r-parsnip r-posterior r-ranger r-rmarkdown r-rsample r-rstantools r-testthat r-tibble \
+	  r-tune r-withr r-workflows
 
 conda: $(CONDA)
 	mkdir -p out/conda-library
@@ -59,13 +77,21 @@ portability:
 	cd tests && $(WITH_CONDA) NOT_CRAN=true Rscript testthat.R
 
 bench: install conda
-	sh tools/setup.sh mgcv waveslim
+	sh tools/setup.sh gstat mgcv rstantools waveslim
+	$(WITH_CONDA) Rscript bench/speed.R
+	$(WITH_CONDA) Rscript bench/interfaces.R
+	$(WITH_CONDA) Rscript bench/scale.R
+	cargo run $(CARGO_FLAGS) --locked --release --features avx512 -p lark-core --example loops
 	$(WITH_CONDA) Rscript bench/signals.R
 	$(WITH_LARK) Rscript bench/curves.R
 	$(WITH_LARK) Rscript bench/families.R
 	$(WITH_CONDA) Rscript bench/talk.R
 	$(WITH_CONDA) Rscript bench/selection.R
 	$(WITH_CONDA) Rscript bench/tables.R
+	$(WITH_CONDA) Rscript bench/spectra.R
+	$(WITH_CONDA) Rscript bench/pollution.R
+	$(WITH_LARK) Rscript bench/phoenix.R
+	$(WITH_LARK) Rscript bench/space.R
 
 figure2: install
 	sh tools/setup.sh waveslim

@@ -33,10 +33,13 @@ rough_noise <- function(data) {
   max(1e-3, sqrt(mean(diff(data$y)^2 / (1 / data$weights[-1] + 1 / data$weights[-n]))))
 }
 
+# Each bin's first row, and then one past the last row.
+first_rows <- function(edges, data) c(findInterval(edges, data$inputs[, 1], left.open = TRUE), length(data$y)) + 1
+
 # Cuts into eight each bin whose score is above zero, the highest first while there is room.
 split_bins <- function(edges, data, score) {
   x <- data$inputs[, 1]
-  first <- c(findInterval(edges, x, left.open = TRUE) + 1, length(x) + 1)
+  first <- first_rows(edges, data)
   score[diff(first) < 2] <- 0
   chosen <- utils::head(order(-score)[seq_len(sum(score > 0))], max(0, most_bins - length(edges)) %/% 7)
   sort(unique(c(edges, x[floor(first[chosen] + outer(diff(first)[chosen], 1:7 / 8))])))
@@ -67,10 +70,11 @@ refine_bins <- function(fit, rows, cores) {
   design <- design_rows(rows, rep(1, length(points)))
   design$inputs[, 1] <- points
   is_located <- !is.null(traits_of(fit$family)$transform)
-  values <- evaluate(fit, design, if (is_located) "link" else "mean", "draws", draws = some_draws(fit, 24), cores = cores)
+  quantity <- if (is_located) "link" else "mean"
+  values <- evaluate(fit, design, quantity, "draws", draws = some_draws(fit, 24), cores = cores)
   bin <- seq_along(edges)
   bend <- rowMeans(abs(values[bin, , drop = FALSE] + values[bin + 1, ] - 2 * values[length(ends) + bin, ]))
-  weights <- diff(cumsum(c(0, rows$weights))[c(findInterval(edges, rows$inputs[, 1], left.open = TRUE), length(rows$y)) + 1])
+  weights <- diff(cumsum(c(0, rows$weights))[first_rows(edges, rows)])
   unit <- rough_noise(rows) * if (is_located) 1 else fit$response$scale
   split_bins(edges, rows, bend * sqrt(weights) / unit - 0.3)
 }

@@ -45,7 +45,9 @@ sampler_data <- function(fit, rows = training_rows(fit)) if (is.null(fit$bins)) 
 # So each set becomes one row, weighted by its size, with the mean weight unchanged.
 merge_copies <- function(data) {
   is_tie <- c(FALSE, diff(data$offset) == 0)
-  for (input in seq_len(ncol(data$inputs))) if (any(is_tie)) is_tie <- is_tie & c(FALSE, diff(data$inputs[, input]) == 0)
+  for (input in seq_len(ncol(data$inputs))) {
+    if (any(is_tie)) is_tie <- is_tie & c(FALSE, diff(data$inputs[, input]) == 0)
+  }
   if (!any(is_tie) || any(diff(data$y)[is_tie[-1]] != 0)) {
     return(data)
   }

@@ -27,6 +27,8 @@ summarise_columns <- function(draws, fit) {
 # The larger of the family's parameters' R-hat and the median one of 16 fitted values.
 typical_rhat <- function(fit, data, cores) {
   curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "mean", "draws", cores = cores)
+  # Chains need not agree on how many zeros a tiny probability has.
+  if (!is.null(fit$family$classes)) curve <- round(curve, 2)
   typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.5, na.rm = TRUE)
   max(1, typical, by_chain(family_draws(fit), fit, rhat), na.rm = TRUE)
 }

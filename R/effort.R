@@ -10,7 +10,7 @@ choose_effort <- function(fit, rows) {
 has_table <- function(fit) any(vapply(fit$components, is_table, NA))
 
 # A move of a table's atom touches every row, so a long table gets fewer.
-default_moves <- function(fit, data) if (has_table(fit)) 8 * min(1, (1500 / length(data$y))^0.6) else 8
+default_moves <- function(fit, data) if (has_table(fit)) 5 * min(1, (2500 / length(data$y))^0.5) else 8
 
 # A table's columns cover every row, and a block is fast only while they fit in the cache. A move
 # shifts all of its block's coefficients, so where these must stay positive a small block accepts more.
@@ -26,9 +26,9 @@ default_block_size <- function(fit, data) {
 choose_passes <- function(fit, data, cores) {
   curve <- evaluate(fit, design_rows(data, spread_rows(data, 100)), "mean", "draws", cores = cores)
   spread <- stats::quantile(between_over_within(t(curve), max(2, length(fit$chains))), 0.95, na.rm = TRUE)
-  factor <- if (isTRUE(spread > as.numeric(Sys.getenv("UP",.2)))) 2 else if (isTRUE(spread < as.numeric(Sys.getenv("DOWN",.1)))) 0.25 else 1
+  factor <- if (isTRUE(spread > 0.35)) 2 else if (isTRUE(spread < 0.15)) 0.25 else 1
   work <- sum(vapply(fields_of(fit), field_work, 1, fit = fit, data = data))
-  max(fewest_passes(fit), floor(min(fit$run$passes * factor, 16, 3.5e5 / work)))
+  max(fewest_passes(fit), floor(min(fit$run$passes * factor, 16, 2.8e6 / (fit$run$moves * work))))
 }
 
 # Births try variables at random, so a wide table needs more passes for each to get its turn.

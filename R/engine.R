@@ -35,7 +35,9 @@ advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, k
   with_chains <- function(chains) `[[<-`(fit, "chains", chains)
   with_chains(if (has_workers()) {
     tasks <- Map(list, number = seq_along(fit$chains) - 1, start = request$starts)
-    map_workers(tasks, sample_chain, request[names(request) != "starts"], keep = function(chains) keep(with_chains(chains)))
+    map_workers(
+      tasks, sample_chain, request[names(request) != "starts"], keep = function(chains) keep(with_chains(chains))
+    )
   } else {
     await(rust_start_sampling, request, function(share) report(from + share * sweeps))
   })

@@ -15,7 +15,9 @@ read_training <- function(call, parsed, data, env = NULL) {
   }
   list(
     frame = detach_terms(frame), components = locate_components(parsed$components, terms, frame),
-    blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), list(label = parsed$label, formula = parsed$given))
+    blueprint = c(
+      new_blueprint(attr(frame, "terms"), call$offset, data), list(label = parsed$label, formula = parsed$given)
+    )
   )
 }
 

@@ -27,7 +27,9 @@ mark_levels <- function(frame, column) {
   levels
 }
 
-group_of <- function(frame, family) if (is.null(family$groups)) rep(1, nrow(frame)) else level_codes(frame, family$groups)
+group_of <- function(frame, family) {
+  if (is.null(family$groups)) rep(1, nrow(frame)) else level_codes(frame, family$groups)
+}
 
 group_place <- function(fit) unlist(lapply(fit$components, function(component) component$parts$mark))[1]
 

@@ -65,6 +65,9 @@ input_numbers <- function(frame, input) {
   as_numbers(x, what, rownames(frame))
 }
 
+# The second column of an input that needs two: a wind's direction, or the latitude of a longitude.
+partner_numbers <- function(frame, input) as_numbers(frame[[input$partner]], ticked(input$partner), rownames(frame))
+
 level_codes <- function(frame, input) {
   x <- as.character(frame[[input$name]])
   codes <- match(x, input$levels)

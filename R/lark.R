@@ -71,6 +71,7 @@ launch <- function(model, call, plan, subclass = NULL) {
   fit <- c(list(format = format_version, call = call), model, plan[c("control", "run")], list(chains = chains))
   fit <- structure(fit, class = c(subclass, "lark"))
   rows <- training_rows(fit)
+  fit <- with_hints(fit, rows)
   fit$bins <- if (plan$control$bins) first_bins(fit, rows)
   # Latent normals need every row to be one trial.
   if (!is.null(fit$bins)) fit$model$family$latent <- FALSE

@@ -1,8 +1,11 @@
 # Tidy tables, for broom.
 
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
 #' @rdname toolchain
 #' @exportS3Method generics::tidy
-tidy.lark <- function(x, conf.int = TRUE, conf.level = 0.95, ...) { # nolint: object_name_linter.
+tidy.lark <- function(x, conf.int = TRUE, conf.level = 0.95, ...) {
   draws <- identified_draws(check_fit(x))
   band <- unname(band_of(draws, check_between(conf.level, 0, 1)))
   table <- tibble::tibble(
@@ -26,7 +29,7 @@ glance.lark <- function(x, ...) {
 #' @rdname toolchain
 #' @exportS3Method generics::augment
 augment.lark <- function(x, data = stats::model.frame(x), newdata = NULL, interval = "none",
-                         conf.level = 0.95, ...) { # nolint: object_name_linter.
+                         conf.level = 0.95, ...) {
   # Rows that `na.exclude` left out stay out, so that results line up with the model frame.
   x$frame <- structure(check_fit(x)$frame, na.action = NULL)
   rows <- if (!is.null(newdata)) newdata else if (nrow(data) == nrow(x$frame)) data else data[rownames(x$frame), ]
@@ -43,3 +46,5 @@ augment.lark <- function(x, data = stats::model.frame(x), newdata = NULL, interv
   if (!is.null(x$family$classes)) added$.class <- unname(stats::predict(x, newdata, type = "class"))
   tibble::as_tibble(cbind(as.data.frame(rows, optional = TRUE), added), .name_repair = "minimal")
 }
+
+# nolint end

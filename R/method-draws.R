@@ -1,5 +1,8 @@
 # The scalar unknowns, chain by chain, for posterior, bayesplot and coda.
 
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
 #' @export
 as.matrix.lark <- function(x, ...) as.matrix(as.data.frame(x)[-(1:2)])
 
@@ -19,3 +22,5 @@ as.mcmc.list.lark <- function(x, ...) {
   chains <- split.data.frame(as.matrix(x), draw_index(x)$chain)
   coda::mcmc.list(lapply(unname(chains), coda::mcmc, start = x$run$warmup + 1, thin = x$control$thin))
 }
+
+# nolint end

@@ -1,5 +1,8 @@
 # The main plot of each kind of fit, for ggplot2.
 
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
 #' @rdname toolchain
 #' @exportS3Method ggplot2::autoplot
 autoplot.lark <- function(object, interval = "credible", prob = 0.95, ...) {
@@ -16,7 +19,9 @@ autoplot.lark <- function(object, interval = "credible", prob = 0.95, ...) {
 # Maps aesthetics to the columns that are named as text.
 mapping <- function(...) do.call(ggplot2::aes, lapply(list(...), as.name))
 
-band_table <- function(band, ...) data.frame(..., fit = band[, 1], lwr = band[, min(2, ncol(band))], upr = band[, ncol(band)])
+band_table <- function(band, ...) {
+  data.frame(..., fit = band[, 1], lwr = band[, min(2, ncol(band))], upr = band[, ncol(band)])
+}
 
 band_layers <- function(table, between = NULL) {
   list(
@@ -31,7 +36,8 @@ autoplot_axis <- function(fit, quantity, options) {
     frame <- series_rows(fit, used_frame(fit), 1, level, input)
     response <- shown_response(utils::modifyList(fit[names(fit) != "frame"], list(frame = frame)))
     x <- input_numbers(frame, input)
-    grid <- if (is_application(fit)) frame else list2DF(stats::setNames(list(as_class_of(plot_grid(x, range(x)), input$prototype)), input$name))
+    even <- list2DF(stats::setNames(list(as_class_of(plot_grid(x, range(x)), input$prototype)), input$name))
+    grid <- if (is_application(fit)) frame else even
     band <- predict_design(fit, new_design(fit, grid, rep(response$weight, nrow(grid))), quantity, options)
     list(
       band = band_table(band, x = grid[[input$name]], level),
@@ -66,3 +72,5 @@ autoplot_effects <- function(fit, options) {
     ggplot2::facet_wrap("term", scales = "free_x") +
     ggplot2::labs(x = NULL, y = shown$label)
 }
+
+# nolint end

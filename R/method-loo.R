@@ -1,5 +1,8 @@
 # Cross-validation and posterior checks, through loo and bayesplot.
 
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
 # The log likelihood of the training rows that have weight.
 used_log_lik <- function(fit) frame_log_lik(fit, used_frame(fit))
 
@@ -20,7 +23,7 @@ waic.lark <- function(x, ...) loo::waic(used_log_lik(x), ...)
 
 #' @rdname toolchain
 #' @exportS3Method loo::kfold
-kfold.lark <- function(x, K = 10, folds = NULL, ...) { # nolint: object_name_linter.
+kfold.lark <- function(x, K = 10, folds = NULL, ...) {
   check_dots(...)
   x$frame <- used_frame(x)
   if (is.null(folds)) folds <- loo::kfold_split_random(check_count(K, 2, nrow(x$frame)), nrow(x$frame))
@@ -51,9 +54,13 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ...) {
   response <- read_response(object$frame, object$family)
   if (is.null(type)) type <- if (has_classes && all(is_whole(response$y))) "bars" else "dens_overlay"
   type <- check_choice(type, sub("^ppc_", "", bayesplot::available_ppc()))
-  if (is.null(ndraws) && grepl("overlay|hist|^dens|boxplot|freqpoly|scatter$", type)) ndraws <- if (grepl("overlay", type)) 30 else 8
+  if (is.null(ndraws) && grepl("overlay|hist|^dens|boxplot|freqpoly|scatter$", type)) {
+    ndraws <- if (grepl("overlay", type)) 30 else 8
+  }
   used <- response$weights > 0
   replicates <- posterior_predict.lark(object, ndraws = ndraws)[, used, drop = FALSE]
   y <- response$y[used] + (object$family$name == "multiclass")
   getExportedValue("bayesplot", paste0("ppc_", type))(y, replicates, ...)
 }
+
+# nolint end

@@ -1,6 +1,9 @@
 # The interface through which marginaleffects takes a new class of model. It reads a model's
 # variables through the insight package.
 
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
 #' @exportS3Method marginaleffects::get_predict
 get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ...) {
   type <- check_choice(c(type, "response")[1], c("response", "link", "prediction"))
@@ -46,3 +49,5 @@ get_data.lark <- function(x, ...) {
   }
   data[intersect(rownames(frame), rownames(data)), , drop = FALSE]
 }
+
+# nolint end

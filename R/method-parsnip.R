@@ -54,9 +54,13 @@ register_with_parsnip <- function() {
 register_predictions <- function(model) {
   register <- function(mode, name, post, ...) {
     arguments <- list(object = quote(object$fit), newdata = quote(new_data), ...)
-    parsnip::set_pred(model, mode, "lark", name, list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments))
+    parsnip::set_pred(
+      model, mode, "lark", name, list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments)
+    )
   }
-  ends <- function(band, object) tibble::tibble(.pred_lower = unname(band[, "lwr"]), .pred_upper = unname(band[, "upr"]))
+  ends <- function(band, object) {
+    tibble::tibble(.pred_lower = unname(band[, "lwr"]), .pred_upper = unname(band[, "upr"]))
+  }
   # A class that training lacked has no chance.
   chances <- function(probability, object) {
     if (!is.matrix(probability)) probability <- cbind(1 - probability, probability)

@@ -1,5 +1,8 @@
 # Draws of predictions and of the log likelihood.
 
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
 # A list of matrices becomes an array, whose third dimension is the list's.
 stacked <- function(draws) if (is.list(draws)) simplify2array(draws, except = NULL) else draws
 
@@ -100,3 +103,5 @@ column_variances <- function(values, weights) {
   weights <- weights / sum(weights)
   colSums(weights * sweep(values, 2, colSums(weights * values))^2)
 }
+
+# nolint end

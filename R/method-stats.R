@@ -4,7 +4,9 @@
 #' @export
 formula.lark <- function(x, ...) {
   terms <- check_fit(x)$blueprint$terms
-  stats::as.formula(if (is.null(x$blueprint$formula)) str2lang(x$blueprint$label) else x$blueprint$formula, environment(terms))
+  stats::as.formula(
+    if (is.null(x$blueprint$formula)) str2lang(x$blueprint$label) else x$blueprint$formula, environment(terms)
+  )
 }
 
 # A fit has let go of its formula's environment, so the caller's takes its place.

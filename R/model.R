@@ -43,7 +43,9 @@ new_model <- function(training, family, defaults, detector = list()) {
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
-  fit$model$family <- c(family_settings(family, fit$response, read_response(used, family), "variance" %in% roles), group_settings(fit))
+  fit$model$family <- c(
+    family_settings(family, fit$response, read_response(used, family), "variance" %in% roles), group_settings(fit)
+  )
   fit
 }
 
@@ -82,7 +84,8 @@ check_combination <- function(family, components, positive, frame) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))
     if (!positive || any(vapply(generators, `[[`, NA, "signed")) || any(frame_offset(frame) < 0)) {
       abort(
-        "argument", "The ", family$name, " family's identity link needs a mean that cannot be negative: give every field ",
+        "argument", "The ", family$name,
+        " family's identity link needs a mean that cannot be negative: give every field ",
         "`prior = \"gamma\"` and non-negative kernels, with no `linear()` term and no negative offset."
       )
     }
@@ -143,7 +146,8 @@ engine_terms <- function(component, built, predictor, places, response) {
   }
   if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5)
   list(list(
-    space = c(built$space, component$tuning, predictor = predictor - 1, input = places[1] - 1), generators = built$generators,
+    space = c(built$space, component$tuning, predictor = predictor - 1, input = places[1] - 1),
+    generators = built$generators,
     prior = levy_settings(component$prior, response)
   ))
 }

@@ -34,11 +34,15 @@ learn_noise <- function(fit, data, cores) {
   points <- length(fitted) / length(residuals)
   plain <- vapply(residuals, function(x) stats::cor(winsorise(x)[-1], winsorise(x)[-length(x)]), 1)
   # The fit takes up some correlated noise, which lowers only the plain estimate; and that alone sees slow noise.
-  local <- pmax(shrink(vapply(correlations, stats::median, 1), 2.5 / points), shrink(plain, 1 / points))
+  # In a short spectrum it would mostly see a peak that is still to be found.
+  local <- shrink(vapply(correlations, stats::median, 1), 2.5 / points)
+  if (length(plain) >= 4) local <- pmax(local, shrink(plain, 1 / points))
   local <- pmax(local, stats::median(local))
   fit$noise$knots <- as.vector(tapply(data$inputs[, 1], runs_of(length(fitted), 800, 50), mean))
-  fit$noise$weights <- exp(-shrink(log(variances), 2 / points * (1 + typical^2) / (1 - typical^2)) + mean(log(variances)))
-  fit$noise$powers <- if (fit$noise$is_fixed) rep(fit$noise$powers[1], length(local)) else power_of(bound_correlation(local))
+  error <- 2 / points * (1 + typical^2) / (1 - typical^2)
+  fit$noise$weights <- exp(mean(log(variances)) - shrink(log(variances), error))
+  powers <- if (fit$noise$is_fixed) fit$noise$powers[1] else power_of(bound_correlation(local))
+  fit$noise$powers <- rep_len(powers, length(local))
   # A profile needs two knots.
   if (length(local) == 1) fit$noise[-1] <- Map(c, fit$noise[-1], list(2, fit$noise$weights, fit$noise$powers))
   fit
@@ -51,7 +55,7 @@ runs_of <- function(n, size, most = Inf) ceiling(seq_len(n) * max(1, min(most, n
 # times those at lag one. Unlike a plain correlation, that ratio hardly sees what is smooth.
 neighbour_correlations <- function(x) {
   run <- runs_of(length(x), 100)
-  squares <- function(lag) rowsum(diff(x, lag)^2, run[-seq_len(lag)])
+  squares <- function(lag) rowsum(winsorise(diff(x, lag))^2, run[-seq_len(lag)])
   ratios <- if (length(x) > 2) as.vector(squares(2) / squares(1)) else 1
   replace(ratios, !is.finite(ratios), 1) - 1
 }

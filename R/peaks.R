@@ -40,7 +40,9 @@ lark_peaks <- function(fit, fdr = 0.05, level = 0.95) {
   called <- sort(call_peaks(probability * !is_in_tail(fit, draws, probability), fdr))
   peak <- factor(match(draws$peak, called), seq_along(called))
   describe <- function(name) {
-    ends <- vapply(split(draws[[name]], peak), stats::quantile, numeric(3), 0.5 + c(0, -0.5, 0.5) * level, names = FALSE)
+    ends <- vapply(
+      split(draws[[name]], peak), stats::quantile, numeric(3), 0.5 + c(0, -0.5, 0.5) * level, names = FALSE
+    )
     stats::setNames(as.data.frame(t(unname(ends))), paste0(name, c("", "_lwr", "_upr")))
   }
   do.call(cbind, c(list(probability = probability[called]), lapply(c("mz", "area", "height", "resolution"), describe)))
@@ -87,7 +89,9 @@ peak_atoms <- function(fit) {
   input <- fit$inputs[[component$inputs]]
   stored <- stored_atoms(fit, component)
   atoms <- as.data.frame(stored$atoms[, c("coefficient", "location", "width", "shape1"), drop = FALSE])
-  trend <- vapply(1 + seq_along(field$space$means), function(i) mean(field_stored(fit, component, paste0("common", i))), 1)
+  trend <- vapply(
+    1 + seq_along(field$space$means), function(i) mean(field_stored(fit, component, paste0("common", i))), 1
+  )
   grid <- seq(0, 1, length.out = 2001)
   widths <- half_height_width * exp(stats::approx(field$space$trend_knots, trend, grid, rule = 2)$y)
   lorentzian_height <- generator_values(field$generators[[1]], 0, c(1, 0))
@@ -126,7 +130,8 @@ join_tails <- function(atoms) {
   peak <- match(atoms$peak, sort(unique(atoms$peak)))
   is_near <- diff(sums[, 2] / sums[, 1]) < 0.85
   rise <- diff(log2(sums[, 3]))
-  owner <- seq_len(nrow(sums)) + ifelse(c(FALSE, is_near & rise < -1), -1, c(is_near & rise > 1, FALSE))[seq_len(nrow(sums))]
+  shift <- ifelse(c(FALSE, is_near & rise < -1), -1, c(is_near & rise > 1, FALSE))
+  owner <- seq_along(shift) + shift
   atoms$peak <- owner[owner][peak]
   atoms
 }
@@ -136,7 +141,8 @@ join_tails <- function(atoms) {
 merge_atoms <- function(atoms) {
   sharpness <- atoms$height / atoms$full_width^2
   key <- atoms$peak * (max(0, atoms$draw) + 1) + atoms$draw
-  sums <- rowsum(cbind(sharpness * cbind(1, atoms$mz, atoms$full_width), atoms$height, atoms$area), key, reorder = FALSE)
+  terms <- cbind(sharpness, sharpness * atoms$mz, sharpness * atoms$full_width, atoms$height, atoms$area)
+  sums <- rowsum(terms, key, reorder = FALSE)
   dimnames(sums) <- NULL
   data.frame(
     peak = atoms$peak[!duplicated(key)], mz = sums[, 2] / sums[, 1], area = sums[, 5], height = sums[, 4],
@@ -149,7 +155,8 @@ is_in_tail <- function(fit, draws, probability) {
   means <- rowsum(draws[c("mz", "height")], draws$peak) / tabulate(draws$peak)[probability > 0]
   design <- varied_design(fit, seq_along(fit$inputs), standardise(means$mz, fit$inputs[[1]]))
   total <- fit$response$scale * evaluate(fit, design, "field", "mean", which = 2, draws = some_draws(fit, 100))[, 1]
-  replace(logical(length(probability)), probability > 0, means$height < total - means$height * probability[probability > 0])
+  others <- total - means$height * probability[probability > 0]
+  replace(logical(length(probability)), probability > 0, means$height < others)
 }
 
 call_peaks <- function(probability, fdr) {

@@ -22,7 +22,9 @@ plane_inputs <- function(frame, columns, lonlat) {
   if (extent == 0) {
     abort("data", ticked(columns), " give only one place, so nothing can be learned about space.")
   }
-  scaled <- function(input, range) utils::modifyList(input, list(kind = "coordinate", centre = range[1], scale = extent))
+  scaled <- function(input, range) {
+    utils::modifyList(input, list(kind = "coordinate", centre = range[1], scale = extent))
+  }
   Map(scaled, inputs, ranges)
 }
 
@@ -31,7 +33,7 @@ project <- function(frame, input) {
   if (is.null(input$origin)) {
     return(values)
   }
-  latitude <- if (is.null(input$partner)) 0 else as_numbers(frame[[input$partner]], ticked(input$partner), rownames(frame))
+  latitude <- if (is.null(input$partner)) 0 else partner_numbers(frame, input)
   km_per_degree * cospi(latitude / 180) * ((values - input$origin + 180) %% 360 - 180)
 }
 

@@ -13,7 +13,9 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = 50), sites, margins)
   z <- map_mean(fit, expand.grid(axes), map_rows(fit, time, level))
   title <- paste(if (is.na(level)) names(fit$frame)[1] else level, if (!is.null(time)) format(time))
-  canvas(range(axes[[1]]), range(axes[[2]]), list(xlab = columns[1], ylab = columns[2], main = title, asp = aspect), ...)
+  canvas(
+    range(axes[[1]]), range(axes[[2]]), list(xlab = columns[1], ylab = columns[2], main = title, asp = aspect), ...
+  )
   draw_surface(axes, matrix(z, 50))
   withr::defer(do.call(graphics::clip, as.list(graphics::par("usr"))))
   do.call(graphics::clip, as.list(unname(unlist(lapply(axes, range)))))
@@ -56,8 +58,11 @@ draw_sources <- function(fit, time, level, aspect) {
   plane <- plane_of(fit)
   for (field in fields[wanted]) {
     atoms <- field_atoms(field, fit)
-    strength <- abs(atoms$coefficient) * if (is.na(level)) 1 else c(atoms[[paste("loading", level)]], 1)[seq_len(nrow(atoms))]
-    if (!is.null(time)) strength <- strength * exp(-abs(as_numbers(time[1], "`time`", 1) - as.numeric(atoms$location)) / atoms$width)
+    loading <- atoms[[paste("loading", level)]]
+    strength <- abs(atoms$coefficient) * if (is.null(loading)) 1 else loading
+    if (!is.null(time)) {
+      strength <- strength * exp(-abs(as_numbers(time[1], "`time`", 1) - as.numeric(atoms$location)) / atoms$width)
+    }
     shown <- which(atoms$draw %in% even_rows(draws_per_chain(fit), 5) & atoms$radius < plane[[1]]$scale / 4)
     shown <- utils::head(shown[order(-strength[shown])], 150)
     if (length(shown) == 0) next

@@ -43,7 +43,10 @@ plot.lark_series <- function(x, type = "series", newdata = NULL, site = 1, pollu
 # The levels of the mark that are to be shown, or one NA if there is no mark.
 chosen_marks <- function(fit, pollutant) {
   levels <- series_marks(fit)$levels
-  if (is.null(levels)) NA else if (is.null(pollutant)) levels else vapply(pollutant, check_choice, "", levels, "pollutant")
+  if (is.null(levels)) {
+    return(NA)
+  }
+  if (is.null(pollutant)) levels else vapply(pollutant, check_choice, "", levels, "pollutant")
 }
 
 # The rows of a frame for one site and one pollutant, in order of time.

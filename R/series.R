@@ -96,8 +96,9 @@ read_series <- function(formula, data, extras) {
 # The predictors' variables once for each pollutant, then the pollutant and its reading.
 stack_pollutants <- function(formula, data, names = all.vars(formula[[3]])) {
   responses <- as.list(formula[[2]])[-1]
-  labels <- vapply(responses, function(response) if (is.name(response)) as.character(response) else deparse1(response), "")
-  labels <- make.unique(unname(if (is.null(names(labels))) labels else ifelse(nzchar(names(labels)), names(labels), labels)))
+  labels <- vapply(unname(responses), deparse1, "")
+  given <- c(names(responses), character(length(labels)))[seq_along(labels)]
+  labels <- make.unique(ifelse(nzchar(given), given, labels))
   value <- function(expression) as_data_error(eval(expression, data, environment(formula)))
   values <- lapply(responses, value)
   rows <- seq_along(values[[1]])
@@ -112,7 +113,9 @@ stack_pollutants <- function(formula, data, names = all.vars(formula[[3]])) {
 survey_time <- function(time, name) {
   time <- sort(unique(as_numbers(time, ticked(name), seq_along(time))))
   if (length(time) < 3) {
-    abort("data", "A series needs complete rows at 3 or more distinct times, and ", ticked(name), " has ", length(time), ".")
+    abort(
+      "data", "A series needs complete rows at 3 or more distinct times, and ", ticked(name), " has ", length(time), "."
+    )
   }
   list(step = stats::median(diff(time)), span = diff(range(time)))
 }

@@ -37,7 +37,9 @@ source_draws <- function(fit) {
       columns$stretch <- own("part1.shared2") / scale("wind")
     }
     kinds <- mark_kinds(fit, component)
-    columns[paste("share", kinds, recycle0 = TRUE)] <- lapply(seq_along(kinds), function(i) own(paste0("part2.trait1.cell", i)))
+    columns[paste("share", kinds, recycle0 = TRUE)] <- lapply(
+      seq_along(kinds), function(i) own(paste0("part2.trait1.cell", i))
+    )
     stats::setNames(columns, paste(names(columns), "in", component$label, recycle0 = TRUE))
   }
   bind_columns(fit, do.call(c, lapply(Filter(is_sources, fit$components), one_field)))

@@ -70,7 +70,10 @@ new_sources <- function(component, frame) {
     cycle = harmonic_inputs(frame, component$columns, component$cycle)
   )
   space <- c(
-    list(name = "sources", pollutants = length(unlist(lapply(parts$mark, `[[`, "levels"))), effects = length(c(parts$by, parts$cycle))),
+    list(
+      name = "sources", pollutants = length(unlist(lapply(parts$mark, `[[`, "levels"))),
+      effects = length(c(parts$by, parts$cycle))
+    ),
     axis$space[-1], plane_settings(frame, plane), disperses = disperses,
     if (is_carried) list(carry = c(1e-3, 1) / axis$spacing, stretch = c(0.05, 5))
   )
@@ -113,9 +116,8 @@ wind_inputs <- function(frame, columns) {
   list(component("eastward wind", 0.5), component("northward wind", 0))
 }
 
-# Calm air has no direction, so there it may be missing.
+# Calm air has no direction, so in a new row it may be missing.
 wind_component <- function(frame, input) {
   speed <- input_numbers(frame, input)
-  direction <- as_numbers(frame[[input$partner]], ticked(input$partner), rownames(frame))
-  ifelse(speed == 0, 0, -speed * cospi(direction / 180 - input$lag))
+  ifelse(speed == 0, 0, -speed * cospi(partner_numbers(frame, input) / 180 - input$lag))
 }

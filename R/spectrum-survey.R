@@ -23,7 +23,8 @@ survey_spectrum <- function(mz, y, resolution) {
   long_run <- dispersion * (1 + correlation) / (1 - correlation)^2
   errors <- sqrt(long_run * baseline[at] * spacings * widths / sqrt(pi)) / reference
   list(
-    correlation = correlation, points = n, range = range(mz), knots = mz[at], spacings = spacings, widths = widths, reference = reference,
+    correlation = correlation, points = n, range = range(mz), knots = mz[at], spacings = spacings, widths = widths,
+    reference = reference,
     sd = diff(log(resolution)) / 4, faintest = stats::median(errors), level = stats::median(baseline),
     smooth = min(0.25 * diff(range(mz)), max(0.008 * diff(range(mz)), 5 * widths)),
     tallest = max((y - baseline) * stats::approx(mz[at], widths, mz)$y) / reference
@@ -45,5 +46,6 @@ rough_resolution <- function(mz, excess) {
     score[abs(seq_along(mz) - apex) <= 2 * diff(ends)] <- 0
   }
   found <- found[found > 0 & is.finite(found)]
-  if (length(found) > 0) stats::quantile(found, 0.7, names = FALSE) else stats::median(mz) / (15 * stats::median(diff(mz)))
+  if (length(found) == 0) found <- stats::median(mz) / (15 * stats::median(diff(mz)))
+  stats::quantile(found, 0.7, names = FALSE)
 }

@@ -63,7 +63,8 @@ lark_spectrum <- function(formula, data = NULL, resolution = NULL, shapes = c("g
 check_saturation <- function(saturation) if (identical(saturation, Inf)) Inf else check_between(saturation)
 
 check_resolution <- function(resolution) {
-  if (length(resolution) == 1) check_between(resolution) * c(0.8, 1.25) else if (!is.null(resolution)) check_range(resolution)
+  if (length(resolution) == 1) resolution <- check_between(resolution) * c(0.8, 1.25)
+  if (!is.null(resolution)) check_range(resolution)
 }
 
 # One formula, and a data frame for each spectrum.

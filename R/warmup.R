@@ -8,19 +8,26 @@ warm_up <- function(fit, rows, cores, report) {
   rounds <- diff(round(seq(founding, fit$run$warmup, length.out = 6)))
   for (round in which(rounds > 0)) {
     phase <- if (fit$run$sweeps == founding) "settling" else "adapting"
-    data <- round_data(fit, rows, round)
-    moves <- fit$run$moves
-    fit$run$moves <- moves * sqrt(length(sampler_data(fit, rows)$y) / length(data$y))
-    fit <- advance(fit, data, rounds[round], phase, fit$run$sweeps, ceiling(rounds[round] / 100), cores, report)
-    fit$run$moves <- moves
-    if (fit$run$prior_only) next
-    if (is.null(fit$control$passes) && rounds[round] >= 10) fit$run$passes <- choose_passes(fit, data, cores)
-    if (fit$run$sweeps == fit$run$warmup) break
+    fit <- run_round(fit, rows, round, rounds[round], phase, cores, report)
+    if (fit$run$prior_only || fit$run$sweeps == fit$run$warmup) next
     if (!is.null(fit$bins)) fit$bins <- refine_bins(fit, rows, cores)
     if (!is.null(fit$noise)) {
-      fit <- learn_noise(fit, data, cores)
+      fit <- learn_noise(fit, rows, cores)
       rows <- training_rows(fit)
     }
+  }
+  fit
+}
+
+# A round on fewer rows makes more moves.
+run_round <- function(fit, rows, round, sweeps, phase, cores, report) {
+  data <- round_data(fit, rows, round)
+  moves <- fit$run$moves
+  if (has_table(fit)) fit$run$moves <- moves * sqrt(length(rows$y) / length(data$y))
+  fit <- advance(fit, data, sweeps, phase, fit$run$sweeps, ceiling(sweeps / 100), cores, report)
+  fit$run$moves <- moves
+  if (is.null(fit$control$passes) && !fit$run$prior_only && sweeps >= 10) {
+    fit$run$passes <- choose_passes(fit, data, cores)
   }
   fit
 }

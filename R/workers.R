@@ -23,7 +23,8 @@ lark_combine <- function(...) {
   }
   fits <- unname(lapply(fits, check_fit))
   traits <- list(
-    data = function(fit) fit$frame, models = function(fit) c(fit[c("model", "inputs", "family")], fit$run["prior_only"]),
+    data = function(fit) fit$frame,
+    models = function(fit) c(fit[c("model", "inputs", "family")], fit$run["prior_only"]),
     "numbers of draws" = draws_per_chain
   )
   for (trait in names(traits)) {
@@ -68,7 +69,8 @@ map_workers <- function(tasks, work, ..., keep = identity) {
     salvage$finished <- keep(replace(results, is_lost, list(NULL)))
     abort(
       "worker", "A worker was lost, and with it ", sum(is_lost), " of ", counted(length(tasks), "task"), ". ",
-      if (!is.null(salvage$finished)) "`lark_finished()` gives the rest. ", "Set the `future::plan()` again to go on.\n",
+      if (!is.null(salvage$finished)) "`lark_finished()` gives the rest. ",
+      "Set the `future::plan()` again to go on.\n",
       conditionMessage(results[is_lost][[1]]),
       data = list(finished = salvage$finished)
     )

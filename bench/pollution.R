@@ -17,7 +17,10 @@ forecast <- function(one) {
 }
 
 windows <- function(site, year, starts) {
-  cases <- Filter(function(one) min(colMeans(!is.na(cbind(one$train$pm10, one$test$pm10)))) > 0.8, lapply(starts, pm10_case, site, year))
+  cases <- Filter(
+    function(one) min(colMeans(!is.na(cbind(one$train$pm10, one$test$pm10)))) > 0.8,
+    lapply(starts, pm10_case, site, year)
+  )
   c(rowMeans(sapply(cases, forecast)), windows = length(cases))
 }
 

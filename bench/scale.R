@@ -2,7 +2,9 @@
 
 source("bench/common.R")
 
-peak_megabytes <- function() as.numeric(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) / 1000
+peak_megabytes <- function() {
+  as.numeric(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))) / 1000
+}
 
 wave <- function(x) 4 * sin(9 * x) * exp(-x) + 3 * (x > 0.62) + 5 * exp(-abs(x - 0.3) / 0.004)
 
@@ -20,7 +22,9 @@ friedman <- function(method) {
   run <- timed(if (method == "lark") {
     predict(lark(y ~ ., train, seed = 1), x[1:1000, ])
   } else {
-    fit <- dbarts::bart2(y ~ ., train, test = x[1:1000, ], n.threads = 1L, verbose = FALSE, keepTrainingFits = FALSE, combineChains = TRUE)
+    fit <- dbarts::bart2(
+      y ~ ., train, test = x[1:1000, ], n.threads = 1L, verbose = FALSE, keepTrainingFits = FALSE, combineChains = TRUE
+    )
     colMeans(fit$yhat.test)
   })
   c(seconds = run$seconds, error = mean((run$value - truth[1:1000])^2))

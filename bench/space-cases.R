@@ -48,15 +48,20 @@ kriging <- function(train, test) {
   }
   sites <- unique(train[c("site", "east", "north")])
   steps <- seq(0, max(train$step))
-  grid <- data.frame(y = train$y[match(paste(sites$site, rep(steps, each = nrow(sites))), paste(train$site, train$step))])
+  grid <- data.frame(
+    y = train$y[match(paste(sites$site, rep(steps, each = nrow(sites))), paste(train$site, train$step))]
+  )
   full <- spacetime::STFDF(sp::SpatialPoints(sites[-1]), as_days(steps), grid)
   extent <- max(dist(sites[-1]))
-  sample <- gstat::variogramST(y ~ 1, full, tlags = 0:5, cutoff = extent * 0.7, width = extent / 12, progress = FALSE, na.omit = TRUE)
+  sample <- gstat::variogramST(
+    y ~ 1, full, tlags = 0:5, cutoff = extent * 0.7, width = extent / 12, progress = FALSE, na.omit = TRUE
+  )
   part <- function(range) gstat::vgm(var(train$y) / 3, "Exp", range, var(train$y) / 30)
   start <- gstat::vgmST("sumMetric", space = part(extent), time = part(3), joint = part(extent), stAni = extent / 3)
   model <- gstat::fit.StVariogram(
     sample, start,
-    fit.method = 6, lower = c(0, 0.1, 0, 0, 0.1, 0, 0, 0.1, 1e-4, 0.1), control = list(parscale = gstat::extractPar(start))
+    fit.method = 6, lower = c(0, 0.1, 0, 0, 0.1, 0, 0, 0.1, 1e-4, 0.1),
+    control = list(parscale = gstat::extractPar(start))
   )
   block <- function(rows) {
     near <- train[train$step >= min(rows$step) - 3 & train$step <= max(rows$step) + 3, ]

@@ -13,7 +13,9 @@ measure <- function(name, fold) {
   fit <- timed(lark_series(pm10 ~ time, one$train, space = ~ east + north, seed = fold))$value
   draws <- t(rstantools::posterior_predict(fit, one$test))
   peer <- lapply(one, for_peers, networks[[name]])
-  peers <- lapply(list(kriging = kriging, mgcv = smoother), function(method) lognormal_draws(method(peer$train, peer$test)))
+  peers <- lapply(
+    list(kriging = kriging, mgcv = smoother), function(method) lognormal_draws(method(peer$train, peer$test))
+  )
   c(
     vapply(c(list(lark = draws), peers), crps, 1, one$test$pm10),
     covered = mean(abs(rowMeans(draws < one$test$pm10) - 0.5) < 0.45)

@@ -12,7 +12,10 @@ simulated <- function(name, rep) {
   empty <- correlated_spectrum(rep, if (name == "yardstick") 0 else as.numeric(name), 0)
   c(peak_score(one$truth, called(intensity ~ mz, one$spectrum)), empty = nrow(called(intensity ~ mz, empty$spectrum)))
 }
-show("150 simulated peaks, by the noise's correlation", average(c("yardstick", "0.6", "0.85"), replicate_count(5), simulated))
+show(
+  "150 simulated peaks, by the noise's correlation",
+  average(c("yardstick", "0.6", "0.85"), replicate_count(5), simulated)
+)
 
 data("fiedler2009subset", package = "MALDIquant")
 pair <- function(name, rep) {
@@ -25,7 +28,9 @@ show("Replicate pairs", average(c("lark", "MALDIquant"), replicate_count(8), pai
 standard <- called(intensity ~ index, read.csv(file.path(data_dir, "protein_standard.csv.gz")))
 apexes <- na.omit(read.csv(file.path(data_dir, "protein_standard_truth.csv"))$index_apex)
 nearest <- standard[vapply(apexes, function(apex) which.min(abs(standard$mz - apex)), 1L), ]
-show("The protein standard", cbind(probability = nearest$probability, "distance, %" = 100 * abs(nearest$mz / apexes - 1)))
+show(
+  "The protein standard", cbind(probability = nearest$probability, "distance, %" = 100 * abs(nearest$mz / apexes - 1))
+)
 
 seconds <- function(spectrum) {
   table <- data.frame(x = MALDIquant::mass(spectrum), y = MALDIquant::intensity(spectrum))

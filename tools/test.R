@@ -1,4 +1,4 @@
-# Runs the Rust tests and the R tests, and ends with their joint count.
+# Runs the Rust tests and the R tests but those of tools/test-ecosystem.R, and ends with their joint count.
 
 cargo <- suppressWarnings(system2(
   "cargo", c("test --manifest-path src/rust/Cargo.toml --locked -p lark-core"),
@@ -11,7 +11,8 @@ rust_failed <- max(count("FAILED"), !is.null(attr(cargo, "status")))
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
-  package = "lark", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+  filter = "ecosystem", invert = TRUE, package = "lark", load_package = "installed", reporter = "summary",
+  stop_on_failure = FALSE
 ))
 # Here every suggested package is present, so a skip or a stray warning is a failure too.
 bad <- results$failed > 0 | results$error | results$skipped | results$warning > 0

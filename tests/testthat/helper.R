@@ -84,7 +84,7 @@ quick_series <- briefly(lark_series)
 # A fit of each kind, for what every fit must do. Each comes with some new rows.
 fits_of_each_kind <- function() {
   flowers <- iris[c(TRUE, FALSE), ]
-  cars <- transform(mtcars[c("am", "wt", "hp")], am = factor(am, labels = c("auto", "manual")))
+  cars <- cbind(am = factor(mtcars$am, labels = c("auto", "manual")), mtcars[c("wt", "hp")])
   spectrum <- toy_spectrum(n = 300)
   series <- toy_series(96)[-2]
   list(

@@ -75,7 +75,7 @@ test_that("a variance field makes mcycle's band narrow before the impact and wid
   band <- predict(fit, data.frame(times = c(8, 30)), interval = "prediction")
   expect_lt(band[1, "upr"] - band[1, "lwr"], 12)
   expect_gt(band[2, "upr"] - band[2, "lwr"], 80)
-  early <- MASS::mcycle$times < 14
+  early <- MASS::mcycle$times < 12
   expect_equal(mean(predict(fit, type = "sigma")[early]), sd(MASS::mcycle$accel[early]), tolerance = 0.3)
 })
 

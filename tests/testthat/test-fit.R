@@ -46,3 +46,34 @@ test_that("fits saved in format 1 open, predict as they did, and can be extended
   expect_equal(lapply(saved$fits, predict, saved$data), saved$predictions)
   for (fit in saved$fits) expect_equal(nrow(as.data.frame(lark_extend(fit, 2))), 5)
 })
+
+test_that("fits of each kind saved in format 2 open, predict as they did, and can be extended", {
+  for (saved in readRDS(test_path("fixtures", "format-2.rds"))) {
+    expect_equal(predict(saved$fit, saved$new, interval = "credible"), saved$prediction)
+    expect_equal(nrow(as.data.frame(lark_extend(saved$fit, 2))), 5)
+  }
+})
+
+test_that("random damage to any kind of fit gives an error or a result, and never a crash", {
+  withr::local_seed(1)
+  damage <- function(x) {
+    if (!is.list(x) || length(x) == 0) {
+      return(
+        if (is.numeric(x) && length(x) > 0) replace(x, sample.int(length(x), 1), sample(c(-1, 0, 1e9, 1e300, NA), 1))
+      )
+    }
+    place <- sample.int(length(x), 1)
+    replace(x, place, list(damage(x[[place]])))
+  }
+  outcomes <- unlist(lapply(rep(each_kind, 40), function(one) {
+    part <- sample(c("model", "chains"), 1)
+    one$fit[[part]] <- damage(one$fit[[part]])
+    setTimeLimit(elapsed = 20, transient = TRUE)
+    on.exit(setTimeLimit())
+    tryCatch(
+      suppressWarnings(class(list(predict(one$fit, one$new), lark_extend(one$fit, 1)))),
+      error = function(error) if (grepl("time limit", conditionMessage(error))) "hang" else "error"
+    )
+  }))
+  expect_setequal(outcomes, c("list", "error"))
+})

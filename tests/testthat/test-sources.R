@@ -12,7 +12,8 @@ plume_values <- function(atoms, at, carry = 0, stretch = 0) {
 }
 
 sources <- data.frame(
-  location = c(12, 30, 47), east = c(3, 7, 5), north = c(4, 6, 3), radius = 1.3, width = 4, rise = 0.3, coefficient = 120
+  location = c(12, 30, 47), east = c(3, 7, 5), north = c(4, 6, 3), radius = 1.3, width = 4, rise = 0.3,
+  coefficient = 120
 )
 air <- expand.grid(x = seq(0, 10, 2), y = seq(0, 10, 2), time = 1:60)
 air <- transform(air, ws = 2 + sin(time / 3), wd = 250 + 70 * sin(time / 8))
@@ -57,7 +58,9 @@ test_that("a purely spatial field of counts works in degrees, across the date li
 
 test_that("marks, covariates and cycles are open to formulas", {
   long <- with(toy_series(96), data.frame(time, y = c(pm10, co), gas = rep(c("pm10", "co"), each = 96), z = sin(1:192)))
-  own <- quick(y ~ field(time, mark = gas, by = z, cycle = "1 day", name = "air"), long, "gamma", "episode", Gamma("identity"))
+  own <- quick(
+    y ~ field(time, mark = gas, by = z, cycle = "1 day", name = "air"), long, "gamma", "episode", Gamma("identity")
+  )
   expect_true(all(c("shape of co", "effect of z in air", "share shared in air") %in% names(as.data.frame(own))))
   expect_equal(mean(fitted(own)[97:192]), mean(long$y[97:192]), tolerance = 0.1)
   expect_equal(lark_inclusion(own)$term, c("time", "gas", "z"))

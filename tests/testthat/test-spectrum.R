@@ -5,7 +5,9 @@ holds <- function(peaks, name, truth) all(peaks[[paste0(name, "_lwr")]] < truth 
 
 test_that("peaks are found and measured, overlapping ones too", {
   peaks <- lark_peaks(fit, level = 0.998)
-  expect_named(peaks, c("probability", paste0(rep(c("mz", "area", "height", "resolution"), each = 3), c("", "_lwr", "_upr"))))
+  expect_named(
+    peaks, c("probability", paste0(rep(c("mz", "area", "height", "resolution"), each = 3), c("", "_lwr", "_upr")))
+  )
   expect_equal(nrow(peaks), 3)
   expect_true(holds(peaks, "mz", toy_peaks$mz))
   expect_true(holds(peaks, "area", toy_peaks$area))
@@ -39,7 +41,9 @@ test_that("noise gives no peaks, even if it is correlated", {
 test_that("a long tail is not called as further peaks", {
   tailed <- toy_spectrum(toy_peaks[0, ])
   u <- (tailed$mz - 2200) / ifelse(tailed$mz > 2200, 4.5, 3)
-  tailed$intensity <- tailed$intensity + withr::with_seed(1, rgamma(900, 1000 * (0.6 * exp(-0.7 * u^2) + 0.4 / (1 + u^2)), 1 / 2))
+  tailed$intensity <- tailed$intensity + withr::with_seed(
+    1, rgamma(900, 1000 * (0.6 * exp(-0.7 * u^2) + 0.4 / (1 + u^2)), 1 / 2)
+  )
   expect_equal(lark_peaks(lark_spectrum(intensity ~ mz, tailed, seed = 1))$mz, 2200, tolerance = 3e-4)
 })
 
@@ -49,7 +53,9 @@ test_that("zeros and saturated readings are censored, and padding is left out", 
   clipped <- rbind(clipped, data.frame(mz = 2400 + 1:60, intensity = 7))
   censored <- lark_spectrum(intensity ~ mz, clipped, seed = 1)
   expect_equal(nobs(censored), 900)
-  expect_output(print(censored), paste(sum(clipped$intensity == 0), "readings below the detection limit .*saturation \\(300"))
+  expect_output(
+    print(censored), paste(sum(clipped$intensity == 0), "readings below the detection limit .*saturation \\(300")
+  )
   expect_equal(lark_peaks(censored)$area, toy_peaks$area, tolerance = 0.1)
 })
 

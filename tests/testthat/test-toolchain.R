@@ -1,8 +1,8 @@
 # Every method for another package's generic, on every kind of fit.
-for_each_kind <- function(what, packages, check) {
-  test_that(what, {
-    lapply(packages, skip_if_not_installed)
-    for (kind in names(each_kind)) check(each_kind[[kind]]$fit, each_kind[[kind]]$new, kind)
+for_each_kind <- function(what, packages, check, kinds = get("each_kind")) {
+  testthat::test_that(what, {
+    lapply(packages, testthat::skip_if_not_installed)
+    for (kind in names(kinds)) check(kinds[[kind]]$fit, kinds[[kind]]$new, kind)
   })
 }
 
@@ -11,8 +11,8 @@ for_each_kind("posterior and coda keep the chains apart", "coda", function(fit, 
   expect_equal(draws$.chain, as.data.frame(fit)$chain)
   name <- posterior::variables(draws)[2]
   expect_equal(draws[[name]], as.data.frame(fit)[[name]])
-  for (as in c(posterior::as_draws_array, posterior::as_draws_list, posterior::as_draws_matrix, posterior::as_draws_rvars)) {
-    expect_equal(posterior::nchains(as(fit)), 2)
+  for (format in paste0("as_draws_", c("array", "list", "matrix", "rvars"))) {
+    expect_equal(posterior::nchains(getExportedValue("posterior", format)(fit)), 2)
   }
   expect_equal(as.vector(coda::as.mcmc.list(fit)[[2]][, name]), draws[[name]][16:30])
 })
@@ -34,7 +34,10 @@ test_that("log_lik() is each family's density in the data's units, with weights 
   data <- transform(toy_data(30), w = rep(1:3, 10), o = x / 4, count = rep(c(0, 3, 1, 7, 2), 6), y = 50 * exp(y))
   check <- function(fit, density) {
     means <- predict(fit, summary = FALSE)[3, ]
-    expect_equal(rstantools::log_lik(fit)[3, ], with(c(data, as.data.frame(fit)[3, ], list(mu = means)), eval(density)), tolerance = 1e-6, ignore_attr = TRUE)
+    expect_equal(
+      rstantools::log_lik(fit)[3, ], with(c(data, as.data.frame(fit)[3, ], list(mu = means)), eval(density)),
+      tolerance = 1e-6, ignore_attr = TRUE
+    )
   }
   weighted <- function(formula, family, ...) quick(formula, data, family = family, weights = w, offset = o, ...)
   check(weighted(y ~ x, "gaussian"), quote(dnorm(y, mu, sigma / sqrt(w), log = TRUE)))
@@ -44,10 +47,17 @@ test_that("log_lik() is each family's density in the data's units, with weights 
   check(weighted(count ~ x, "poisson"), quote(dpois(count * w, mu * w, log = TRUE)))
   check(quick(count ~ x, data, "gamma", family = poisson("identity")), quote(dpois(count, mu, log = TRUE)))
   check(weighted(count ~ x, "negative_binomial"), quote(dnbinom(count * w, size * w, mu = mu * w, log = TRUE)))
-  for (link in c("probit", "logit")) check(quick(cbind(count, 7 - count) ~ x, data, family = binomial(link)), quote(dbinom(count, 7, mu, log = TRUE)))
+  for (link in c("probit", "logit")) check(
+    quick(cbind(count, 7 - count) ~ x, data, family = binomial(link)), quote(dbinom(count, 7, mu, log = TRUE))
+  )
   check(
     quick(y ~ x, data, "gamma", family = "intensity", weights = w, detection_limit = 70),
-    quote(ifelse(y < 70, pgamma(70, w * mu / dispersion, w / dispersion, log.p = TRUE), dgamma(y, w * mu / dispersion, w / dispersion, log = TRUE)))
+    quote(
+      ifelse(
+        y < 70, pgamma(70, w * mu / dispersion, w / dispersion, log.p = TRUE),
+        dgamma(y, w * mu / dispersion, w / dispersion, log = TRUE)
+      )
+    )
   )
   classes <- each_kind$classes
   chances <- predict(classes$fit, classes$new, summary = FALSE)
@@ -64,7 +74,9 @@ for_each_kind("loo, waic and kfold estimate the same thing", "loo", function(fit
 test_that("loo_compare() prefers the better model", {
   skip_if_not_installed("loo")
   fits <- list(good = toy_fit, stiff = lark(y ~ x, toy, "normal", kernel_gaussian(width = 2), seed = 1))
-  first <- function(table) if (is.null(as.data.frame(table)$model)) rownames(table)[1] else as.data.frame(table)$model[1]
+  first <- function(table) {
+    if (is.null(as.data.frame(table)$model)) rownames(table)[1] else as.data.frame(table)$model[1]
+  }
   expect_equal(first(loo::loo_compare(suppressWarnings(lapply(fits, loo::loo)))), "good")
   expect_equal(first(loo::loo_compare(suppressWarnings(lapply(fits, loo::kfold, folds = rep(1:3, 40))))), "good")
 })

@@ -1,7 +1,7 @@
 # Two R processes on loopback, until the calling test ends.
 local_cluster <- function(env = parent.frame()) {
-  skip_on_cran()
-  skip_if_not_installed("future")
+  testthat::skip_on_cran()
+  testthat::skip_if_not_installed("future")
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
   cluster <- parallel::makeCluster(2)
   future::plan(future::cluster, workers = cluster)
@@ -16,7 +16,10 @@ test_that("chains, folds and batches on a cluster give the draws of a local run"
   spectra <- list(toy_spectrum(n = 300), toy_spectrum(n = 300, seed = 2))
   work <- function() {
     fit <- quick(y ~ x, toy, chains = 3)
-    list(lark_extend(fit, 2)$chains, loo::kfold(fit, folds = rep(1:3, 40)), lapply(quick_spectrum(intensity ~ mz, spectra), `[[`, "chains"))
+    list(
+      lark_extend(fit, 2)$chains, loo::kfold(fit, folds = rep(1:3, 40)),
+      lapply(quick_spectrum(intensity ~ mz, spectra), `[[`, "chains")
+    )
   }
   local <- work()
   cluster <- local_cluster()
@@ -28,7 +31,14 @@ test_that("a lost worker gives an error that keeps the finished chains", {
   fit <- quick(y ~ x, toy)
   whole <- lark_extend(fit, 3)
   cluster <- local_cluster()
-  parallel::clusterEvalQ(cluster, suppressMessages(trace("await", where = asNamespace("lark"), print = FALSE, quote(if (request$schedule$first_chain == 1) quit("no")))))
+  parallel::clusterEvalQ(
+    cluster,
+    suppressMessages(
+      trace(
+        "await", where = asNamespace("lark"), print = FALSE, quote(if (request$schedule$first_chain == 1) quit("no"))
+      )
+    )
+  )
   error <- expect_error(lark_extend(fit, 3), "1 of 2 tasks", class = "lark_error_worker")
   expect_identical(error$finished$chains, whole$chains[1])
   expect_identical(lark_finished(), error$finished)

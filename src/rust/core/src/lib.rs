@@ -20,6 +20,8 @@ mod work;
 pub use dictionary::unit_shape;
 pub use error::{Error, Result};
 pub use model::{Design, Draw, DrawTable, Field, Model, Moments};
+#[doc(hidden)]
+pub use numeric::{elementary::exp, vector};
 pub use prediction::{Quantity, Request, Summary, predict};
 pub use prior::log_density;
 pub use sampler::{ChainRun, ChainState, Effort, Phase, Schedule, Tally, sample};

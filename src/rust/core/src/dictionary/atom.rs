@@ -1,7 +1,5 @@
 //! A point ω of the dictionary, and a jump (β, ω) of the random measure.
 
-use arrayvec::ArrayVec;
-
 /// The most shape parameters that a generator may have.
 pub const SHAPES: usize = 3;
 
@@ -14,7 +12,7 @@ pub struct Atom {
     pub width: f64,
     pub shape: [f64; SHAPES],
     /// Over several predictors, the parts of which it is made.
-    pub factors: ArrayVec<Factor, { Atom::MOST_FACTORS }>,
+    pub factors: Vec<Factor>,
 }
 
 /// One variable's part in an atom: a curve if the variable is numeric, else a set of levels.
@@ -53,7 +51,7 @@ impl Atom {
 
     /// An atom of one predictor.
     pub fn plain(generator: usize, location: f64, width: f64, shape: [f64; SHAPES]) -> Self {
-        Self { generator, location, width, shape, factors: ArrayVec::new() }
+        Self { generator, location, width, shape, factors: Vec::new() }
     }
 
     /// +1 in the upper half of the data and -1 in the lower: the side on which a step is one.

@@ -15,6 +15,8 @@ pub struct Mixture {
     pub(super) parts: Vec<Habits>,
     /// Values that all atoms of the field share.
     pub(super) common: Vec<f64>,
+    /// Whether this is no prior but a proposal for births, which the data may guide.
+    pub(super) is_proposal: bool,
 }
 
 /// What the data teach about one generator's atoms. Its dictionary gives the parts their meaning.
@@ -28,7 +30,7 @@ pub struct Habits {
 
 impl Mixture {
     pub(super) fn new(generators: Weights, habits: Vec<Habits>) -> Self {
-        Self { generators, habits, parts: Vec::new(), common: Vec::new() }
+        Self { generators, habits, parts: Vec::new(), common: Vec::new(), is_proposal: false }
     }
 
     pub(super) fn update_generators(&mut self, jumps: &[Jump], rng: &mut Rng) {
@@ -76,7 +78,7 @@ impl Mixture {
         }
     }
 
-    /// This mixture with `share` of each set of weights spread evenly.
+    /// A proposal: this mixture with `share` of each set of weights spread evenly.
     pub fn flattened(&self, share: f64) -> Self {
         let flatten = |habits: &Habits| Habits {
             traits: habits.traits.iter().map(|law| law.flattened(share)).collect(),
@@ -87,6 +89,7 @@ impl Mixture {
             habits: self.habits.iter().map(flatten).collect(),
             parts: self.parts.iter().map(flatten).collect(),
             common: self.common.clone(),
+            is_proposal: true,
         }
     }
 }

@@ -114,20 +114,14 @@ pub trait Dictionary: Send + Sync {
         region::EVERYWHERE
     }
 
-    /// How far an atom that misses the data can reach from its location, if there are such atoms.
-    fn reach(&self) -> Option<f64> {
-        None
+    /// Whether the first input is an axis along which there are atoms that miss the data.
+    fn extends(&self) -> bool {
+        false
     }
 
-    /// Draws the atoms located in [start, start + 1) whose support misses the data, at the
-    /// intensity per unit of x that a total `mass` implies.
-    fn draw_beyond(
-        &self,
-        _mixture: &Mixture,
-        _mass: f64,
-        _start: f64,
-        _rng: &mut Rng,
-    ) -> Vec<Atom> {
+    /// Draws one tile of those, at the intensity per unit of x that a total `mass` implies. The data's
+    /// tile is number zero, and the atoms of any other are zero within |`tile`| - 1 of the data.
+    fn draw_beyond(&self, _mixture: &Mixture, _mass: f64, _tile: f64, _rng: &mut Rng) -> Vec<Atom> {
         Vec::new()
     }
 }

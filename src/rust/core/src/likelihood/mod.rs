@@ -101,6 +101,12 @@ pub trait Family: Send + Sync {
     /// A new observation, in the data's units.
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64;
 
+    /// If the mean is a + b η and an observation adds c times a standard normal over the root of the
+    /// weight, gives [a, b, c]. Whole rows can then be predicted by vector code.
+    fn affine(&self, _theta: &[f64]) -> Option<[f64; 3]> {
+        None
+    }
+
     /// The true value of a censored reading, for the families that allow those.
     fn impute(&self, _theta: &[f64], _eta: f64, reading: Reading, _rng: &mut Rng) -> f64 {
         reading.y

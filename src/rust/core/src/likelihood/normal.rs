@@ -159,6 +159,15 @@ impl Family for Normal {
         self.restore(eta[0] + self.scale(theta, eta) * noise.normal / (weight * latent).sqrt())
     }
 
+    fn affine(&self, theta: &[f64]) -> Option<[f64; 3]> {
+        let [centre, scale] = self.units;
+        (!self.is_log && self.degrees.is_none() && self.floor.is_none()).then_some([
+            centre,
+            scale,
+            scale * theta[0],
+        ])
+    }
+
     fn log_likelihood(
         &self,
         theta: &[f64],

@@ -7,12 +7,12 @@ use crate::model::{Design, Draw, Model};
 use crate::numeric::random;
 use crate::work::Progress;
 
-/// How far from the data a row or an atom may lie, in ranges of the data.
+/// How far from the data a row may lie, in ranges of the data.
 const FARTHEST: f64 = 1e5;
 
 /// For each draw, the jumps of field `k` that miss the data and reach a row of the design.
 ///
-/// The axis is cut into unit tiles. Each has its own stream for each draw, so a row's prediction
+/// The axis is cut into tiles. Each has its own stream for each draw, so a row's prediction
 /// repeats and does not depend on the other rows.
 pub fn outer_jumps(
     model: &Model,
@@ -23,12 +23,14 @@ pub fn outer_jumps(
     progress: &Progress,
 ) -> Result<Vec<Vec<Jump>>> {
     let field = &model.fields[k];
-    let Some(reach) = field.dictionary.reach() else { return Ok(vec![Vec::new(); draws.len()]) };
+    if !field.dictionary.extends() {
+        return Ok(vec![Vec::new(); draws.len()]);
+    }
     let (first, last) =
         design.inputs.column(field.input).fold((0.0f64, 1.0f64), |(a, b), &x| (a.min(x), b.max(x)));
-    ensure(last - first + reach < FARTHEST, "a row lies too far beyond the data")?;
-    let below = (first < 0.0).then(|| (first - reach).floor() as i64..=-1);
-    let above = (last > 1.0).then(|| 1..=(last + reach).floor() as i64);
+    ensure(last - first < FARTHEST, "a row lies too far beyond the data")?;
+    let below = (first < 0.0).then(|| first.floor() as i64..=-1);
+    let above = (last > 1.0).then(|| 1..=last.floor() as i64);
     let of_draw = |(draw, number): (&Draw, u64)| {
         let (draw, mut jumps) = (&draw.fields[k], Vec::new());
         for tile in below.iter().chain(&above).cloned().flatten() {

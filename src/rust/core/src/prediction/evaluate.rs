@@ -1,6 +1,6 @@
 //! The value of every draw at a batch of rows.
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Axis};
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -76,6 +76,11 @@ impl<'a> Evaluator<'a> {
                 (first..first + count).for_each(|i| self.add_linear(i, rows, &mut values));
                 return Ok(with_mean(values));
             }
+            Quantity::Mean(0) | Quantity::Observation
+                if family.affine(&self.draws[0].family).is_some() =>
+            {
+                return self.affine_values(rows);
+            }
             _ => (0..family.predictors())
                 .map(|predictor| self.link(predictor, rows))
                 .collect::<Result<Vec<_>>>()?,
@@ -117,6 +122,27 @@ impl<'a> Evaluator<'a> {
         Ok((respond(&observe), mean))
     }
 
+    /// The same where the family is [affine](crate::likelihood::Family::affine).
+    fn affine_values(&self, rows: &[usize]) -> Result<(Array2<f64>, Array1<f64>)> {
+        let maps = self.draws.iter().filter_map(|draw| self.model.family.affine(&draw.family));
+        let mut values = self.link(0, rows)?;
+        for (mut values, [centre, scale, _]) in values.rows_mut().into_iter().zip(maps.clone()) {
+            values.mapv_inplace(|eta| centre + scale * eta);
+        }
+        let mean = summary::mean(&values);
+        if self.request.quantity == Quantity::Observation {
+            let spreads: Array1<f64> =
+                rows.iter().map(|&row| self.design.weights[row].sqrt().recip()).collect();
+            for ((mut values, [.., sigma]), noise) in
+                values.rows_mut().into_iter().zip(maps).zip(&self.noise)
+            {
+                values.scaled_add(sigma * noise.normal, &spreads);
+            }
+        }
+        self.progress.advance();
+        Ok((values, mean))
+    }
+
     fn noise(&self, number: usize, row: usize) -> Noise {
         let Quantity::Replicate(seed) = self.request.quantity else {
             return self.noise[number].clone();
@@ -135,10 +161,10 @@ impl<'a> Evaluator<'a> {
 
     fn link(&self, predictor: usize, rows: &[usize]) -> Result<Array2<f64>> {
         let offset = |row: usize| if predictor == 0 { self.design.offset[row] } else { 0.0 };
-        let constant = |(number, place): (usize, usize)| {
-            self.draws[number].intercepts[predictor] + offset(rows[place])
-        };
-        let mut values = Array2::from_shape_fn((self.draws.len(), rows.len()), constant);
+        let offsets: Array1<f64> = rows.iter().map(|&row| offset(row)).collect();
+        let intercepts: Array1<f64> =
+            self.draws.iter().map(|draw| draw.intercepts[predictor]).collect();
+        let mut values = &intercepts.insert_axis(Axis(1)) + &offsets;
         for i in
             (0..self.model.linear.len()).filter(|&i| self.model.linear[i].predictor == predictor)
         {

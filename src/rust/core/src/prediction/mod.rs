@@ -57,7 +57,7 @@ pub struct Request {
 }
 
 /// A batch holds about this many values: its rows times the draws.
-const BATCH_VALUES: usize = 1 << 18;
+const BATCH_VALUES: usize = 1 << 17;
 
 /// One row of results for each row of the design.
 pub fn predict(

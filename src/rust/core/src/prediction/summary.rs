@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, s};
+
+/// A first guess at a quantile looks at every this-many-th draw.
+const SAMPLE_STEP: usize = 16;
 
 pub fn mean(values: &Array2<f64>) -> Array1<f64> {
     let mut sum = Array1::zeros(values.ncols());
@@ -10,22 +13,52 @@ pub fn mean(values: &Array2<f64>) -> Array1<f64> {
     sum / values.nrows() as f64
 }
 
-/// The quantile of R's type 1, which is always one of the values, so that counts stay whole.
-/// It reorders them.
-fn quantile(values: &mut [f64], probability: f64) -> f64 {
-    let rank = (probability * values.len() as f64 - 1e-9).ceil() as usize;
-    *values.select_nth_unstable_by(rank.clamp(1, values.len()) - 1, f64::total_cmp).1
+/// The rank, from zero, of the quantile of R's type 1. That is always one of the values, so counts
+/// stay whole.
+fn rank(count: usize, probability: f64) -> usize {
+    ((probability * count as f64 - 1e-9).ceil() as usize).clamp(1, count) - 1
+}
+
+/// It reorders the values.
+fn select(values: &mut [f64], rank: usize) -> f64 {
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
+/// The value of some rank among `sign` times each column. Only values below a guess are kept for
+/// selection, and a column that has too few of those is searched whole.
+fn lower_tail(values: &Array2<f64>, sign: f64, rank: usize) -> Vec<f64> {
+    let (draws, mut column) = (values.nrows(), Vec::new());
+    let mut search = |place: usize, step: usize, rank: usize| {
+        column.clear();
+        column.extend(values.slice(s![..;step, place]).iter().map(|value| sign * value));
+        let last = column.len() - 1;
+        select(&mut column, rank.min(last))
+    };
+    let guess_rank = rank / SAMPLE_STEP + 2 * (rank / SAMPLE_STEP).isqrt() + 3;
+    let guesses: Vec<f64> =
+        (0..values.ncols()).map(|place| search(place, SAMPLE_STEP, guess_rank)).collect();
+    let mut kept = vec![Vec::with_capacity(draws.min(2 * SAMPLE_STEP * guess_rank)); guesses.len()];
+    for draw in values.rows() {
+        for ((value, guess), kept) in draw.iter().zip(&guesses).zip(&mut kept) {
+            if sign * value <= *guess {
+                kept.push(sign * value);
+            }
+        }
+    }
+    let find = |(place, kept): (usize, &mut Vec<f64>)| {
+        if kept.len() > rank { select(kept, rank) } else { search(place, 1, rank) }
+    };
+    kept.iter_mut().enumerate().map(find).collect()
 }
 
 /// The mean and the central interval at each point, with both arms stretched by `multiple`.
 pub fn band(values: &Array2<f64>, mean: &Array1<f64>, level: f64, multiple: f64) -> Array2<f64> {
-    let mut draws = Vec::new();
-    let bands = values.columns().into_iter().zip(mean).map(|(column, &mean)| {
-        draws.clear();
-        draws.extend(column);
-        let [lower, upper] = [-level, level].map(|side| quantile(&mut draws, 0.5 + 0.5 * side));
-        let stretch = (multiple - 1.0) * 0.5 * (upper - lower);
-        [mean, lower - stretch, upper + stretch]
+    let [low, high] = [-level, level].map(|side| rank(values.nrows(), 0.5 + 0.5 * side));
+    let (lower, upper) =
+        (lower_tail(values, 1.0, low), lower_tail(values, -1.0, values.nrows() - 1 - high));
+    let bands = mean.iter().zip(lower).zip(upper).map(|((&mean, lower), negated)| {
+        let stretch = (multiple - 1.0) * 0.5 * (-negated - lower);
+        [mean, lower - stretch, stretch - negated]
     });
     bands.collect::<Vec<_>>().into()
 }
@@ -53,6 +86,6 @@ impl Strays {
     pub fn multiple(&self, level: f64) -> f64 {
         let mut strays: Vec<f64> =
             self.0.iter().map(|bits| f64::from_bits(bits.load(Relaxed))).collect();
-        quantile(&mut strays, level).max(1.0)
+        select(&mut strays, rank(self.0.len(), level)).max(1.0)
     }
 }

@@ -101,22 +101,6 @@ impl Entry {
         (-after * atom.width, 1.0 - before * atom.width)
     }
 
-    /// The farthest that a domain passes the data's range. Supports are longest at an extreme of
-    /// the indices.
-    pub fn reach(&self) -> f64 {
-        let reach = |corner: usize| {
-            let end = |i: usize| self.indices.get(i).map_or(0.0, |ends| ends[(corner >> i) & 1]);
-            let widest = Atom {
-                width: self.widths.range.upper,
-                shape: std::array::from_fn(end),
-                ..Atom::default()
-            };
-            let (first, last) = self.domain(&widest);
-            (-first).max(last - 1.0)
-        };
-        (0..1 << SHAPES).map(reach).fold(0.0, f64::max)
-    }
-
     /// The interval outside which the atom is zero.
     pub fn extent(&self, atom: &Atom) -> (f64, f64) {
         let (start, end) = match self.generator.support(atom) {

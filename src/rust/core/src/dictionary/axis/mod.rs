@@ -6,6 +6,7 @@ mod entry;
 #[cfg(test)]
 mod fault;
 mod generator;
+mod hints;
 mod proposal;
 mod spectrum;
 mod trend;
@@ -27,6 +28,7 @@ use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
 use crate::settings::Settings;
 use entry::Entry;
+use hints::Hints;
 use warp::Warp;
 
 /// A periodic atom has at most this many images on each side.
@@ -35,6 +37,7 @@ const MOST_IMAGES: f64 = 1000.0;
 pub struct Axis {
     warp: Warp,
     entries: Vec<Entry>,
+    hints: Hints,
     /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
     is_periodic: bool,
 }
@@ -44,18 +47,19 @@ impl Axis {
         Ok(Self {
             warp: Warp::new(space.numbers("knots")?)?,
             entries: generators.iter().map(Entry::new).collect::<Result<_>>()?,
+            hints: Hints::new(space)?,
             is_periodic: space.flag("periodic"),
         })
     }
 
-    /// Draws all of an atom but its location.
-    fn draw_form(&self, mixture: &Mixture, rng: &mut Rng) -> Atom {
+    /// Draws all of an atom but its location, and its width too unless that is given.
+    fn draw_form(&self, mixture: &Mixture, width: Option<f64>, rng: &mut Rng) -> Atom {
         let generator = mixture.generators.draw_cell(rng);
         let (entry, habits) = (&self.entries[generator], &mixture.habits[generator]);
         let mut atom = Atom::plain(
             generator,
             0.0,
-            entry.widths.draw(&habits.traits[0], rng),
+            width.unwrap_or_else(|| entry.widths.draw(&habits.traits[0], rng)),
             Default::default(),
         );
         entry.draw_shape(habits, &mut atom, rng);
@@ -115,7 +119,12 @@ impl Dictionary for Axis {
     }
 
     fn draw(&self, mixture: &Mixture, region: &Region, rng: &mut Rng) -> Atom {
-        let mut atom = self.draw_form(mixture, rng);
+        if let Some((location, width)) =
+            mixture.is_proposal.then(|| self.hints.draw(region, rng)).flatten()
+        {
+            return Atom { location, ..self.draw_form(mixture, Some(width), rng) };
+        }
+        let mut atom = self.draw_form(mixture, None, rng);
         let (first, last) = self.domain(&atom);
         atom.location = self.warp.location(random::between(
             first.max(region.positions.0),
@@ -127,17 +136,20 @@ impl Dictionary for Axis {
 
     fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {
         let (entry, habits) = (&self.entries[atom.generator], &mixture.habits[atom.generator]);
-        let form =
-            self.shape_density(mixture, atom) * entry.widths.density(&habits.traits[0], atom.width);
-        if form == 0.0 {
+        let (shape, width) = (
+            self.shape_density(mixture, atom),
+            entry.widths.density(&habits.traits[0], atom.width),
+        );
+        if shape * width == 0.0 {
             return 0.0;
         }
         let (first, last) = self.domain(atom);
         if !(first..=last).contains(&atom.location) {
             return 0.0;
         }
-        form * self.warp.intensity(atom.location)
-            / (last.min(region.positions.1) - first.max(region.positions.0))
+        let blind = width * self.warp.intensity(atom.location)
+            / (last.min(region.positions.1) - first.max(region.positions.0));
+        shape * if mixture.is_proposal { self.hints.density(region, atom, blind) } else { blind }
     }
 
     fn admits(&self, atom: &Atom) -> bool {
@@ -197,19 +209,19 @@ impl Dictionary for Axis {
         if self.is_periodic && (start < 0.0 || end > 1.0) { (0.0, 1.0) } else { (start, end) }
     }
 
-    fn reach(&self) -> Option<f64> {
-        self.entries.iter().map(Entry::reach).reduce(f64::max).filter(|_| !self.is_periodic)
+    /// An atom's location is uniform on its own domain. Tiles repeat that domain along the axis, so each
+    /// holds the same process as the data's own.
+    fn draw_beyond(&self, mixture: &Mixture, mass: f64, tile: f64, rng: &mut Rng) -> Vec<Atom> {
+        let count = random::poisson(mass, rng) as usize;
+        let draw = |_| {
+            let atom = self.draw_form(mixture, None, rng);
+            let (first, last) = self.domain(&atom);
+            Atom { location: first + (last - first) * (tile + random::uniform(rng)), ..atom }
+        };
+        (0..count).map(draw).collect()
     }
 
-    fn draw_beyond(&self, mixture: &Mixture, mass: f64, start: f64, rng: &mut Rng) -> Vec<Atom> {
-        let count = random::poisson(mass, rng) as usize;
-        let thinned = (0..count).filter_map(|_| {
-            let atom =
-                Atom { location: start + random::uniform(rng), ..self.draw_form(mixture, rng) };
-            let (first, last) = self.domain(&atom);
-            let kept = random::uniform(rng) * (last - first) < 1.0;
-            (kept && !(first..=last).contains(&atom.location)).then_some(atom)
-        });
-        thinned.collect()
+    fn extends(&self) -> bool {
+        !self.is_periodic
     }
 }

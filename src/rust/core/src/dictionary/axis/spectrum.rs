@@ -59,7 +59,7 @@ impl Dictionary for Spectrum {
         let (first, last) = window(region);
         let location = self.axis.warp.location(random::between(first, last, rng));
         let width = self.trend.draw_width(&mixture.common, location, rng);
-        Atom { location, width, ..self.axis.draw_form(mixture, rng) }
+        Atom { location, ..self.axis.draw_form(mixture, Some(width), rng) }
     }
 
     fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {

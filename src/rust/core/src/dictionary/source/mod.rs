@@ -216,12 +216,12 @@ impl Dictionary for Sources {
         self.time.as_ref().map_or(region::EVERYWHERE, |time| time.extent(atom))
     }
 
-    fn reach(&self) -> Option<f64> {
-        self.time.as_ref()?.reach()
+    fn extends(&self) -> bool {
+        self.time.as_ref().is_some_and(Axis::extends)
     }
 
-    fn draw_beyond(&self, mixture: &Mixture, mass: f64, start: f64, rng: &mut Rng) -> Vec<Atom> {
-        let courses = self.time.as_ref().map(|time| time.draw_beyond(mixture, mass, start, rng));
+    fn draw_beyond(&self, mixture: &Mixture, mass: f64, tile: f64, rng: &mut Rng) -> Vec<Atom> {
+        let courses = self.time.as_ref().map(|time| time.draw_beyond(mixture, mass, tile, rng));
         courses.into_iter().flatten().map(|course| self.complete(mixture, course, rng)).collect()
     }
 }

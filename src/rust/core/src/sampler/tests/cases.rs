@@ -147,6 +147,14 @@ fn dictionaries() -> Vec<Case> {
         some(&["gaussian"]).remove(0).with("lambda_shape", &[2.0]).with("lambda_rate", &[0.05]);
     let mut cases = vec![mixed(), in_many_blocks(mixed()), periodic(), in_many_blocks(periodic())];
     cases.push(in_many_blocks(single("Gamma prior on λ", lambda.with("lambda_power", &[2.0]))));
+    let hinted = axis().with("hints", &[0.2, 0.05, 0.25, 0.1, 0.9, 0.3]);
+    let guided = || {
+        with(
+            "guided births",
+            Field::new(&hinted, &some(&["gaussian", "step", "gabor"]), &cauchy()).unwrap(),
+        )
+    };
+    cases.extend([guided(), in_many_blocks(guided())]);
     cases.push(single("shared wavelet", pollen().with("shared", &[1.0])));
     cases.extend(
         generators().into_iter().map(|generator| single(&generator.name.clone(), generator)),
