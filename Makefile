@@ -90,6 +90,7 @@ bench: install conda
 	$(WITH_CONDA) Rscript bench/tables.R
 	$(WITH_CONDA) Rscript bench/spectra.R
 	$(WITH_CONDA) Rscript bench/pollution.R
+	$(WITH_CONDA) Rscript bench/application-times.R
 	$(WITH_LARK) Rscript bench/phoenix.R
 	$(WITH_LARK) Rscript bench/space.R
 

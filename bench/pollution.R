@@ -1,8 +1,6 @@
-# Hourly PM10: forecasts beside hour-of-day quantiles, gaps filled from CO, and time beside dbarts.
+# Hourly PM10: forecasts beside hour-of-day quantiles, and gaps filled from CO.
 
 source("bench/common.R")
-source("bench/table-peers.R")
-source("bench/space-cases.R")
 source(file.path(yardstick, "bench", "applications.R"))
 
 by_hour <- function(one) {
@@ -47,20 +45,3 @@ fill_gaps <- function(start) {
 }
 with_co <- Filter(function(start) mean(is.na(pm10_case(start)$train$co)) < 0.2, pm10_starts)
 show("Squared error in hidden days", rbind(mean = c(rowMeans(sapply(with_co, fill_gaps)), windows = length(with_co))))
-
-seconds <- function(data, ...) {
-  table <- data.frame(
-    y = data$pm10, time = as.numeric(data$time), hour = as.POSIXlt(data$time)$hour,
-    data[intersect(c("east", "north"), names(data))]
-  )
-  c(
-    rows = nrow(data), lark = timed(lark_series(pm10 ~ time, data, seed = 1, ...))$seconds,
-    dbarts = timed(bart(table, table[1:2, -1]))$seconds
-  )
-}
-network <- phoenix_network("2010-01-01", 365)
-year <- network[network$site == network$site[1], ]
-show("Seconds for a fit", rbind(
-  month = seconds(year[year$time < min(year$time) + 30 * 86400, ]), year = seconds(year),
-  "month at 13 sites" = seconds(phoenix_network(days = 30), space = ~ east + north)
-))

@@ -1,8 +1,7 @@
-# Spectra: correlated noise, real replicates beside MALDIquant, the protein standard, and time.
+# Spectra: correlated noise, real replicates beside MALDIquant, and the protein standard.
 
 source("bench/common.R")
 source("bench/spectrum-cases.R")
-source("bench/table-peers.R")
 source(file.path(yardstick, "bench", "applications.R"))
 
 called <- function(...) lark_peaks(timed(lark_spectrum(..., seed = 1))$value, level = 0.9)
@@ -31,13 +30,3 @@ nearest <- standard[vapply(apexes, function(apex) which.min(abs(standard$mz - ap
 show(
   "The protein standard", cbind(probability = nearest$probability, "distance, %" = 100 * abs(nearest$mz / apexes - 1))
 )
-
-seconds <- function(spectrum) {
-  table <- data.frame(x = MALDIquant::mass(spectrum), y = MALDIquant::intensity(spectrum))
-  c(
-    points = nrow(table), lark = timed(called(spectrum))$seconds, MALDIquant = timed(pipeline(spectrum))$seconds,
-    dbarts = timed(bart(table, table[1:2, "x", drop = FALSE]))$seconds
-  )
-}
-first <- fiedler2009subset[[1]]
-show("Seconds for a fit and its peaks", rbind(quarter = seconds(first[seq_len(10597)]), whole = seconds(first)))
