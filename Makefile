@@ -82,7 +82,7 @@ bench: install conda
 	$(WITH_CONDA) Rscript bench/interfaces.R
 	$(WITH_CONDA) Rscript bench/scale.R
 	cargo run $(CARGO_FLAGS) --locked --release --features avx512 -p lark-core --example loops
-	$(WITH_CONDA) Rscript bench/signals.R
+	$(WITH_LARK) Rscript bench/signals.R
 	$(WITH_LARK) Rscript bench/curves.R
 	$(WITH_LARK) Rscript bench/families.R
 	$(WITH_CONDA) Rscript bench/talk.R

@@ -22,10 +22,10 @@ draw_band <- function(x, band, between = invisible, lwd = 2) {
   graphics::lines(x, band[, 1], col = ink$line, lwd = lwd)
 }
 
-draw_points <- function(x, y, colour = ink$data) {
-  crowding <- min(1, (300 / length(x))^0.3)
+draw_points <- function(x, y, colour = ink$data, count = length(x)) {
+  crowding <- min(1, (300 / count)^0.3)
   colour <- grDevices::adjustcolor(colour, 0.8 * crowding)
-  graphics::points(x, y, pch = if (length(x) > 20000) "." else 16, cex = 0.7 * crowding, col = colour)
+  graphics::points(x, y, pch = if (count > 20000) "." else 16, cex = 0.7 * crowding, col = colour)
 }
 
 # Splits the device into `count` panels, until the calling function ends.
@@ -46,6 +46,7 @@ local_rows <- function(count, env = parent.frame()) {
 draw_surface <- function(axes, z) {
   graphics::image(axes[[1]], axes[[2]], z, col = grDevices::hcl.colors(80, "Blues", rev = TRUE)[1:48], add = TRUE)
   # A contour at the top or the bottom of a plateau would trace only rounding error.
-  levels <- Filter(function(level) abs(level - mean(range(z))) < 0.49 * diff(range(z)), pretty(z, 6))
+  ends <- range(z, na.rm = TRUE)
+  levels <- Filter(function(level) abs(level - mean(ends)) < 0.49 * diff(ends), pretty(ends, 6))
   if (length(levels) > 0) graphics::contour(axes[[1]], axes[[2]], z, levels = levels, labcex = 0.8, add = TRUE)
 }

@@ -10,17 +10,28 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   sites <- unique(fit$frame[columns])
   aspect <- if (is.null(plane[[2]]$origin)) 1 else 1 / cospi(plane[[2]]$origin / 180)
   margins <- 0.06 * max(diff(range(sites[[1]])), aspect * diff(range(sites[[2]]))) * c(1, 1 / aspect)
-  axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = 50), sites, margins)
-  z <- map_mean(fit, expand.grid(axes), map_rows(fit, time, level))
+  axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = 70), sites, margins)
+  grid <- expand.grid(axes)
+  is_shown <- is_monitored(grid, sites, aspect)
+  z <- replace(rep(NA, nrow(grid)), is_shown, map_mean(fit, grid[is_shown, ], map_rows(fit, time, level)))
   title <- paste(if (is.na(level)) names(fit$frame)[1] else level, if (!is.null(time)) format(time))
   canvas(
     range(axes[[1]]), range(axes[[2]]), list(xlab = columns[1], ylab = columns[2], main = title, asp = aspect), ...
   )
-  draw_surface(axes, matrix(z, 50))
+  draw_surface(axes, matrix(z, 70))
   withr::defer(do.call(graphics::clip, as.list(graphics::par("usr"))))
   do.call(graphics::clip, as.list(unname(unlist(lapply(axes, range)))))
   draw_sources(fit, time, level, aspect)
   graphics::points(sites, pch = if (nrow(sites) > 150) 20 else 17, cex = 0.7, col = "grey15")
+}
+
+# Far from every site the mean is only the tails of plumes, so the map leaves it blank.
+is_monitored <- function(grid, sites, aspect) {
+  as_points <- function(table) complex(real = table[[1]], imaginary = aspect * table[[2]])
+  sites <- as_points(sites)[even_rows(nrow(sites), 1000)]
+  between <- Mod(outer(sites, sites, "-"))
+  reach <- max(0.6 * max(between) / sqrt(length(sites)), 0.8 * stats::median(apply(between, 1, function(d) sort(d)[2])))
+  rowSums(Mod(outer(as_points(grid), sites, "-")) <= max(reach, max(between) / 25)) > 0
 }
 
 # The training rows whose times, weather and pollutant a map averages over.

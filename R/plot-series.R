@@ -5,7 +5,7 @@
 #'   * `"series"`: Figure 4 of Clyde and Wolpert (2007). The readings, the posterior mean, and a band
 #'     for new readings, in a panel for each pollutant.
 #'   * `"terms"`: the fields that sum to the mean.
-#'   * `"map"`: the mean over the region, with the sites and, as circles of their radius, the sources of a few draws.
+#'   * `"map"`: the mean near the sites, with these and, as circles of their radius, the sources of a few draws.
 #'   * any other type of [plot.lark()].
 #' @param newdata Further rows to predict, such as later times. Any readings in them are drawn in orange.
 #' @param site With `space`, the site whose series is shown: its number in the order of the data, or two
@@ -97,7 +97,7 @@ plot_one_series <- function(level, fit, newdata, site, quantity, options, xlim =
   labels <- list(xlab = input$name, ylab = if (is.na(level)) names(fit$frame)[1] else level, xlim = ends)
   canvas(ends, range(0, lapply(parts, shown), finite = TRUE), labels, ...)
   for (part in parts) draw_runs(part$time, part$band)
-  Map(function(part, colour) draw_points(part$time, part$y, colour), parts, c(ink$data, ink$accent)[seq_along(parts)])
+  for (i in seq_along(parts)) draw_points(parts[[i]]$time, parts[[i]]$y, c(ink$data, ink$accent)[i], length(time))
   if (max(time, na.rm = TRUE) > max(parts[[1]]$time, -Inf)) graphics::abline(v = max(parts[[1]]$time, -Inf), lty = 2)
 }
 

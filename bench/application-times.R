@@ -9,7 +9,8 @@ data("fiedler2009subset", package = "MALDIquant")
 seconds <- function(spectrum) {
   table <- data.frame(x = MALDIquant::mass(spectrum), y = MALDIquant::intensity(spectrum))
   c(
-    points = nrow(table), lark = timed(lark_peaks(lark_spectrum(spectrum, seed = 1)))$seconds, MALDIquant = timed(pipeline(spectrum))$seconds,
+    points = nrow(table), lark = timed(lark_peaks(lark_spectrum(spectrum, seed = 1)))$seconds,
+    MALDIquant = timed(pipeline(spectrum))$seconds,
     dbarts = timed(bart(table, table[1:2, "x", drop = FALSE]))$seconds
   )
 }

@@ -15,8 +15,7 @@ measure <- function(name, rep) {
   log_loss <- function(run) if (binary) -mean(log(ifelse(one$truth == 1, run$value, 1 - run$value))) else NA
   c(
     vapply(runs, function(run) score(one, run$value), 1),
-    log_loss = vapply(runs[c("lark", "dbarts")], log_loss, 1),
-    seconds = vapply(runs[c("lark", "dbarts")], `[[`, 1, "seconds")
+    log_loss = vapply(runs[c("lark", "dbarts")], log_loss, 1)
   )
 }
 

@@ -5,7 +5,7 @@
 \alias{lark-package}
 \title{lark: Bayesian Nonparametric Regression with Lévy Adaptive Regression Kernels}
 \description{
-Fits an unknown function as a sum of a random number of kernels, each with its own place, width and shape, under a Lévy random field prior, as in Clyde and Wolpert (2007) "Nonparametric Function Estimation Using Overcomplete Dictionaries", Bayesian Statistics 8. The reversible-jump sampler is written in 'Rust' and needs no tuning.
+Fits an unknown function as a sum of a random number of kernels, each with its own place, width and shape, under a Lévy random field prior, as in Clyde and Wolpert (2007) "Nonparametric Function Estimation Using Overcomplete Dictionaries", Bayesian Statistics 8. It covers curves, tables, mass spectra and air pollution in time and space. The reversible-jump sampler is written in 'Rust' and needs no tuning.
 }
 \author{
 \strong{Maintainer}: The lark authors \email{maintainers@users.noreply.lark.example} [copyright holder]

@@ -24,7 +24,7 @@
 \item \code{"series"}: Figure 4 of Clyde and Wolpert (2007). The readings, the posterior mean, and a band
 for new readings, in a panel for each pollutant.
 \item \code{"terms"}: the fields that sum to the mean.
-\item \code{"map"}: the mean over the region, with the sites and, as circles of their radius, the sources of a few draws.
+\item \code{"map"}: the mean near the sites, with these and, as circles of their radius, the sources of a few draws.
 \item any other type of \code{\link[=plot.lark]{plot.lark()}}.
 }}
 

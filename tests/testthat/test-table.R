@@ -109,3 +109,15 @@ test_that("every plot of a table is drawn", {
   expect_silent(plot(quick(Species ~ ., iris), class = "virginica"))
   expect_error(plot(table_fit, "atoms"), "single numeric predictor")
 })
+
+test_that("the order of columns and of rows, and their units, change a fit only by Monte Carlo error", {
+  for (seed in 1:3) {
+    withr::local_seed(seed)
+    data <- data.frame(a = runif(120), b = rexp(120), g = sample(c("u", "v", "w"), 120, TRUE))
+    data$y <- with(data, sin(4 * a) + sqrt(b) * (g == "u") + rnorm(120, sd = 0.3))
+    other <- transform(data, a = 1e6 * a - 7, b = b / 1e3, y = 100 * y)[sample(120), sample(4)]
+    draws <- predict(lark(y ~ ., data, seed = 1), summary = FALSE)
+    again <- predict(lark(y ~ ., other, seed = 2))[rownames(data)] / 100
+    expect_lt(rmse(colMeans(draws), again), 0.3 * mean(apply(draws, 2, sd)))
+  }
+})
