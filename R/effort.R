@@ -1,9 +1,10 @@
-# How much work makes a sweep, where `lark_control()` leaves that open.
+# How much work makes a sweep, where `lark_control()` leaves that open. An application has its own
+# `effort`: its fewest passes, and its moves.
 
 choose_effort <- function(fit, rows) {
   fit$run$passes <- c(fit$control$passes, fewest_passes(fit))[1]
   fit$run$block_size <- c(fit$control$block_size, default_block_size(fit, rows))[1]
-  fit$run$moves <- c(fit$control$moves, default_moves(fit, rows))[1]
+  fit$run$moves <- c(fit$control$moves, fit$effort$moves, default_moves(fit, rows))[1]
   fit
 }
 
@@ -34,7 +35,7 @@ choose_passes <- function(fit, data, cores) {
 # Births try variables at random, so a wide table needs more passes for each to get its turn.
 fewest_passes <- function(fit) {
   variables <- vapply(Filter(is_table, fit$components), function(table) length(table_variables(fit, table)), 1)
-  ceiling(max(1, variables) / 100)
+  max(fit$effort$passes, ceiling(max(1, variables) / 100))
 }
 
 # The cost of a pass. Each atom's moves cost in proportion to the rows under it and to the size of

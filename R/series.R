@@ -44,8 +44,7 @@
 lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lonlat = NULL, weather = NULL,
                         wind = NULL, family = "Gamma", detection_limit = NULL,
                         chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
-                        prior_only = FALSE, verbose = interactive(),
-                        control = lark_control(passes = 3, moves = 3), ...) {
+                        prior_only = FALSE, verbose = interactive(), control = lark_control(), ...) {
   check_dots(...)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   family <- list(name = check_choice(family_name(family), c("Gamma", "poisson"), "family"), link = "identity")
@@ -62,6 +61,7 @@ lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lo
     detection_limit <- unname(vapply(split(y, if (is.null(mark)) 1 else frame[[mark]], drop = TRUE), default_limit, 1))
   }
   model <- new_model(training, family, list(), list(lower = detection_limit))
+  model$effort <- list(passes = 3, moves = 3)
   launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
 }
 

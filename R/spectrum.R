@@ -41,8 +41,7 @@
 lark_spectrum <- function(formula, data = NULL, resolution = NULL, shapes = c("gaussian", "lorentzian", "skewed"),
                           detection_limit = NULL, saturation = NULL, correlation = NULL,
                           chains = 4, iter = 150, warmup = 150, cores = getOption("mc.cores", 2L), seed = NULL,
-                          prior_only = FALSE, verbose = interactive(),
-                          control = lark_control(passes = 2, moves = 5), ...) {
+                          prior_only = FALSE, verbose = interactive(), control = lark_control(), ...) {
   check_dots(...)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   options <- list(
@@ -110,6 +109,8 @@ fit_spectrum <- function(training, options, call, plan) {
   model <- new_model(training, as_family("intensity", frame), list(), detector)
   model$model$fields[[2]]$space <- utils::modifyList(model$model$fields[[2]]$space, peak_space(survey))
   model$noise <- new_noise(options$correlation, survey$correlation)
+  # Passes over a short spectrum are cheap, and give chains time to part peaks that overlap.
+  model$effort <- list(passes = min(8, max(2, 20000 %/% survey$points)), moves = 5)
   launch(model, call, plan, "lark_spectrum")
 }
 

@@ -22,7 +22,7 @@ lark_series(
   seed = NULL,
   prior_only = FALSE,
   verbose = interactive(),
-  control = lark_control(passes = 3, moves = 3),
+  control = lark_control(),
   ...
 )
 

@@ -19,7 +19,7 @@ lark_spectrum(
   seed = NULL,
   prior_only = FALSE,
   verbose = interactive(),
-  control = lark_control(passes = 2, moves = 5),
+  control = lark_control(),
   ...
 )
 }

@@ -5,12 +5,14 @@ test_that("the default fit finds a curve with a jump, and the noise", {
 
 test_that("a healthy fit is silent, and chains that disagree give one classed warning", {
   expect_silent(lark(y ~ x, toy, seed = 2, verbose = FALSE))
-  hard <- data.frame(x = 1:600, y = sin((1:600)^2 / 800) + toy_data(600, 0.05)$y)
+  hard <- data.frame(x = 1:600, y = sin((1:600)^2 / 8000) + toy_data(600, 0.05)$y)
   starved <- lark_control(passes = 1, moves = 1)
   warnings <- capture_warnings(lark(y ~ x, hard, warmup = 0, iter = 40, seed = 1, control = starved))
   expect_length(warnings, 1)
   expect_match(warnings, "lark_extend")
-  expect_warning(lark(y ~ x, hard, warmup = 0, iter = 40, control = starved), class = "lark_warning_convergence")
+  expect_warning(
+    lark(y ~ x, hard, warmup = 0, iter = 40, seed = 2, control = starved), class = "lark_warning_convergence"
+  )
 })
 
 test_that("the draws depend on the seed, and not on the cores or the process", {

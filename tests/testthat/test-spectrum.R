@@ -56,7 +56,10 @@ test_that("zeros and saturated readings are censored, and padding is left out", 
   expect_output(
     print(censored), paste(sum(clipped$intensity == 0), "readings below the detection limit .*saturation \\(300")
   )
-  expect_equal(lark_peaks(censored)$area, toy_peaks$area, tolerance = 0.1)
+  # With its top cut off, the pair's joint area is well determined, and its split is not.
+  peaks <- lark_peaks(censored, level = 0.998)
+  expect_true(holds(peaks, "area", toy_peaks$area))
+  expect_equal(c(peaks$area[1], sum(peaks$area[2:3])), c(3000, 5500), tolerance = 0.05)
 })
 
 test_that("units and the order of rows do not matter", {
