@@ -45,6 +45,7 @@ dist: tools
 # On the system's R and on the newest. Each lacks a few suggested packages that the other has.
 CHECK := _R_CHECK_FORCE_SUGGESTS_=false R CMD check --as-cran --no-manual ../lark_*.tar.gz
 check: dist $(CONDA)
+	sh tools/setup.sh checkbashisms qpdf
 	mkdir -p out/check out/check-conda
 	cd out/check && env -u LARK_TARGET_DIR $(CHECK)
 	cd out/check-conda && PATH="$(CONDA)/bin:$$PATH" env -u LARK_TARGET_DIR $(CHECK)

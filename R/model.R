@@ -17,7 +17,7 @@
 #'
 #' @examples
 #' road <- data.frame(Seatbelts, month = seq_len(192))
-#' fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100, seed = 1)
+#' fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100)
 #' coef(fit)
 #' plot(fit)
 #' @name formulas

@@ -61,7 +61,7 @@ neighbour_correlations <- function(x) {
 }
 
 # Residuals more correlated than this hold faint peaks, which a still lower power would never let in.
-bound_correlation <- function(correlation) pmin(0.88, pmax(0, correlation))
+bound_correlation <- function(correlation) pmin(0.89, pmax(0, correlation))
 
 winsorise <- function(x) {
   bound <- 5 * stats::quantile(abs(x), 0.7, names = FALSE)

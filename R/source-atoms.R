@@ -59,7 +59,8 @@ mark_kinds <- function(fit, component) {
 #'   atoms, and `lwr` and `upr` are its interval.
 #' @examples
 #' air <- data.frame(airquality, day = 1:153)
-#' lark_shares(lark_series(cbind(Ozone, Temp) ~ day, air, chains = 2, iter = 50, warmup = 50, seed = 1))
+#' fit <- lark_series(cbind(Ozone, Temp) ~ day, air, chains = 2, iter = 100, seed = 1)
+#' lark_shares(fit)
 #' @export
 lark_shares <- function(fit, level = 0.95) {
   fields <- Filter(function(component) !is.null(component$parts$mark), check_fit(fit)$components)

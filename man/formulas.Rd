@@ -26,7 +26,7 @@ over space and pollutants: see \link{sources}.
 }
 \examples{
 road <- data.frame(Seatbelts, month = seq_len(192))
-fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100, seed = 1)
+fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100)
 coef(fit)
 plot(fit)
 }

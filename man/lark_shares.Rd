@@ -21,5 +21,6 @@ Which atoms the pollutants share
 }
 \examples{
 air <- data.frame(airquality, day = 1:153)
-lark_shares(lark_series(cbind(Ozone, Temp) ~ day, air, chains = 2, iter = 50, warmup = 50, seed = 1))
+fit <- lark_series(cbind(Ozone, Temp) ~ day, air, chains = 2, iter = 100, seed = 1)
+lark_shares(fit)
 }

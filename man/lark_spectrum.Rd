@@ -75,7 +75,7 @@ normal around a trend along the axis, which is learned at six knots. A peak is a
 Lorentzian, or a skewed mixture of the two, and the data choose how common each is. The axis may be
 m/z or time of flight, which results then refer to; the resolution in time is twice that in m/z.
 
-Warm-up learns two things from the residuals. Where neighbouring errors have correlation \eqn{r} (at most 0.88), the
+Warm-up learns two things from the residuals. Where neighbouring errors have correlation \eqn{r} (at most 0.89), the
 likelihood is raised to the power \eqn{(1 - r) / (1 + r)}, the share of an independent reading that
 each is worth for a feature as smooth as a peak. And if the dispersion varies along the axis, as
 with an electronic offset, rows are weighted to match. A run of 50 or more equal readings at

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what is missing of R and of the R packages named as arguments: from Debian where there
-# is apt, and otherwise from CRAN. The word pandoc asks for that program.
+# is apt, and otherwise from CRAN. The words pandoc, qpdf and checkbashisms ask for those programs.
 set -e
 
 apt_install() {
@@ -19,9 +19,11 @@ need() {
 
 need Rscript r-base-core r-base-dev r-recommended
 case " $* " in *" pandoc "*) need pandoc pandoc ;; esac
+case " $* " in *" qpdf "*) need qpdf qpdf ;; esac
+case " $* " in *" checkbashisms "*) need checkbashisms devscripts ;; esac
 
 missing=$(Rscript -e 'cat(Filter(function(name) system.file(package = name) == "",
-  setdiff(commandArgs(TRUE), "pandoc")))' "$@")
+  setdiff(commandArgs(TRUE), c("pandoc", "qpdf", "checkbashisms"))))' "$@")
 [ -z "$missing" ] && exit 0
 # shellcheck disable=SC2046,SC2086
 if [ "$(command -v Rscript)" = /usr/bin/Rscript ] && command -v apt-get >/dev/null 2>&1; then
