@@ -63,6 +63,9 @@ field_atoms <- function(component, fit, shapes = FALSE) {
     return(table)
   }
   input <- fit$inputs[[axis_place(component)]]
+  # A spectrum's peak is stored by its area.
+  reference <- fit$model$fields[[component$index]]$space$reference
+  if (!is.null(reference)) table$coefficient <- table$coefficient * reference / atoms[, "width"]
   table$location <- decode(atoms[, "location"], input)
   table$width <- replace(atoms[, "width"] * input$scale, table$kernel == "step", NA)
   outward <- of_generator(function(generator) generator$outward)

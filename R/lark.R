@@ -72,7 +72,7 @@ launch <- function(model, call, plan, subclass = NULL) {
   fit <- structure(fit, class = c(subclass, "lark"))
   rows <- training_rows(fit)
   fit <- with_hints(fit, rows)
-  fit$bins <- if (plan$control$bins) first_bins(fit, rows)
+  fit$bins <- if (!isFALSE(plan$control$bins)) first_bins(fit, rows)
   # Latent normals need every row to be one trial.
   if (!is.null(fit$bins)) fit$model$family$latent <- FALSE
   run_chains(fit, plan$iter, plan$cores, plan$verbose, rows)

@@ -93,22 +93,6 @@ read_series <- function(formula, data, extras) {
   read_training(list(), parsed, data)
 }
 
-# The predictors' variables once for each pollutant, then the pollutant and its reading.
-stack_pollutants <- function(formula, data, names = all.vars(formula[[3]])) {
-  responses <- as.list(formula[[2]])[-1]
-  labels <- vapply(unname(responses), deparse1, "")
-  given <- c(names(responses), character(length(labels)))[seq_along(labels)]
-  labels <- make.unique(ifelse(nzchar(given), given, labels))
-  value <- function(expression) as_data_error(eval(expression, data, environment(formula)))
-  values <- lapply(responses, value)
-  rows <- seq_along(values[[1]])
-  readings <- unlist(Map(as_numbers, values, paste("The response", vapply(labels, ticked, "")), list(rows)))
-  variables <- lapply(stats::setNames(nm = names), function(name) value(as.name(name)))
-  variables <- lapply(Filter(function(x) length(x) == length(rows), variables), rep, length(labels))
-  stacked <- c(variables, list(pollutant = rep(factor(labels, labels), each = length(rows)), concentration = readings))
-  list2DF(stats::setNames(stacked, make.unique(names(stacked))))
-}
-
 # The typical step and the span of the times, in the units of `as_numbers()`.
 survey_time <- function(time, name) {
   time <- sort(unique(as_numbers(time, ticked(name), seq_along(time))))
@@ -149,27 +133,4 @@ series_fields <- function(base, spacing, period) {
 predict.lark_series <- function(object, newdata = NULL, ...) {
   results <- by_pollutant(check_fit(object), newdata, function(newdata) predict.lark(object, newdata, ...))
   if (lacks_pollutant(object, newdata) && is.vector(results[[1]], "numeric")) do.call(cbind, results) else results
-}
-
-lacks_pollutant <- function(fit, newdata) {
-  marks <- series_marks(fit)
-  inherits(fit, "lark_series") && !is.null(marks) && !is.null(newdata) && !marks$name %in% colnames(newdata)
-}
-
-# `work(newdata)`; or if those rows are for every pollutant, a list with a result for each.
-by_pollutant <- function(fit, newdata, work) {
-  if (!lacks_pollutant(fit, newdata)) {
-    return(work(newdata))
-  }
-  marks <- series_marks(fit)
-  lapply(stats::setNames(nm = marks$levels), function(level) work(with_pollutant(newdata, marks, level)))
-}
-
-# The input of the pollutant, if there are several.
-series_marks <- function(fit) if (!is.null(group_place(fit))) fit$inputs[[group_place(fit)]]
-
-with_pollutant <- function(newdata, groups, level) {
-  newdata <- as.data.frame(newdata, optional = TRUE)
-  newdata[[groups$name]] <- rep(level, nrow(newdata))
-  newdata
 }

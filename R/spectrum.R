@@ -1,13 +1,17 @@
 #' Find and measure the peaks of a mass spectrum
 #'
 #' One model of a raw spectrum, after Example 2 of Clyde and Wolpert (2007): a smooth positive
-#' background, plus a Gamma field of peaks whose coefficients are their areas, with Gamma errors whose
+#' background, plus a Gamma field of peaks whose jumps are their areas, with Gamma errors whose
 #' variance is proportional to the mean. Give it raw intensities, neither smoothed nor baseline-corrected.
 #'
 #' A peak's full width at half height is its position over its *resolution*. Log resolutions are
 #' normal around a trend along the axis, which is learned at six knots. A peak is a Gaussian, a
 #' Lorentzian, or a skewed mixture of the two, and the data choose how common each is. The axis may be
 #' m/z or time of flight, which results then refer to; the resolution in time is twice that in m/z.
+#'
+#' In [lark_atoms()], a peak is its `coefficient` times a shape of area `sqrt(2 * pi)` in
+#' `v = u / (1 + sign(u) * skew)`: `exp(-v^2 / 2)` cut at 5, with a share `lorentzian` of its area given to
+#' `1 / (1 + v^2 / log(4))`, lowered to meet zero at 20.
 #'
 #' Warm-up learns two things from the residuals. Where neighbouring errors have correlation \eqn{r} (at most 0.89), the
 #' likelihood is raised to the power \eqn{(1 - r) / (1 + r)}, the share of an independent reading that
@@ -64,38 +68,6 @@ check_saturation <- function(saturation) if (identical(saturation, Inf)) Inf els
 check_resolution <- function(resolution) {
   if (length(resolution) == 1) resolution <- check_between(resolution) * c(0.8, 1.25)
   if (!is.null(resolution)) check_range(resolution)
-}
-
-# One formula, and a data frame for each spectrum.
-read_spectra <- function(formula, data) {
-  is_spectrum <- function(x) isS4(x) && inherits(x, "MassSpectrum")
-  spectra <- if (is_spectrum(formula)) list(formula) else formula
-  if (is.list(spectra) && length(spectra) > 0 && all(vapply(spectra, is_spectrum, NA))) {
-    as_frame <- function(x) data.frame(mz = MALDIquant::mass(x), intensity = MALDIquant::intensity(x))
-    plain <- stats::as.formula("intensity ~ mz", baseenv())
-    return(list(formula = plain, data = lapply(spectra, as_frame), is_batch = is.list(formula)))
-  }
-  is_batch <- is.list(data) && length(data) > 0 && all(vapply(data, is.data.frame, NA))
-  list(formula = check_formula(formula), data = if (is_batch) data else list(data), is_batch = is_batch)
-}
-
-read_spectrum <- function(data, formula) {
-  component <- list(type = "field", role = "mean", variables = sole_predictor(formula, data, "intensity ~ mz"))
-  training <- read_training(list(), flatten_formula(formula, list(component)), data)
-  frame <- training$frame
-  mz <- as_numbers(frame[[2]], ticked(names(frame)[2]), rownames(frame))
-  refuse_rows(mz < 0, rownames(frame), ticked(names(frame)[2]), "below zero, which no mass or time of flight is")
-  y <- as_numbers(frame[[1]], response_name(frame), rownames(frame))
-  training$frame <- frame[!is_padding(y[order(mz)])[order(order(mz))], ]
-  if (length(unique(training$frame[[2]])) < 20) {
-    abort("data", "A spectrum needs readings at 20 or more distinct points, not all of them equal.")
-  }
-  training
-}
-
-is_padding <- function(y) {
-  runs <- rle(y)$lengths
-  rep(runs >= 50 & seq_along(runs) %in% c(1, length(runs)), runs)
 }
 
 fit_spectrum <- function(training, options, call, plan) {

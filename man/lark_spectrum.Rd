@@ -66,7 +66,7 @@ A fit of class \code{lark_spectrum} and \code{lark}; for several spectra, a list
 }
 \description{
 One model of a raw spectrum, after Example 2 of Clyde and Wolpert (2007): a smooth positive
-background, plus a Gamma field of peaks whose coefficients are their areas, with Gamma errors whose
+background, plus a Gamma field of peaks whose jumps are their areas, with Gamma errors whose
 variance is proportional to the mean. Give it raw intensities, neither smoothed nor baseline-corrected.
 }
 \details{
@@ -74,6 +74,10 @@ A peak's full width at half height is its position over its \emph{resolution}. L
 normal around a trend along the axis, which is learned at six knots. A peak is a Gaussian, a
 Lorentzian, or a skewed mixture of the two, and the data choose how common each is. The axis may be
 m/z or time of flight, which results then refer to; the resolution in time is twice that in m/z.
+
+In \code{\link[=lark_atoms]{lark_atoms()}}, a peak is its \code{coefficient} times a shape of area \code{sqrt(2 * pi)} in
+\code{v = u / (1 + sign(u) * skew)}: \code{exp(-v^2 / 2)} cut at 5, with a share \code{lorentzian} of its area given to
+\code{1 / (1 + v^2 / log(4))}, lowered to meet zero at 20.
 
 Warm-up learns two things from the residuals. Where neighbouring errors have correlation \eqn{r} (at most 0.89), the
 likelihood is raised to the power \eqn{(1 - r) / (1 + r)}, the share of an independent reading that

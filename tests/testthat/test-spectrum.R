@@ -29,6 +29,18 @@ test_that("every shape has the area that is reported, and the terms sum to the f
   }
 })
 
+test_that("the atoms sum to the peaks' term, by the shape that the help page states", {
+  skewed <- quick_spectrum(intensity ~ mz, spectrum, shapes = "skewed")
+  atoms <- subset(lark_atoms(skewed), term == "peaks" & chain == 1 & draw == 3)
+  u <- (2205 - atoms$location) / atoms$width
+  v <- u / (1 + sign(u) * atoms$skew)
+  tail <- function(v) pmax(0, 1 / (1 + v^2 / log(4)) - 1 / (1 + 400 / log(4)))
+  tails <- sqrt(2 * pi) * tail(v) / integrate(tail, -20, 20, rel.tol = 1e-10)$value
+  shape <- (1 - atoms$lorentzian) * exp(-v^2 / 2) * (abs(v) < 5) + atoms$lorentzian * tails
+  term <- predict(skewed, data.frame(mz = 2205), type = "terms", summary = FALSE)$peaks[3]
+  expect_equal(sum(atoms$coefficient * shape), term)
+})
+
 test_that("noise gives no peaks, even if it is correlated", {
   for (correlation in c(0, 0.8)) {
     empty <- lark_spectrum(intensity ~ mz, toy_spectrum(toy_peaks[0, ], correlation, n = 4000), seed = 1)
