@@ -90,6 +90,9 @@ importance <- function(fit, terms, is_used) {
     design$inputs[, names == term] <- design$inputs[shuffled, names == term]
     mean((link(design) - whole)^2) / 2
   }
-  total <- max(mean(apply(whole, 2, stats::var)), .Machine$double.xmin)
-  replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1) / total)
+  changes <- replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1))
+  shares_of(changes, mean(apply(whole, 2, stats::var)))
 }
+
+# A function that is flat on the training rows has no variance to share, whatever shuffling does to it.
+shares_of <- function(changes, total) if (total > 1e-100) changes / total else 0 * changes

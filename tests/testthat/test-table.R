@@ -121,3 +121,8 @@ test_that("the order of columns and of rows, and their units, change a fit only 
     expect_lt(rmse(colMeans(draws), again), 0.3 * mean(apply(draws, 2, sd)))
   }
 })
+
+test_that("a function that is flat on the training rows has importances of zero", {
+  expect_equal(lark:::shares_of(c(3, 0), 0), c(0, 0))
+  expect_equal(lark:::shares_of(c(3, 0), 4), c(0.75, 0))
+})
