@@ -11,7 +11,7 @@ choose_effort <- function(fit, rows) {
 has_table <- function(fit) any(vapply(fit$components, is_table, NA))
 
 # A move of a table's atom touches every row, so a long table gets fewer.
-default_moves <- function(fit, data) if (has_table(fit)) 5 * min(1, (2500 / length(data$y))^0.5) else 8
+default_moves <- function(fit, data) if (has_table(fit)) min(8, 250 / sqrt(length(data$y))) else 8
 
 # A table's columns cover every row, and a block is fast only while they fit in the cache. A move
 # shifts all of its block's coefficients, so where these must stay positive a small block accepts more.

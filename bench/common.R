@@ -7,6 +7,18 @@ options(mc.cores = 1, width = 140)
 yardstick <- Sys.getenv("LARK_YARDSTICK", "../shared")
 data_dir <- file.path(yardstick, "data")
 
+# `LARK_CASE` keeps only the cases whose names match it.
+chosen <- function(names) grep(Sys.getenv("LARK_CASE"), names, value = TRUE)
+
+# Stores a table of results by case, and keeps the stored rows of any cases that were not run.
+store <- function(results, file, cases) {
+  stored <- data.frame(case = rownames(results), signif(results, 4))
+  if (!all(cases %in% stored$case)) stored <- rbind(stored, read.csv(file))
+  stored <- stored[match(cases, stored$case), ]
+  write.csv(stored, file, row.names = FALSE, quote = FALSE)
+  data.frame(stored, row.names = 1)
+}
+
 replicate_count <- function(default) as.numeric(Sys.getenv("LARK_REPLICATES", default))
 
 timed <- function(code) {

@@ -54,4 +54,4 @@ apart <- function(case) {
     c(eval(case), megabytes = peak_megabytes())
   }))[[1]]
 }
-show("Large inputs", do.call(rbind, lapply(cases[grep(Sys.getenv("LARK_CASE"), names(cases))], apart)))
+show("Large inputs", do.call(rbind, lapply(cases[chosen(names(cases))], apart)))

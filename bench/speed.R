@@ -45,10 +45,8 @@ measure <- function(name, rep) {
 }
 
 means <- function(name) average(name, min(replicate_count(10), max(replicates(name))), measure)
-results <- as.data.frame(do.call(rbind, lapply(c(names(signals), tables), means)))
-write.csv(
-  cbind(case = rownames(results), signif(results, 3)), "inst/results/speed.csv", row.names = FALSE, quote = FALSE
-)
+cases <- c(names(signals), tables)
+results <- store(do.call(rbind, lapply(chosen(cases), means)), "inst/results/speed.csv", cases)
 
 ratios <- with(results, cbind(
   error = error / dbarts_error, time = seconds / dbarts_seconds,

@@ -19,10 +19,7 @@ measure <- function(name, rep) {
   )
 }
 
-results <- NULL
-for (name in tables) {
-  results <- rbind(results, average(name, max(replicates(name)), measure))
-  stored <- data.frame(case = rownames(results), signif(results, 4))
-  write.csv(stored, "inst/results/talk.csv", row.names = FALSE, quote = FALSE)
-}
-show("The talk's tables", results)
+means <- function(name) average(name, max(replicates(name)), measure)
+show(
+  "The talk's tables", as.matrix(store(do.call(rbind, lapply(chosen(tables), means)), "inst/results/talk.csv", tables))
+)
