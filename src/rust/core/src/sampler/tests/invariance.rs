@@ -59,6 +59,8 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
     let mut found: Vec<_> = case.model.parameter_names().into_iter().zip(squashed).collect();
     let mut total =
         |name: &str, values: &mut dyn Iterator<Item = f64>| found.push((name.into(), values.sum()));
+    // The sampler sees only the censored readings, so only their joint law is kept.
+    let y = censor(case, y).1;
     let eta = evaluate(case, draw, Quantity::Link(0));
     total("size of f", &mut eta.iter().map(|eta| eta.abs().ln_1p()));
     total("misfit", &mut eta.iter().zip(y).map(|(eta, y)| (eta - y).abs().ln_1p()));
