@@ -25,13 +25,15 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   graphics::points(sites, pch = if (nrow(sites) > 150) 20 else 17, cex = 0.7, col = "grey15")
 }
 
-# Far from every site the mean is only the tails of plumes, so the map leaves it blank.
+# Outside the sites and far from them the mean is only the tails of plumes, so the map leaves it blank.
 is_monitored <- function(grid, sites, aspect) {
   as_points <- function(table) complex(real = table[[1]], imaginary = aspect * table[[2]])
   sites <- as_points(sites)[even_rows(nrow(sites), 1000)]
   between <- Mod(outer(sites, sites, "-"))
   reach <- max(0.6 * max(between) / sqrt(length(sites)), 0.8 * stats::median(apply(between, 1, function(d) sort(d)[2])))
-  rowSums(Mod(outer(as_points(grid), sites, "-")) <= max(reach, max(between) / 25)) > 0
+  hull <- sites[grDevices::chull(Re(sites), Im(sites))]
+  turns <- Im(sweep(outer(as_points(grid), hull, "-"), 2, Conj(c(hull[-1], hull[1]) - hull), "*"))
+  rowSums(turns >= 0) == 0 | rowSums(Mod(outer(as_points(grid), sites, "-")) <= max(reach, max(between) / 25)) > 0
 }
 
 # The training rows whose times, weather and pollutant a map averages over.
