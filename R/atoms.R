@@ -12,6 +12,7 @@
 #'   `draw` (counted within the chain), the field's `term`, `kernel`, `coefficient`, `location`,
 #'   `width`, `direction`, and the shape parameters of the kernels in use. A column is NA for a
 #'   kernel that has no such parameter. An atom of several predictors has its `variables` instead.
+#'   A draw's [Gaussian process][table_kernels] is one more row, whose coefficient is its size.
 #'   An atom of a field of [sources] also has its `east`, `north` and `radius`, and its `loading` on each mark.
 #' @examples
 #' head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))
@@ -56,7 +57,8 @@ field_atoms <- function(component, fit, shapes = FALSE) {
   table$kernel <- of_generator(function(generator) generator$label)
   table$coefficient <- atoms[, "coefficient"] * unit_of(fit, component)
   if (is_table(component)) {
-    return(describe_table_atoms(table, fit, component, shapes))
+    table <- rbind(describe_table_atoms(table, fit, component, shapes), process_atoms(fit, component, shapes))
+    return(table[order(table$chain, table$draw), ])
   }
   if (is_sources(component)) table <- cbind(table, describe_sources(fit, component, stored))
   if (length(axis_place(component)) == 0) {

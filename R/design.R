@@ -25,6 +25,11 @@ order_rows <- function(x) do.call(order, lapply(seq_len(ncol(x)), function(j) x[
 # Up to `count` of the first `n` numbers, evenly spread from first to last.
 even_rows <- function(n, count) unique(round(seq(1, n, length.out = min(n, count))))
 
+# Until the calling function ends, R's random numbers are the same in every run, and the user's are kept.
+local_fixed_seed <- function(env = parent.frame()) {
+  withr::local_seed(1, env, .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")
+}
+
 design_rows <- function(design, rows) {
   lapply(design, function(part) if (is.matrix(part)) part[rows, , drop = FALSE] else part[rows])
 }

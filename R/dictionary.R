@@ -8,7 +8,8 @@ named_kernels <- function() {
       gaussian = kernel_gaussian, laplace = kernel_laplace, power_exponential = kernel_power_exponential,
       peak = kernel_peak, exponential = kernel_exponential, box = kernel_box, gabor = kernel_gabor,
       step = kernel_step, sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge, wavelet = kernel_wavelet,
-      episode = kernel_episode, product = kernel_product, ridge = kernel_ridge, radial = kernel_radial
+      episode = kernel_episode, product = kernel_product, ridge = kernel_ridge, radial = kernel_radial,
+      process = kernel_process
     ),
     lapply(stats::setNames(nm = wavelets), function(family) function() kernel_wavelet(family))
   )
@@ -16,7 +17,7 @@ named_kernels <- function() {
 
 auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean", table = FALSE) {
   if (table) {
-    list("product", "ridge", kernel_radial(adaptive = TRUE))
+    c("product", "ridge", "gaussian", if (!positive && role == "mean") "process")
   } else if (periodic) {
     list("gaussian", kernel_peak(power = c(1, 2)), "exponential", "box")
   } else if (role == "variance") {
@@ -46,7 +47,7 @@ read_kernel <- function(component) {
   auto <- auto_kernels(!is.null(component$period), isTRUE(component$prior$positive), component$role, component$is_table)
   generators <- as_generators(component$kernel, auto)
   if (component$is_table || any(vapply(generators, `[[`, NA, "is_table"))) {
-    return(list(generators = lapply(generators, as_table_generator, period = component$period), is_table = TRUE))
+    return(part_process(lapply(generators, as_table_generator, period = component$period), component$prior))
   }
   period_of <- function(generator) if (is.null(generator$period)) component$period else generator$period
   periods <- unique(c(lapply(generators, period_of), if (!is.null(component$period)) list(component$period)))

@@ -20,11 +20,11 @@ await <- function(start, request, report = identity) {
 }
 
 # Runs `sweeps` more sweeps of each chain. Each chain's draws become those kept from this run. If a
-# worker is lost, `keep()` gets the fit with NULL for its chains.
-advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, keep = function(fit) NULL) {
+# worker is lost, `keep()` gets the fit with NULL for its chains. `effort` multiplies the moves.
+advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, keep = function(fit) NULL, effort = 1) {
   from <- fit$run$sweeps
   schedule <- c(
-    fit$run[c("seed", "passes", "block_size", "prior_only")], moves = c(fit$run$moves, fit$control$moves)[1],
+    fit$run[c("seed", "passes", "block_size", "prior_only")], moves = effort * c(fit$run$moves, fit$control$moves)[1],
     list(first_chain = 0, phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
   )
   request <- list(

@@ -6,6 +6,8 @@ rust_start_prediction <- function(request) .Call(wrap__rust_start_prediction, re
 
 rust_start_moments <- function(request) .Call(wrap__rust_start_moments, request)
 
+rust_modes <- function(request) .Call(wrap__rust_modes, request)
+
 rust_shape <- function(request) .Call(wrap__rust_shape, request)
 
 rust_log_density <- function(request) .Call(wrap__rust_log_density, request)

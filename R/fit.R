@@ -1,6 +1,6 @@
 # The fit: a plain list, described in docs/format.md.
 
-format_version <- 2L
+format_version <- 3L
 
 fit_parts <- c(
   "format", "call", "blueprint", "frame", "family", "response", "inputs", "components", "model", "control", "run",

@@ -22,10 +22,12 @@ draw_band <- function(x, band, between = invisible, lwd = 2) {
   graphics::lines(x, band[, 1], col = ink$line, lwd = lwd)
 }
 
+# Crowded points are smaller and fainter.
+point_size <- function(count) min(1, (300 / count)^0.3)
+
 draw_points <- function(x, y, colour = ink$data, count = length(x)) {
-  crowding <- min(1, (300 / count)^0.3)
-  colour <- grDevices::adjustcolor(colour, 0.8 * crowding)
-  graphics::points(x, y, pch = if (count > 20000) "." else 16, cex = 0.7 * crowding, col = colour)
+  colour <- grDevices::adjustcolor(colour, 0.8 * point_size(count))
+  graphics::points(x, y, pch = if (count > 20000) "." else 16, cex = 0.7 * point_size(count), col = colour)
 }
 
 # Splits the device into `count` panels, until the calling function ends.

@@ -1,18 +1,39 @@
-# Narrow features that stand out in the data, at which the sampler aims some of its births.
-
+# What stands out in the data, at which the sampler aims some of its births: narrow features along one
+# predictor, and directions among several.
 with_hints <- function(fit, rows) {
-  if (ncol(rows$inputs) > 1 || length(rows$y) < 400) {
-    return(fit)
+  features <- if (ncol(rows$inputs) == 1 && length(rows$y) >= 400) find_features(rows)
+  for (component in fields_of(fit)) {
+    space <- fit$model$fields[[component$index]]$space
+    space$hints <- features
+    if (is_table(component) && component$role == "mean") {
+      y <- if (fit$family$name == "multiclass") rows$y == component$predictor - 1 else rows$y
+      sample <- even_rows(length(y), 2000)
+      space$directions <- find_directions(rows$inputs[sample, component$inputs[c(FALSE, TRUE)], drop = FALSE], y[sample], space$levels == 0)
+    }
+    fit$model$fields[[component$index]]$space <- space
   }
-  hints <- find_hints(rows)
-  fit$model$fields <- lapply(
-    fit$model$fields, function(field) `[[<-`(field, "space", c(field$space, list(hints = hints)))
-  )
   fit
 }
 
+# Two directions, in standard deviations of the numeric variables: that of least squares, and the
+# principal Hessian direction of its residuals (Li 1992). Many variables would leave both mostly noise.
+find_directions <- function(x, y, is_numeric) {
+  is_used <- is_numeric & apply(x, 2, Negate(is_constant))
+  if (sum(is_used) < 2 || sum(is_used) > min(200, length(y) / 2)) {
+    return(NULL)
+  }
+  x <- scale(x[, is_used])
+  whiten <- backsolve(chol(crossprod(x) / nrow(x) + diag(0.01, ncol(x))), diag(ncol(x)))
+  x <- x %*% whiten
+  slopes <- crossprod(x, y) / nrow(x)
+  bends <- eigen(crossprod(x, x * drop(y - mean(y) - x %*% slopes)), symmetric = TRUE)
+  directions <- matrix(0, length(is_used), 2)
+  directions[is_used, ] <- whiten %*% cbind(slopes, bends$vectors[, which.max(abs(bends$values))])
+  c(directions)
+}
+
 # The locations and widths, in turn, of up to 24 runs of rows that differ most from the runs on both sides.
-find_hints <- function(rows) {
+find_features <- function(rows) {
   x <- rows$inputs[, 1]
   sums <- cumsum(c(0, rows$y))
   noise <- stats::sd(diff(rows$y)) / sqrt(2)

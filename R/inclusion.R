@@ -4,7 +4,9 @@
 #' @param pairs Whether to report pairs of predictors that interact, and not single ones.
 #' @return A data frame with one row for each predictor, in the order of the formula:
 #'   * `term`: its name;
-#'   * `probability`: the share of draws in which the function depends on it;
+#'   * `probability`: the share of draws in which the function depends on it. A table's
+#'     [Gaussian process][table_kernels] depends on all its predictors, so where the data want that process
+#'     only `importance` tells them apart;
 #'   * `importance`: the share of the function's variance, on the link scale, that changes when the
 #'     predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
 #'     count for each of their predictors, so the shares can sum to more than one.
@@ -56,7 +58,9 @@ variable_uses <- function(component, fit) {
     used <- unname(which(scale$lambda > 0 & is_present, arr.ind = TRUE))
     use(used[, 1], paste(component$index, "radial", scale$generator), names[used[, 2]])
   })
-  do.call(rbind, c(list(use(factors$draw, paste(component$index, factors$atom), names[factors$variable])), radial))
+  process <- use(rep(which(process_sizes(fit, component) > 0), each = length(names)), NA, names)
+  composite <- use(factors$draw, paste(component$index, factors$atom), names[factors$variable])
+  do.call(rbind, c(list(composite, process), radial))
 }
 
 interacting_pairs <- function(uses, terms, draws) {
@@ -75,7 +79,7 @@ interacting_pairs <- function(uses, terms, draws) {
 some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))
 
 importance <- function(fit, terms, is_used) {
-  data <- sampler_data(fit)
+  data <- training_rows(fit)
   design <- design_rows(data, even_rows(length(data$y), 300))
   design$offset[] <- 0
   draws <- some_draws(fit, 100)
@@ -85,7 +89,8 @@ importance <- function(fit, terms, is_used) {
     do.call(cbind, lapply(mean_predictors(fit), one))
   }
   whole <- link(design)
-  shuffled <- withr::with_seed(1, sample.int(nrow(whole)))
+  local_fixed_seed()
+  shuffled <- sample.int(nrow(whole))
   change <- function(term) {
     design$inputs[, names == term] <- design$inputs[shuffled, names == term]
     mean((link(design) - whole)^2) / 2

@@ -46,8 +46,8 @@ autoplot_axis <- function(fit, quantity, options) {
   }
   panels <- lapply(unname(chosen_marks(fit, NULL)), panel)
   gather <- function(name) do.call(rbind, lapply(panels, `[[`, name))
-  crowding <- min(1, (300 / nrow(fit$frame))^0.3)
-  points <- ggplot2::geom_point(mapping(y = "y"), gather("data"), colour = ink$data, size = crowding, alpha = crowding)
+  size <- point_size(nrow(fit$frame))
+  points <- ggplot2::geom_point(mapping(y = "y"), gather("data"), colour = ink$data, size = size, alpha = size)
   ggplot2::ggplot(mapping = mapping(x = "x")) +
     band_layers(gather("band"), points) +
     ggplot2::labs(x = input$name, y = shown_response(fit)$label) +
@@ -60,10 +60,11 @@ autoplot_effects <- function(fit, options) {
   among <- if (length(numeric) > 0) numeric else intersect(plain_columns(fit), mean_columns(fit))
   names <- chosen_variables(fit, NULL, 6, among = among)
   shown <- shown_mean(fit, NULL)
+  data <- training_rows(fit)
   effect <- function(name) {
     grid <- column_grid(fit, name, 60)
     x <- if (length(numeric) > 0) as.numeric(grid) else as.character(grid)
-    band_table(effect_band(fit, name, shown$what, options), x, term = factor(name, names))
+    band_table(effect_band(fit, data, name, shown$what, options), x, term = factor(name, names))
   }
   table <- do.call(rbind, lapply(names, effect))
   ranges <- ggplot2::geom_pointrange(mapping(y = "fit", ymin = "lwr", ymax = "upr"), table, colour = ink$line)

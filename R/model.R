@@ -119,7 +119,7 @@ add_component <- function(fit, component, frame) {
   } else if (!is.null(component$extras)) {
     new_sources(component, frame)
   } else if (component$is_table) {
-    new_table(component, frame)
+    new_table(component, frame, fit$family)
   } else {
     new_axis(component, frame)
   }
@@ -145,9 +145,12 @@ engine_terms <- function(component, built, predictor, places, response) {
     return(lapply(places, function(place) list(name = "linear", predictor = predictor - 1, input = place - 1, sd = 3)))
   }
   if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5)
-  list(list(
+  field <- list(
     space = c(built$space, component$tuning, predictor = predictor - 1, input = places[1] - 1),
     generators = built$generators,
     prior = levy_settings(component$prior, response)
-  ))
+  )
+  field$process <- built$process
+  if (!is.null(built$process)) field$process$size <- built$process$size * response$size
+  list(field)
 }

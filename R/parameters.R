@@ -4,8 +4,8 @@
 #' @param ... Not used.
 #' @return `as.data.frame()` gives one row for each draw, in the units of the data: `chain`, `draw`,
 #'   the `intercept`, the parameters of the [family][families], for each
-#'   field the number of `atoms`, their expected number `mass`, and the hyperparameters of its
-#'   [prior][priors], and the linear coefficients. `coef()` gives the posterior means of the intercept and the linear
+#'   field the number of `atoms`, their expected number `mass`, the hyperparameters of its
+#'   [prior][priors] and the size of any [`process`][table_kernels], and the linear coefficients. `coef()` gives the posterior means of the intercept and the linear
 #'   coefficients. A wide atom can stand in for the intercept, so that alone means little.
 #' @examples
 #' fit <- lark(mpg ~ field(hp) + linear(am), mtcars, seed = 1)
@@ -83,7 +83,7 @@ family_draws <- function(fit) {
 }
 
 # With several fields, a column's name ends in its field's label.
-field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "scale", "parameter")) {
+field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "scale", "parameter", "process")) {
   fields <- fields_of(fit)
   names <- colnames(fit$chains[[1]]$draws$parameters)
   one_field <- function(component) {
@@ -91,7 +91,7 @@ field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "sc
     own <- substring(names[startsWith(names, prefix)], nchar(prefix) + 1)
     shown <- if (is_table(component)) own else sub("^kernel.*shared1$", "parameter", own)
     columns <- lapply(own[shown %in% wanted], function(name) {
-      field_stored(fit, component, name) * if (name %in% c("epsilon", "scale")) unit_of(fit, component) else 1
+      field_stored(fit, component, name) * if (name %in% c("epsilon", "scale", "process")) unit_of(fit, component) else 1
     })
     stats::setNames(columns, paste0(shown[shown %in% wanted], if (length(fields) > 1) paste(" of", component$label)))
   }
@@ -100,7 +100,7 @@ field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "sc
 
 # What is worth summarising and tracing.
 identified_draws <- function(fit) {
-  fields <- field_draws(fit, c("atoms", "epsilon", "scale", "parameter"))
+  fields <- field_draws(fit, c("atoms", "epsilon", "scale", "parameter", "process"))
   draws <- cbind(family_draws(fit), slope_draws(fit), fields, source_draws(fit))
   `colnames<-`(draws, make.unique(colnames(draws)))
 }

@@ -43,10 +43,9 @@ column_grid <- function(fit, name, count) {
 plot_draws <- 200
 
 # Partial dependence (Friedman 2001): for each row of `grid`, each draw's prediction averaged over
-# some training rows, with the grid's columns set. `what` is the quantity and its options.
-partial_dependence <- function(fit, grid, rows, what) {
-  data <- sampler_data(fit)
-  rows <- if (all(input_columns(fit) %in% names(grid))) 1 else even_rows(length(data$y), rows)
+# up to `count` of the training rows `data`, with the grid's columns set. `what` is the quantity and its options.
+partial_dependence <- function(fit, data, grid, count, what) {
+  rows <- if (all(input_columns(fit) %in% names(grid))) 1 else even_rows(length(data$y), count)
   point <- rep(seq_len(nrow(grid)), each = length(rows))
   design <- design_rows(data, rep(rows, nrow(grid)))
   design$offset[] <- fit$response$shift
@@ -70,15 +69,15 @@ shown_mean <- function(fit, class) {
 plot_effects <- function(fit, variables, class, options, ...) {
   variables <- chosen_variables(fit, variables, 6, among = intersect(plain_columns(fit), mean_columns(fit)))
   shown <- shown_mean(fit, class)
-  bands <- lapply(variables, effect_band, fit = fit, what = shown$what, options = options)
+  bands <- lapply(variables, effect_band, fit = fit, data = training_rows(fit), what = shown$what, options = options)
   local_panels(length(variables))
   labels <- list(ylab = shown$label, ylim = range(bands))
   Map(function(name, band) draw_partial(fit, name, band, labels, ...), variables, bands)
 }
 
-effect_band <- function(fit, name, what, options) {
+effect_band <- function(fit, data, name, what, options) {
   grid <- list2DF(stats::setNames(list(column_grid(fit, name, 60)), name))
-  band <- band_of(t(partial_dependence(fit, grid, 60, what)), options$level)
+  band <- band_of(t(partial_dependence(fit, data, grid, 60, what)), options$level)
   if (options$summary == "mean") band[, 1, drop = FALSE] else band
 }
 
@@ -100,7 +99,7 @@ plot_surface <- function(fit, variables, shown, ...) {
     abort("argument", "A surface needs two numeric predictors.")
   }
   axes <- lapply(stats::setNames(nm = variables), column_grid, fit = fit, count = 50)
-  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, expand.grid(axes), 20, shown$what))
+  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, training_rows(fit), expand.grid(axes), 20, shown$what))
   z <- matrix(z, length(axes[[1]]))
   labels <- list(xlab = variables[1], ylab = variables[2], main = shown$label, xaxs = "i", yaxs = "i")
   canvas(range(axes[[1]]), range(axes[[2]]), labels, ...)

@@ -50,14 +50,15 @@ plot_table_term <- function(component, fit, options, ...) {
     return(plot_inclusion(fit, NULL, ...))
   }
   unit <- unit_of(fit, component)
-  centres <- field_centres(fit, component)
+  data <- training_rows(fit)
+  centres <- field_centres(fit, component, data)
   what <- list(quantity = "field", which = component$index, centres = centres[even_rows(length(centres), plot_draws)])
   if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
     shown <- list(what = what, unit = unit, label = component$label)
     return(plot_surface(fit, names, shown, ...))
   }
   name <- chosen_variables(fit, NULL, 1, among = intersect(names, plain_columns(fit)))
-  band <- effect_band(fit, name, what, options)
+  band <- effect_band(fit, data, name, what, options)
   draw_partial(fit, name, unit * band, list(ylab = component$label), ...)
 }
 

@@ -16,7 +16,8 @@ describe <- function(fit) {
   missing <- length(attr(fit$frame, "na.action"))
   fields <- vapply(fields_of(fit), function(component) {
     field <- fit$model$fields[[component$index]]
-    paste0(component$label, ", ", field$prior$label, " prior over ", toString(labels_of(field$generators)))
+    kernels <- c(labels_of(field$generators), field$process$name)
+    paste0(component$label, ", ", field$prior$label, " prior over ", toString(kernels))
   }, "")
   c("L\u00e9vy adaptive regression kernels", labelled(c(
     Formula = fit$blueprint$label,

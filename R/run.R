@@ -24,7 +24,8 @@ run_chains <- function(fit, iter, cores, verbose, rows = training_rows(fit)) {
   on.exit(progress$close())
   earlier <- fit$chains
   if (fit$run$sweeps == 0) fit <- warm_up(fit, rows, cores, progress$report)
-  data <- if (is.null(fit$noise)) sampler_data(fit, rows) else sampler_data(fit)
+  # Warm-up changes the weights of a spectrum's rows.
+  data <- sampler_data(fit, if (is.null(fit$noise)) rows else training_rows(fit))
   join <- function(fit) {
     is_done <- lengths(fit$chains) > 0
     fit$chains <- Map(join_runs, earlier[is_done], fit$chains[is_done])

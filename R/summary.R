@@ -48,6 +48,9 @@ kernel_use <- function(component, fit) {
   use <- data.frame(
     term = component$label, kernel = labels, atoms = tabulate(generator, length(labels)) / draws, used = users / draws
   )
+  if (has_process(fit, component)) {
+    use[nrow(use) + 1, ] <- list(component$label, "process", NA, mean(process_sizes(fit, component) > 0))
+  }
   use[order(-use$atoms), ]
 }
 

@@ -78,3 +78,17 @@ radial_expression <- function(atom, draw, scales, generators, values, space) {
   }
   bquote(exp(-.(fold_calls("+", c(0, lapply(unname(which(lambda > 0)), distance))))))
 }
+
+# Each draw's process over its size: the covariances with the centres, times a weight for each.
+process_expressions <- function(fit, component) {
+  process <- fit$model$fields[[component$index]]$process
+  centres <- matrix(process$centres, length(process$rates))
+  square <- function(input, v) {
+    gaps <- bquote(outer(.(input_expression(input)), .(centres[v, ]), "-"))
+    bquote(.(process$rates[v]) * .(if (process$levels[v] > 0) bquote((.(gaps) != 0)) else bquote(.(gaps)^2)))
+  }
+  total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
+  modes <- matrix(process$modes, ncol(centres))
+  weights <- do.call(rbind, lapply(paste0("mode", seq_len(ncol(modes))), field_stored, fit = fit, component = component))
+  lapply(asplit(t(modes %*% weights) / process_sizes(fit, component), 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
+}

@@ -1,6 +1,7 @@
 #' Kernels for several predictors
 #'
-#' With several predictors, or a categorical one, `kernel = "auto"` mixes three kinds of atom.
+#' With several predictors, or a categorical one, `kernel = "auto"` mixes three kinds of atom, and adds a Gaussian
+#' process.
 #'
 #' * A **product** of one to four factors, each of one variable. A numeric factor is a bump, a
 #'   sigmoid, a smooth hinge or a line, with its own location and width. A categorical one is the
@@ -9,6 +10,13 @@
 #' * A **radial** atom is the model of Clyde (2008): \eqn{\exp(-\sum_d \lambda_d (x_d - \chi_d)^2)}
 #'   at a data point \eqn{\chi}, with \eqn{\lambda} common to all atoms. A \eqn{\lambda_d} of zero
 #'   drops variable \eqn{d}. In the default mixture each radial atom also has a width of its own.
+#'
+#' The **process** stands for the countless jumps that are too small to be atoms. Its covariance is
+#' \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
+#' \eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes, or fewer beyond
+#' 2,343 rows and none beyond 18,750. Its size and its roughness are learned, and so is whether it is there at
+#' all: among \eqn{d} variables its prior probability is \eqn{1 / 2d}. It takes up many weak effects, and drops
+#' out where a few atoms explain the data. Positive priors and fields for the variance go without it.
 #'
 #' Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 #' whatever its number of levels; an ordered factor counts as numeric.
@@ -23,7 +31,7 @@
 #'
 #' @param adaptive Whether each atom has its own width, which divides all distances.
 #' @param ... Not used; a misspelt name is an error.
-#' @return An object of class `lark_kernel`. The names `"product"`, `"ridge"` and `"radial"` work
+#' @return An object of class `lark_kernel`. The names `"product"`, `"ridge"`, `"radial"` and `"process"` work
 #'   too, and with several predictors `"gaussian"` means `kernel_radial(adaptive = TRUE)`.
 #' @seealso [lark_inclusion()]
 #' @examples
@@ -53,6 +61,13 @@ kernel_radial <- function(adaptive = FALSE, ...) {
   new_kernel("radial", if (check_flag(adaptive)) c(0.5, 2) else 1, is_table = TRUE)
 }
 
+#' @rdname table_kernels
+#' @export
+kernel_process <- function(...) {
+  check_dots(...)
+  new_kernel("process", NULL, is_table = TRUE)
+}
+
 # Two inputs for each variable of a column: its own scale, and the one halfway to its ranks.
 table_inputs <- function(frame, name) {
   x <- frame[[name]]
@@ -78,23 +93,28 @@ table_inputs <- function(frame, name) {
 }
 
 # The inputs of a field over several predictors, and the engine's settings of its dictionary.
-new_table <- function(component, frame) {
+new_table <- function(component, frame, family) {
   inputs <- do.call(c, lapply(component$columns, table_inputs, frame = frame))
   ranked <- inputs[c(FALSE, TRUE)]
   check_limit(length(ranked), limits$predictors, "The number of predictors")
-  x <- do.call(cbind, lapply(ranked, encode, frame = frame))
-  x <- x[order_rows(x), , drop = FALSE]
+  encoded <- function(inputs) {
+    x <- do.call(cbind, lapply(inputs, encode, frame = frame))
+    x[order_rows(x), , drop = FALSE]
+  }
+  x <- encoded(ranked)
   centres <- c(t(x[even_rows(nrow(x), 1000), , drop = FALSE]))
   space <- list(
     name = "table", positive = isTRUE(component$prior$positive),
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  radial <- list(centres = centres, spread = 0.5, dense = 1 / 8)
+  process <- if (component$has_process) new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, !is.null(family$classes))
+  # Where no process can use all the variables, radial atoms may.
+  radial <- list(centres = centres, spread = 0.5, dense = if (is.null(process)) 1 / 8 else 0)
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  list(inputs = inputs, space = space, generators = lapply(component$generators, settings))
+  list(inputs = inputs, space = space, generators = lapply(component$generators, settings), process = process)
 }
 
 is_table <- function(component) component$type == "field" && length(component$inputs) > 1 && !is_sources(component)

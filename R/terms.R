@@ -2,19 +2,17 @@
 # intercept, so every draw of a component is centred on the training rows.
 
 # For each draw, a field's mean over the training rows, or over an even sample of many.
-field_centres <- function(fit, component) {
-  data <- sampler_data(fit)
-  rows <- even_rows(length(data$y), 2000)
-  design <- design_rows(data, rows)
+field_centres <- function(fit, component, rows) {
+  design <- design_rows(rows, even_rows(length(rows$y), 2000))
   colMeans(evaluate(fit, design, "field", "draws", which = component$index) / design_units(fit, design))
 }
 
 # The parts of a spectrum or a series are amounts, so they stay whole, and the background has the intercept.
-component_centres <- function(fit, component) {
+component_centres <- function(fit, component, rows = training_rows(fit)) {
   if (is_application(fit)) {
     return(-stored(fit, "intercept1") * (component$label == "background"))
   }
-  if (component$type == "field") field_centres(fit, component) else 0
+  if (component$type == "field") field_centres(fit, component, rows) else 0
 }
 
 is_application <- function(fit) inherits(fit, c("lark_spectrum", "lark_series"))
@@ -27,7 +25,7 @@ predict_component <- function(fit, component, design, options, centres = compone
 # `present()` shapes one component's result as `predict()` would.
 predict_terms <- function(fit, design, options, present) {
   components <- components_with(fit, role = "mean")
-  centres <- lapply(components, component_centres, fit = fit)
+  centres <- lapply(components, component_centres, fit = fit, rows = training_rows(fit))
   part <- function(component, centres) present(predict_component(fit, component, design, options, centres))
   parts <- Map(part, components, centres)
   names(parts) <- labels_of(components)

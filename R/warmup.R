@@ -3,7 +3,7 @@
 # `rows` are the training rows, before any are merged into bins.
 warm_up <- function(fit, rows, cores, report) {
   fit <- choose_effort(fit, rows)
-  founding <- if (is.null(fit$noise)) 0 else fit$run$warmup %/% 15
+  founding <- if (inherits(fit, "lark_spectrum")) fit$run$warmup %/% 15 else 0
   if (founding > 0) fit <- advance(fit, rows, founding, "founding", founding, 1, cores, report)
   rounds <- diff(round(seq(founding, fit$run$warmup, length.out = 6)))
   for (round in which(rounds > 0)) {
@@ -22,10 +22,8 @@ warm_up <- function(fit, rows, cores, report) {
 # A round on fewer rows makes more moves.
 run_round <- function(fit, rows, round, sweeps, phase, cores, report) {
   data <- round_data(fit, rows, round)
-  moves <- fit$run$moves
-  if (has_table(fit)) fit$run$moves <- moves * sqrt(length(rows$y) / length(data$y))
-  fit <- advance(fit, data, sweeps, phase, fit$run$sweeps, ceiling(sweeps / 100), cores, report)
-  fit$run$moves <- moves
+  effort <- if (has_table(fit)) sqrt(length(rows$y) / length(data$y)) else 1
+  fit <- advance(fit, data, sweeps, phase, fit$run$sweeps, ceiling(sweeps / 100), cores, report, effort = effort)
   if (is.null(fit$control$passes) && !fit$run$prior_only && sweeps >= 10) {
     fit$run$passes <- choose_passes(fit, data, cores)
   }
@@ -39,6 +37,6 @@ round_data <- function(fit, rows, round) {
   if (!has_table(fit) || count <= 2000 || round == 5) {
     return(sampler_data(fit, rows))
   }
-  shuffled <- withr::with_seed(1, sample.int(count), .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")
-  design_rows(rows, sort(shuffled[seq_len(1000 * (count / 1000)^((round - 1) / 4))]))
+  local_fixed_seed()
+  design_rows(rows, sort(sample.int(count)[seq_len(1000 * (count / 1000)^((round - 1) / 4))]))
 }

@@ -17,6 +17,7 @@ A data frame with one row for each atom of each draw, in the units of the data: 
 \code{draw} (counted within the chain), the field's \code{term}, \code{kernel}, \code{coefficient}, \code{location},
 \code{width}, \code{direction}, and the shape parameters of the kernels in use. A column is NA for a
 kernel that has no such parameter. An atom of several predictors has its \code{variables} instead.
+A draw's \link[=table_kernels]{Gaussian process} is one more row, whose coefficient is its size.
 An atom of a field of \link{sources} also has its \code{east}, \code{north} and \code{radius}, and its \code{loading} on each mark.
 }
 \description{

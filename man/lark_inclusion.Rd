@@ -15,7 +15,9 @@ lark_inclusion(fit, pairs = FALSE)
 A data frame with one row for each predictor, in the order of the formula:
 \itemize{
 \item \code{term}: its name;
-\item \code{probability}: the share of draws in which the function depends on it;
+\item \code{probability}: the share of draws in which the function depends on it. A table's
+\link[=table_kernels]{Gaussian process} depends on all its predictors, so where the data want that process
+only \code{importance} tells them apart;
 \item \code{importance}: the share of the function's variance, on the link scale, that changes when the
 predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
 count for each of their predictors, so the shares can sum to more than one.

@@ -5,6 +5,7 @@
 \alias{kernel_product}
 \alias{kernel_ridge}
 \alias{kernel_radial}
+\alias{kernel_process}
 \title{Kernels for several predictors}
 \usage{
 kernel_product(...)
@@ -12,6 +13,8 @@ kernel_product(...)
 kernel_ridge(...)
 
 kernel_radial(adaptive = FALSE, ...)
+
+kernel_process(...)
 }
 \arguments{
 \item{...}{Not used; a misspelt name is an error.}
@@ -19,11 +22,12 @@ kernel_radial(adaptive = FALSE, ...)
 \item{adaptive}{Whether each atom has its own width, which divides all distances.}
 }
 \value{
-An object of class \code{lark_kernel}. The names \code{"product"}, \code{"ridge"} and \code{"radial"} work
+An object of class \code{lark_kernel}. The names \code{"product"}, \code{"ridge"}, \code{"radial"} and \code{"process"} work
 too, and with several predictors \code{"gaussian"} means \code{kernel_radial(adaptive = TRUE)}.
 }
 \description{
-With several predictors, or a categorical one, \code{kernel = "auto"} mixes three kinds of atom.
+With several predictors, or a categorical one, \code{kernel = "auto"} mixes three kinds of atom, and adds a Gaussian
+process.
 }
 \details{
 \itemize{
@@ -35,6 +39,13 @@ indicator of a set of levels.
 at a data point \eqn{\chi}, with \eqn{\lambda} common to all atoms. A \eqn{\lambda_d} of zero
 drops variable \eqn{d}. In the default mixture each radial atom also has a width of its own.
 }
+
+The \strong{process} stands for the countless jumps that are too small to be atoms. Its covariance is
+\eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
+\eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes, or fewer beyond
+2,343 rows and none beyond 18,750. Its size and its roughness are learned, and so is whether it is there at
+all: among \eqn{d} variables its prior probability is \eqn{1 / 2d}. It takes up many weak effects, and drops
+out where a few atoms explain the data. Positive priors and fields for the variance go without it.
 
 Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 whatever its number of levels; an ordered factor counts as numeric.

@@ -9,6 +9,8 @@ test_that("bins lose nothing at a jump or at a spike narrower than they are", {
   expect_equal(unname(predict(fit, data.frame(x = 0.61 + c(-2e-4, 2e-4)))), f(0.61 + c(-2e-4, 2e-4)), tolerance = 0.05)
   expect_gt(predict(fit, data.frame(x = 0.3)), 5)
   expect_equal(sigma(fit), 1, tolerance = 0.04)
+  # Bins crowd at the jump and the spike, but a term is centred on the rows.
+  expect_lt(abs(mean(predict(fit, type = "terms"))), 0.005)
 })
 
 test_that("binned and unbinned fits agree, for counts and classes too", {

@@ -47,8 +47,8 @@ test_that("fits saved in format 1 open, predict as they did, and can be extended
   for (fit in saved$fits) expect_equal(nrow(as.data.frame(lark_extend(fit, 2))), 5)
 })
 
-test_that("fits of each kind saved in format 2 open, predict as they did, and can be extended", {
-  for (saved in readRDS(test_path("fixtures", "format-2.rds"))) {
+test_that("fits of each kind saved in later formats open, predict as they did, and can be extended", {
+  for (saved in do.call(c, lapply(test_path("fixtures", paste0("format-", 2:3, ".rds")), readRDS))) {
     expect_equal(predict(saved$fit, saved$new, interval = "credible"), saved$prediction)
     expect_equal(nrow(as.data.frame(lark_extend(saved$fit, 2))), 5)
   }

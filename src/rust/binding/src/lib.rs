@@ -10,7 +10,7 @@ mod write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
-use lark_core::{Moments, log_density, predict, sample, unit_shape};
+use lark_core::{Moments, leading_modes, log_density, predict, sample, unit_shape};
 
 use job::Job;
 use read::Reader;
@@ -69,6 +69,15 @@ fn rust_start_moments(request: Robj) -> List {
                 list!(mean = mean.to_vec(), covariance = write::matrix(&covariance)).into()
             }))
         })
+    })
+}
+
+/// The modes of a field's process.
+#[extendr]
+fn rust_modes(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        Ok(leading_modes(&request.list("process")?.settings()?, request.count("rank")?)?.into())
     })
 }
 
@@ -135,6 +144,7 @@ extendr_module! {
     fn rust_start_sampling;
     fn rust_start_prediction;
     fn rust_start_moments;
+    fn rust_modes;
     fn rust_shape;
     fn rust_log_density;
     fn rust_log_prior;

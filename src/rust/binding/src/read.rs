@@ -70,11 +70,12 @@ impl Reader {
     pub fn model(&self) -> Result<Model> {
         let fields = self.each("fields", |field| {
             let generators = field.each("generators", |generator| generator.settings())?;
-            Field::new(
-                &field.list("space")?.settings()?,
-                &generators,
-                &field.list("prior")?.settings()?,
-            )
+            let (space, prior) = (field.list("space")?, field.list("prior")?);
+            let plain = Field::new(&space.settings()?, &generators, &prior.settings()?)?;
+            match field.list("process") {
+                Ok(process) => plain.with_process(&process.settings()?),
+                Err(_) => Ok(plain),
+            }
         })?;
         let linear = self.each("linear", |term| term.settings())?;
         Model::new(&self.list("family")?.settings()?, &linear, fields)

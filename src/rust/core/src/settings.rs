@@ -1,5 +1,7 @@
 //! The description of a prior, a generator or a family, as callers give it and fits store it.
 
+use ndarray::Array2;
+
 use crate::error::{Error, Result};
 
 /// A name and its named numbers.
@@ -38,6 +40,13 @@ impl Settings {
 
     pub fn array<const N: usize>(&self, key: &str) -> Result<[f64; N]> {
         self.numbers(key)?.try_into().map_err(|_| self.bad(key))
+    }
+
+    /// At least one row of this many columns, stored one after another.
+    pub fn matrix(&self, key: &str, columns: usize) -> Result<Array2<f64>> {
+        let values = self.numbers(key)?.to_vec();
+        let rows = (values.len() / columns.max(1)).max(1);
+        Array2::from_shape_vec((rows, columns.max(1)), values).map_err(|_| self.bad(key))
     }
 
     pub fn number(&self, key: &str) -> Result<f64> {

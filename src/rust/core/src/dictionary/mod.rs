@@ -16,7 +16,7 @@ pub use atom::{Atom, Factor, Jump, SHAPES};
 pub use axis::forgetful;
 pub use axis::unit_shape;
 pub use mixture::Mixture;
-pub use points::Points;
+pub use points::{Points, add_square};
 pub use region::Region;
 
 use std::ops::Range;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::ArrayView2;
 
-use crate::numeric::vector::Buffer;
+use crate::numeric::vector::{Buffer, fold};
 
 /// One buffer for each input. The first ascends.
 pub struct Points(Vec<Buffer>);
@@ -31,6 +31,15 @@ impl Points {
     /// The points whose first input lies in a closed interval.
     pub fn within(&self, interval: (f64, f64)) -> Range<usize> {
         rows_within(interval, &self.0[0])
+    }
+}
+
+/// Adds `rate` times each x's square distance from a centre. Two levels are a distance of one apart.
+pub fn add_square(x: &[f64], is_categorical: bool, centre: f64, rate: f64, out: &mut [f64]) {
+    if is_categorical {
+        fold(x, out, move |sum, x| sum + if x == centre { 0.0 } else { rate });
+    } else {
+        fold(x, out, move |sum, x| sum + rate * (x - centre) * (x - centre));
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Field, Model};
 use crate::dictionary::{Atom, Jump, Mixture, Region};
 use crate::numeric::random::{self, Rng};
+use crate::process::{Process, ProcessDraw};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draw {
@@ -21,6 +22,8 @@ pub struct FieldDraw {
     pub theta: Vec<f64>,
     pub mixture: Mixture,
     pub jumps: Vec<Jump>,
+    /// Empty if the field has no process.
+    pub process: ProcessDraw,
 }
 
 impl Field {
@@ -31,6 +34,7 @@ impl Field {
             theta: self.levy.hyperpriors().iter().map(|(_, prior)| prior.draw(rng)).collect(),
             mixture: self.dictionary.even_mixture(),
             jumps: Vec::new(),
+            process: self.process.as_ref().map(Process::start).unwrap_or_default(),
         }
     }
 
@@ -59,6 +63,7 @@ impl Field {
             let jump = self.draw_jump(&draw.theta, atom, rng);
             draw.jumps.push(jump);
         }
+        draw.process = self.process.as_ref().map(|process| process.draw(rng)).unwrap_or_default();
         draw
     }
 }

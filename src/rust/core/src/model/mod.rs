@@ -14,6 +14,7 @@ use crate::dictionary::{Dictionary, dictionary};
 use crate::error::{Result, ensure};
 use crate::likelihood::{Family, family};
 use crate::prior::{Levy, MassPrior, levy};
+use crate::process::Process;
 use crate::settings::Settings;
 
 /// Each linear predictor is an intercept plus its linear terms and fields. The first also has
@@ -45,6 +46,8 @@ pub struct Field {
     pub(crate) dictionary: Box<dyn Dictionary>,
     pub(crate) levy: Box<dyn Levy>,
     pub(crate) mass: MassPrior,
+    /// The small jumps that the Lévy measure drops, if the field has them.
+    pub(crate) process: Option<Process>,
     /// The prior is cut at this many atoms, which bounds time and memory.
     pub(crate) most_atoms: usize,
     /// For the sampler: whether a block's moves are corrected together, and the number of bins on
@@ -100,7 +103,12 @@ impl Field {
             defers: space.flag("defers"),
             bins: space.index("bins").unwrap_or(0),
             mass: MassPrior::new(prior)?,
+            process: None,
             most_atoms: prior.positive("most_atoms")? as usize,
         })
+    }
+
+    pub fn with_process(self, settings: &Settings) -> Result<Self> {
+        Ok(Self { process: Some(Process::new(settings, self.dictionary.inputs())?), ..self })
     }
 }

@@ -64,10 +64,13 @@ impl Model {
         let intensity = field.mass.mean() / (BATCHES * ATOMS_PER_BATCH) as f64;
         let mut ranks = vec![0; x.count()];
         order.iter().enumerate().for_each(|(rank, &row)| ranks[row] = rank);
+        let mut covariance = second * (intensity * coefficient[1]);
+        if let Some(process) = &field.process {
+            covariance += &process.covariance(&x, rng);
+        }
         Ok(Moments {
             mean: first.select(Axis(0), &ranks) * (intensity * coefficient[0]),
-            covariance: second.select(Axis(0), &ranks).select(Axis(1), &ranks)
-                * (intensity * coefficient[1]),
+            covariance: covariance.select(Axis(0), &ranks).select(Axis(1), &ranks),
         })
     }
 }

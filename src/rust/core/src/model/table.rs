@@ -118,6 +118,13 @@ impl Model {
                 visit(&|| label(name), value);
             }
             draw.mixture.visit(|name, value| visit(&|| label(&name()), value));
+            if field.process.is_some() {
+                visit(&|| label("process"), &mut draw.process.size);
+                visit(&|| label("tilt"), &mut draw.process.tilt);
+            }
+            for (weight, i) in draw.process.weights.iter_mut().zip(1..) {
+                visit(&|| label(&format!("mode{i}")), weight);
+            }
         }
     }
 

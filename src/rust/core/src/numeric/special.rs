@@ -59,6 +59,10 @@ pub fn ln_normal_tails(x: f64) -> (f64, f64) {
     if x < 0.0 { (small, large) } else { (large, small) }
 }
 
+pub fn normal_density(z: f64) -> f64 {
+    exp(-0.5 * z * z) / std::f64::consts::TAU.sqrt()
+}
+
 #[cfg(test)]
 mod tests {
     use statrs::function::{erf::erfc, gamma};

@@ -17,6 +17,14 @@ impl Buffer {
         buffer
     }
 
+    /// The values, and zeros up to a whole number of lanes.
+    pub fn padded(values: impl Iterator<Item = f64>) -> Self {
+        let mut buffer = Self(AVec::from_iter(64, values));
+        let length = buffer.len().next_multiple_of(LANE);
+        buffer.resize(length, 0.0);
+        buffer
+    }
+
     /// Becomes `values`, without allocating if there is room.
     pub fn assign(&mut self, values: &[f64]) {
         self.resize(values.len(), 0.0);

@@ -195,12 +195,19 @@ impl<'a> Evaluator<'a> {
         let points =
             Points::new(inputs, &places.iter().map(|&place| rows[place]).collect::<Vec<_>>());
         let (mut sum, mut column) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+        let mut modes = None;
         for ((draw, outer), mut values) in
             self.draws.iter().zip(&self.outer[k]).zip(values.rows_mut())
         {
             self.progress.check()?;
             sum.fill(0.0);
-            let FieldDraw { mixture, jumps, .. } = &draw.fields[k];
+            let FieldDraw { mixture, jumps, process: small, .. } = &draw.fields[k];
+            if let Some(process) = field.process.as_ref().filter(|_| small.is_present()) {
+                let modes = modes.get_or_insert_with(|| process.evaluate(&points));
+                for (mode, &weight) in modes.iter().zip(&small.weights) {
+                    add_scaled(&mut sum, weight, &mode[..rows.len()]);
+                }
+            }
             for Jump { coefficient, atom } in jumps.iter().chain(outer) {
                 let under = points.within(field.dictionary.extent(atom));
                 if !under.is_empty() {

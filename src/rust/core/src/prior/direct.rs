@@ -104,8 +104,4 @@ impl<M: Magnitude> Levy for Direct<M> {
                 - deviate
         }))
     }
-
-    fn is_conjugate(&self) -> bool {
-        false
-    }
 }

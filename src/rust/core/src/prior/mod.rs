@@ -70,9 +70,4 @@ pub trait Levy: Send + Sync {
     fn reweight(&self, _theta: &[f64]) -> Option<Reweight<'_>> {
         None
     }
-
-    /// Whether the Gaussian algebra needs no correction for this prior.
-    fn is_conjugate(&self) -> bool {
-        true
-    }
 }

@@ -35,6 +35,12 @@ impl<'a> Posterior<'a> {
         let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
         Ok(Self { model, design, y, groups, censored, sites, rows: Sites::unsorted(y.len()) })
     }
+
+    /// The data as the family sees them, given a chain's response and linear predictors.
+    fn rows<'b>(&'b self, y: &'b [f64], eta: &'b [Vec<f64>]) -> Rows<'b> {
+        let Design { powers, weights, .. } = self.design;
+        Rows { y, groups: &self.groups, powers, weights, eta }
+    }
 }
 
 /// All that is needed to resume a chain.
@@ -103,14 +109,8 @@ impl<'a> Chain<'a> {
 
     /// Sets up the likelihood of one predictor given all else.
     fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
-        let Posterior { model, design, groups, .. } = self.posterior;
-        let rows = Rows {
-            y: &self.y,
-            groups,
-            powers: &design.powers,
-            weights: &design.weights,
-            eta: &self.eta,
-        };
+        let Posterior { model, design, .. } = self.posterior;
+        let rows = self.posterior.rows(&self.y, &self.eta);
         self.conditional.reset(&self.y, &design.weights);
         model.family.condition(
             &self.state.draw.family,
@@ -149,14 +149,7 @@ impl<'a> Chain<'a> {
 
     pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
         self.impute(rng);
-        let Posterior { model, design, groups, .. } = self.posterior;
-        let rows = Rows {
-            y: &self.y,
-            groups,
-            powers: &design.powers,
-            weights: &design.weights,
-            eta: &self.eta,
-        };
+        let (model, rows) = (self.posterior.model, self.posterior.rows(&self.y, &self.eta));
         model.family.update(&mut self.state.draw.family, rows, rng);
         let linear =
             (0..self.linear.len()).filter(|&p| self.linear[p].is_some()).map(|p| (p, None));

@@ -3,6 +3,7 @@
 use super::block::Term;
 use super::column::Column;
 use super::parts::{Effort, Parts};
+use super::process::ProcessSampler;
 use super::shared::update_shared;
 use super::sites::Sites;
 use super::workspace::{Pass, Phase, Workspace};
@@ -21,6 +22,7 @@ pub struct FieldSampler<'a> {
     workspace: Workspace<'a>,
     /// For a smooth field over many rows, a workspace on bins of its sites.
     binned: Option<Workspace<'a>>,
+    process: Option<ProcessSampler<'a>>,
 }
 
 impl<'a> FieldSampler<'a> {
@@ -39,13 +41,20 @@ impl<'a> FieldSampler<'a> {
             columns,
             workspace: Workspace::new(sites, field.defers),
             binned: sites.bins.as_deref().map(|bins| Workspace::new(bins, false)),
+            process: field.process.as_ref().map(|process| {
+                ProcessSampler::new(process, &sites.modes, effort.atoms_per_block as usize)
+            }),
         }
     }
 
     /// Adds the field's values to the rows' linear predictor.
     pub fn add_to(&mut self, draw: &FieldDraw, eta: &mut [f64]) {
-        self.workspace
-            .add_to(self.columns.iter().zip(draw.jumps.iter().map(|jump| jump.coefficient)), eta);
+        let atoms = self.columns.iter().zip(draw.jumps.iter().map(|jump| jump.coefficient));
+        let modes = self
+            .process
+            .iter()
+            .flat_map(|process| process.columns(draw.process.weights.iter().copied()));
+        self.workspace.add_to(atoms.chain(modes), eta);
     }
 
     pub fn pass(&mut self, draw: &mut FieldDraw, pass: &mut Pass) -> Result<()> {
@@ -71,9 +80,18 @@ impl<'a> FieldSampler<'a> {
             pass.progress.check()?;
             terms = update_shared(self.field, draw, terms, &mut self.workspace, pass.rng);
         }
-        for Term { atom, coefficient, column, .. } in self.update_atoms(terms, draw, pass)? {
+        let mut modes = match &mut self.process {
+            Some(process) => process.begin(&mut draw.process, &mut self.workspace, pass)?,
+            None => Vec::new(),
+        };
+        for Term { atom, coefficient, column, .. } in
+            self.update_atoms(terms, &mut modes, draw, pass)?
+        {
             draw.jumps.extend(atom.map(|atom| Jump { coefficient, atom }));
             self.columns.push(column);
+        }
+        if let Some(process) = &mut self.process {
+            process.end(&mut draw.process, modes);
         }
         Ok(())
     }
@@ -83,15 +101,18 @@ impl<'a> FieldSampler<'a> {
     fn update_atoms(
         &mut self,
         mut terms: Vec<Term>,
+        modes: &mut Vec<Term>,
         draw: &FieldDraw,
         pass: &mut Pass,
     ) -> Result<Vec<Term>> {
         let (parts, workspace) = (Parts::new(self.field, draw, self.effort), &mut self.workspace);
-        let Some(binned) = &mut self.binned else { return parts.update(terms, workspace, pass) };
+        let Some(binned) = &mut self.binned else {
+            return parts.update(terms, modes, workspace, pass);
+        };
         let coarse = binned.copy_terms(self.field, &draw.mixture, &terms);
         binned.begin_on_bins(workspace, &terms, &coarse);
         let (misfit, intercept) = (binned.misfit(), *pass.intercept);
-        let coarse = parts.update(coarse, binned, pass)?;
+        let coarse = parts.update(coarse, &mut Vec::new(), binned, pass)?;
         let moved = workspace.copy_terms(self.field, &draw.mixture, &coarse);
         binned.retire(coarse);
         // One test of many moves would stall a chain that is still travelling, so warm-up has none.

@@ -11,6 +11,7 @@ mod judge;
 mod linear;
 mod moves;
 mod parts;
+mod process;
 mod replace;
 mod shared;
 mod sites;

@@ -1,5 +1,7 @@
 //! Splits a field's atoms into independent parts, and updates each as a block.
 
+use std::ops::Range;
+
 use rand::seq::SliceRandom;
 
 use super::block::Term;
@@ -42,10 +44,11 @@ impl<'a> Parts<'a> {
     }
 
     /// Updates all the field's terms. The parts take turns in a random order, which makes the
-    /// whole update reversible.
+    /// whole update reversible. The `modes` of a process join every block.
     pub fn update(
         &self,
         terms: Vec<Term>,
+        modes: &mut Vec<Term>,
         workspace: &mut Workspace,
         pass: &mut Pass,
     ) -> Result<Vec<Term>> {
@@ -65,24 +68,37 @@ impl<'a> Parts<'a> {
         let mut updated = Vec::with_capacity(count);
         for (region, terms) in parts {
             let others = count - terms.len();
-            let terms = self.update_part(terms, region, others, workspace, pass)?;
+            let slots = modes.len()..modes.len() + terms.len();
+            modes.extend(terms);
+            *modes = self.update_part(
+                std::mem::take(modes),
+                slots.clone(),
+                region,
+                others,
+                workspace,
+                pass,
+            )?;
+            let terms = modes.split_off(slots.start);
             count = others + terms.len();
             updated.extend(terms);
         }
         Ok(updated)
     }
 
-    /// Updates the atoms of one part, while the field has `others` elsewhere.
+    /// Updates one part, whose atoms are in these `slots` of the terms, while the field has `others` elsewhere.
     fn update_part(
         &self,
         terms: Vec<Term>,
+        slots: Range<usize>,
         region: &Region,
         others: usize,
         workspace: &mut Workspace,
         pass: &mut Pass,
     ) -> Result<Vec<Term>> {
-        let (Self { field, draw, effort, births }, atoms) = (self, terms.len());
+        let Self { field, draw, effort, births } = self;
         let chances = effort.chances.unwrap_or_else(|| field.dictionary.move_chances());
+        // Modes stand in for atoms that are still to be found, so they too earn moves.
+        let stand_ins = slots.start as f64 / 8.0;
         let reweight = field.levy.reweight(&draw.theta);
         workspace.update(terms, region.is_broad, reweight, pass, |block, judge, pass| {
             let mut part = Part {
@@ -95,10 +111,10 @@ impl<'a> Parts<'a> {
                 mass: draw.mass / region.labels as f64,
                 room: field.most_atoms.saturating_sub(others),
                 block,
-                slots: (0..atoms).collect(),
+                slots: slots.collect(),
                 rng: pass.rng,
             };
-            for _ in 0..(effort.moves_per_atom * (region.mass + 2.0)).ceil() as usize {
+            for _ in 0..(effort.moves_per_atom * (region.mass + 2.0 + stand_ins)).ceil() as usize {
                 pass.progress.check()?;
                 pass.tally.record(part.advance(&chances));
             }

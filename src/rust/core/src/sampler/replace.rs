@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::block::Term;
-use super::column::hull;
+use super::column::{Column, hull};
 use super::workspace::Workspace;
 use crate::dictionary::Mixture;
 use crate::likelihood::Quadratic;
@@ -89,6 +89,27 @@ impl Workspace<'_> {
         rng: &mut Rng,
     ) -> bool {
         let sites = self.change(terms, &moved, shift);
+        let accepted = self.try_scratch(sites, log_ratio, rng);
+        if accepted {
+            std::mem::swap(terms, &mut moved);
+        }
+        self.block.retire(moved);
+        accepted
+    }
+
+    /// Decides whether to add some columns, each times a coefficient, to the fit.
+    pub fn try_adding<'c>(
+        &mut self,
+        terms: impl Iterator<Item = (&'c Column, f64)>,
+        log_ratio: f64,
+        rng: &mut Rng,
+    ) -> bool {
+        self.sum(terms);
+        self.try_scratch(0..self.scratch.len(), log_ratio, rng)
+    }
+
+    /// Decides on the change in the fit that `scratch` holds at these sites.
+    fn try_scratch(&mut self, sites: Range<usize>, log_ratio: f64, rng: &mut Rng) -> bool {
         let excess = self.exact.propose(self.sites, sites.clone(), &self.scratch);
         let (Quadratic { precision, score }, change) =
             (&mut self.block.likelihood, &self.scratch[sites.clone()]);
@@ -103,9 +124,7 @@ impl Workspace<'_> {
                 .zip(precision)
                 .zip(change)
                 .for_each(|((score, p), change)| *score -= p * change);
-            std::mem::swap(terms, &mut moved);
         }
-        self.block.retire(moved);
         accepted
     }
 

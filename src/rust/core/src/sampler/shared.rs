@@ -25,11 +25,12 @@ pub fn update_shared(
     };
     let (mut sharing, mut others): (Vec<Term>, Vec<Term>) = terms.into_iter().partition(shares);
     let moved = workspace.copy_terms(field, &mixture, &sharing);
-    let accepted = if field.levy.is_conjugate() && workspace.can_collapse(sharing.len()) {
-        workspace.try_collapsed(&mut sharing, moved, log_ratio, rng)
-    } else {
-        workspace.try_changing(&mut sharing, moved, 0.0, log_ratio, rng)
-    };
+    let accepted =
+        if field.levy.reweight(&draw.theta).is_none() && workspace.can_collapse(sharing.len()) {
+            workspace.try_collapsed(&mut sharing, moved, log_ratio, rng)
+        } else {
+            workspace.try_changing(&mut sharing, moved, 0.0, log_ratio, rng)
+        };
     if accepted {
         draw.mixture = mixture;
     }

@@ -16,6 +16,8 @@ pub struct Sites {
     sites: Vec<usize>,
     /// Runs of these sites, each at its mean input, if the field asks for them.
     pub bins: Option<Box<Sites>>,
+    /// The modes of the field's process, if it has one.
+    pub modes: Vec<Column>,
 }
 
 impl Sites {
@@ -32,7 +34,9 @@ impl Sites {
         let points = Points::new(inputs, &leaders);
         let bins = (field.bins > 0 && inputs.ncols() == 1 && leaders.len() >= 2 * field.bins)
             .then(|| Box::new(Self::binned(points.input(0, 0..leaders.len()), field.bins)));
-        Self { points, rows, sites, bins }
+        let modes = field.process.iter().flat_map(|process| process.evaluate(&points));
+        let modes = modes.map(|values| Column { start: 0, values }).collect();
+        Self { points, rows, sites, bins, modes }
     }
 
     /// About `count` bins, whose rows are the sites at `x`.
@@ -49,13 +53,20 @@ impl Sites {
             rows: (0..x.len()).collect(),
             sites: (0..x.len()).map(|site| site / size).collect(),
             bins: None,
+            modes: Vec::new(),
         }
     }
 
     /// One site for each row, in order, for terms that have no inputs to evaluate.
     pub fn unsorted(count: usize) -> Self {
         let points = Points::new(ndarray::aview2(&[[0.0]]), &vec![0; count.next_multiple_of(LANE)]);
-        Self { points, rows: (0..count).collect(), sites: (0..count).collect(), bins: None }
+        Self {
+            points,
+            rows: (0..count).collect(),
+            sites: (0..count).collect(),
+            bins: None,
+            modes: Vec::new(),
+        }
     }
 
     pub fn rows(&self) -> &[usize] {

@@ -73,9 +73,14 @@ impl<'a> Workspace<'a> {
 
     /// Adds columns, times their coefficients, to the rows' linear predictor.
     pub fn add_to<'c>(&mut self, terms: impl Iterator<Item = (&'c Column, f64)>, eta: &mut [f64]) {
+        self.sum(terms);
+        self.sites.scatter(&self.scratch, eta);
+    }
+
+    /// Leaves their sum in `scratch`.
+    pub(super) fn sum<'c>(&mut self, terms: impl Iterator<Item = (&'c Column, f64)>) {
         self.scratch.fill(0.0);
         terms.for_each(|(column, coefficient)| column.add_to(&mut self.scratch, coefficient));
-        self.sites.scatter(&self.scratch, eta);
     }
 
     /// Opens a block on `terms`, and on the intercept if asked; lets `moves` change it; refreshes

@@ -4,12 +4,11 @@
 //! trend is linear between knots. A knot's value is normal, cut below at the spacing of the points,
 //! and above at a ceiling that tells peaks from the background.
 
-use std::f64::consts::TAU;
-
 use crate::dictionary::Jump;
 use crate::error::{Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
+use crate::numeric::special::normal_density;
 use crate::settings::Settings;
 
 /// If this many draws all pass the ceiling, a knot keeps its value.
@@ -70,7 +69,7 @@ impl Trend {
     /// The density of the log width.
     pub fn density(&self, values: &[f64], location: f64, width: f64) -> f64 {
         let deviate = (width.ln() - self.log_width(values, location)) / values[0];
-        (-0.5 * deviate * deviate).exp() / (TAU.sqrt() * values[0])
+        normal_density(deviate) / values[0]
     }
 
     /// Redraws the values given the atoms. With no atoms that is a draw from their prior.

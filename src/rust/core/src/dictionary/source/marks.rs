@@ -3,12 +3,11 @@
 //! An atom has a factor for each pollutant that it loads on. A shared atom's first loading is one.
 //! The logs of its others are normal, with a learned mean for each pollutant and a learned spread.
 
-use std::f64::consts::TAU;
-
 use crate::dictionary::mixture::Habits;
 use crate::dictionary::{Atom, Factor};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
+use crate::numeric::special::normal_density;
 use crate::numeric::vector::multiply;
 use crate::numeric::weights::Weights;
 
@@ -78,7 +77,7 @@ impl Marks {
         let spread = habits.shared[0];
         let each = loadings[1..].iter().map(|factor| {
             let deviate = (factor.weight.ln() - habits.shared[factor.variable]) / spread;
-            (-0.5 * deviate * deviate).exp() / (TAU.sqrt() * spread)
+            normal_density(deviate) / spread
         });
         habits.traits[0].0[self.kind(loadings)] * each.product::<f64>()
     }

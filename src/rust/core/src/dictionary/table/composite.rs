@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::directions::Directions;
 use super::factor::{even_traits, update_traits};
 use super::variables::Variable;
 use crate::dictionary::mixture::Habits;
 use crate::dictionary::{Atom, Factor, Points};
 use crate::numeric::random::{self, Rng};
+use crate::numeric::special::normal_density;
 use crate::numeric::vector::fold;
 use crate::numeric::weights::Weights;
 
@@ -24,6 +26,8 @@ pub struct Laws<'a> {
     pub habits: &'a Habits,
     pub weights: &'a Weights,
     pub variables: &'a [Variable],
+    /// What guides a ridge, in a proposal.
+    pub directions: Option<&'a Directions>,
 }
 
 /// A ridge's curve sees this many standard deviations of the sum as its unit interval.
@@ -76,11 +80,7 @@ impl Composite {
     }
 
     fn member_density(&self, laws: Laws, factor: &Factor) -> f64 {
-        let weight = if self.is_ridge {
-            (-0.5 * factor.weight.powi(2)).exp() / std::f64::consts::TAU.sqrt()
-        } else {
-            1.0
-        };
+        let weight = if self.is_ridge { normal_density(factor.weight) } else { 1.0 };
         let form = match laws.variables[factor.variable].levels {
             0 if self.is_ridge => 1.0,
             0 => factor.curve_density(laws.habits),
@@ -93,6 +93,9 @@ impl Composite {
         if self.is_ridge {
             atom.factors.push(Factor::default().draw_curve(laws.habits, rng));
         }
+        if let Some(members) = laws.directions.and_then(|directions| directions.draw(rng)) {
+            return atom.factors.extend(members);
+        }
         for _ in 0..=laws.habits.traits[0].draw_cell(rng) {
             atom.factors.push(self.draw_member(laws, rng));
         }
@@ -102,7 +105,8 @@ impl Composite {
         let members = self.members(atom);
         let curve = if self.is_ridge { atom.factors[0].curve_density(laws.habits) } else { 1.0 };
         let each = members.iter().map(|factor| self.member_density(laws, factor));
-        curve * laws.habits.traits[0].0[members.len() - 1] * each.product::<f64>()
+        let blind = laws.habits.traits[0].0[members.len() - 1] * each.product::<f64>();
+        curve * laws.directions.map_or(blind, |directions| directions.density(members, blind))
     }
 
     pub fn admits(&self, variables: &[Variable], atom: &Atom) -> bool {

@@ -1,6 +1,7 @@
 //! The dictionary of a field over several predictors: products, ridges and radial kernels.
 
 mod composite;
+mod directions;
 mod factor;
 mod radial;
 mod variables;
@@ -14,6 +15,7 @@ use crate::numeric::random::Rng;
 use crate::numeric::weights::Weights;
 use crate::settings::Settings;
 use composite::{Composite, Laws};
+use directions::Directions;
 use radial::Radial;
 use variables::Variable;
 
@@ -26,6 +28,7 @@ enum Generator {
 pub struct Table {
     variables: Vec<Variable>,
     generators: Vec<Generator>,
+    directions: Directions,
 }
 
 impl Table {
@@ -40,12 +43,18 @@ impl Table {
             "radial" => Radial::new(settings, variables.len()).map(Generator::Radial),
             _ => Err(settings.unknown("generator of several predictors")),
         };
-        Ok(Self { generators: generators.iter().map(read).collect::<Result<_>>()?, variables })
+        let generators = generators.iter().map(read).collect::<Result<_>>()?;
+        Ok(Self { generators, directions: Directions::new(space, variables.len())?, variables })
     }
 
     fn laws<'a>(&'a self, mixture: &'a Mixture, generator: usize) -> Laws<'a> {
         let weights = &mixture.habits[self.generators.len()].traits[0];
-        Laws { habits: &mixture.habits[generator], weights, variables: &self.variables }
+        let is_ridge = matches!(
+            self.generators[generator],
+            Generator::Composite(Composite { is_ridge: true, .. })
+        );
+        let directions = (is_ridge && mixture.is_proposal).then_some(&self.directions);
+        Laws { habits: &mixture.habits[generator], weights, variables: &self.variables, directions }
     }
 
     fn members<'a>(&self, atom: &'a Atom) -> &'a [super::Factor] {

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::variables::Variable;
 use crate::dictionary::mixture::Habits;
-use crate::dictionary::{Atom, Points};
+use crate::dictionary::{Atom, Points, add_square};
 use crate::error::Result;
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
@@ -154,11 +154,11 @@ impl Radial {
             variables.iter().zip(&shared[1..]).zip(centre).enumerate()
         {
             let (x, lambda) = (points.input(2 * v + 1, rows.clone()), unit * relevance);
-            if relevance > 0.0 && variable.levels > 0 {
-                fold(x, out, move |sum, x| sum + if x == centre { 0.0 } else { 2.0 * lambda });
-            } else if relevance > 0.0 {
-                let rate = lambda / (variable.sd * variable.sd);
-                fold(x, out, move |sum, x| sum + rate * (x - centre) * (x - centre));
+            let is_categorical = variable.levels > 0;
+            let rate =
+                if is_categorical { 2.0 * lambda } else { lambda / (variable.sd * variable.sd) };
+            if relevance > 0.0 {
+                add_square(x, is_categorical, centre, rate, out);
             }
         }
         fold(points.input(0, rows), out, |sum, _| exp(-sum));

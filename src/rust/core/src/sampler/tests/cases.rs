@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use crate::sampler::Effort;
-use crate::{Design, Field, Model, Settings};
+use crate::{Design, Field, Model, Settings, leading_modes};
 
 pub struct Case {
     pub name: String,
@@ -228,6 +228,7 @@ fn tables() -> Vec<Case> {
     let centres: Vec<f64> = inputs.slice(ndarray::s![.., 1..;2]).iter().copied().collect();
     let space = Settings { name: "table".into(), ..axis() }.with("levels", &[0.0, 3.0, 0.0]);
     let space = space.with("means", &[0.5; 3]).with("sds", &[0.3; 3]);
+    let space = space.with("directions", &[1.0, 0.0, -0.6, 0.8, 0.0, 1.0]);
     let table = |name: &str, kinds: &[&str], width: &[f64], family: Settings, prior: Settings| {
         let generator = |kind: &&str| {
             Settings::new(kind)
@@ -243,7 +244,25 @@ fn tables() -> Vec<Case> {
         case
     };
     let (all, free) = (["product", "ridge", "radial"], [0.5, 2.0]);
+    let process =
+        Settings::new("process").with("rates", &[3.0, 0.5, 2.0]).with("levels", &[0.0, 3.0, 0.0]);
+    let process =
+        process.with("centres", &centres).with("size", &[0.1, 3.0]).with("chance", &[0.7]);
+    let process = process.clone().with("modes", &leading_modes(&process, 10).unwrap());
+    let with_process = |name: &str, family: Settings, prior: Settings| {
+        let mut case = table(&format!("process, {name}"), &all, &free, family, prior);
+        let field = case.model.fields.remove(0).with_process(&process);
+        case.model.fields.push(field.unwrap());
+        case
+    };
     vec![
+        with_process("gaussian", family("gaussian"), cauchy()),
+        in_many_blocks(with_process("student", family("student"), cauchy())),
+        with_process(
+            "probit, symmetric Gamma prior",
+            family("binomial"),
+            gamma("truncated_gamma", false),
+        ),
         table("product", &all[..1], &free, family("gaussian"), cauchy()),
         table("ridge", &all[1..2], &free, family("gaussian"), cauchy()),
         table("radial, common scales", &all[2..], &[1.0], family("gaussian"), cauchy()),

@@ -11,6 +11,7 @@ use rand::RngCore;
 use super::cases::{self, Case};
 use crate::dictionary::forgetful;
 use crate::numeric::random::{self, Rng};
+use crate::process::deviations;
 use crate::sampler::chain::{Chain, ChainState, Posterior};
 use crate::{
     Design, Draw, DrawTable, Effort, Phase, Progress, Quantity, Request, Summary, predict, work,
@@ -64,6 +65,11 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
     let eta = evaluate(case, draw, Quantity::Link(0));
     total("size of f", &mut eta.iter().map(|eta| eta.abs().ln_1p()));
     total("misfit", &mut eta.iter().zip(y).map(|(eta, y)| (eta - y).abs().ln_1p()));
+    // The squares of a process's weights, standardised by their prior.
+    let process = &draw.fields[0].process;
+    let weights = process.weights.iter().zip(deviations(process.size, process.tilt));
+    total("modes", &mut weights.filter(|&(_, sd)| sd > 0.0).map(|(z, sd)| (z / sd).powi(2) - 1.0));
+    total("presence", &mut std::iter::once(f64::from(process.is_present())));
     let matrices = [
         ("atom", &DrawTable::ATOM_COLUMNS[..], &table.atoms),
         ("factor", &DrawTable::FACTOR_COLUMNS[..], &table.factors),

@@ -8,6 +8,7 @@ use std::f64::consts::TAU;
 use super::{Atom, Generator, Rng, Support, cut, random, standardised};
 use crate::error::Result;
 use crate::numeric::elementary::{cos_turns, exp};
+use crate::numeric::special::normal_density;
 use crate::settings::Settings;
 
 const RADIUS: f64 = 4.0;
@@ -84,7 +85,7 @@ impl Generator for Gabor {
         if !(shortest..=longest).contains(&frequency.recip()) {
             return 0.0;
         }
-        let normal = |scale: f64| exp(-0.5 * (chirp / scale).powi(2)) / (scale * TAU.sqrt());
+        let normal = |scale: f64| normal_density(chirp / scale) / scale;
         let [steady, swept] = chirp_scales(frequency, atom.width).map(normal);
         0.5 * (steady + swept) / (frequency * frequency * (longest - shortest))
     }

@@ -1,0 +1,65 @@
+# The Gaussian process that stands for the small jumps of a field over several predictors.
+
+# The process is asked for as a kernel, but has no atoms.
+part_process <- function(generators, prior) {
+  is_process <- vapply(generators, `[[`, "", "name") == "process"
+  if (all(is_process)) {
+    abort("argument", "The kernel \"process\" has no atoms. Mix it with \"product\", \"ridge\" or \"radial\".")
+  }
+  if (any(is_process) && isTRUE(prior$positive)) {
+    abort("argument", "The kernel \"process\" can be negative, so it cannot have a positive prior.")
+  }
+  list(generators = generators[!is_process], is_table = TRUE, has_process = any(is_process))
+}
+
+# The engine's settings, from the sorted rows `x` of the variables on their own scales. Every mode costs a
+# pass over the rows, so a long table gets fewer, and a very long one no process.
+new_process <- function(x, levels, has_classes) {
+  rank <- min(128, 3e5 %/% nrow(x))
+  if (rank < 16) {
+    return(NULL)
+  }
+  mean_square <- function(v) if (levels[v] > 0) 1 - sum(proportions(table(x[, v]))^2) else 2 * stats::var(x[, v])
+  # Modes that are centred on the training rows vary more there than elsewhere. They could then pose as
+  # noise, and leave new rows too little of it. Classes have no such noise to learn.
+  centres <- if (has_classes) x[spread_rows(list(inputs = x), 512), , drop = FALSE] else crossed_rows(x, 512)
+  process <- list(
+    name = "process", levels = levels, rates = 1 / (ncol(x) * vapply(seq_along(levels), mean_square, 1)),
+    centres = c(t(centres)), chance = 1 / (2 * ncol(x)),
+    # In units of the response's size. A larger process would keep out atoms that fit better, but classes may
+    # be all but separated.
+    size = c(0.03, if (has_classes) 12 else 1)
+  )
+  c(process, list(modes = unwrap(rust_modes(list(process = process, rank = rank)))))
+}
+
+# New rows, each of which takes its values from three of the given ones.
+crossed_rows <- function(x, count) {
+  local_fixed_seed()
+  parents <- matrix(sample.int(nrow(x), 3 * count, TRUE), count)
+  cross <- function(column) column[parents[cbind(seq_len(count), sample.int(3, count, TRUE))]]
+  apply(x, 2, cross)
+}
+
+has_process <- function(fit, component) !is.null(fit$model$fields[[component$index]]$process)
+
+# Its size in each draw, which is zero where it is absent.
+process_sizes <- function(fit, component) {
+  if (has_process(fit, component)) field_stored(fit, component, "process") else numeric(nrow(draw_index(fit)))
+}
+
+# Its rows of `lark_atoms()`.
+process_atoms <- function(fit, component, shapes) {
+  sizes <- process_sizes(fit, component)
+  draws <- which(sizes > 0)
+  if (length(draws) == 0) {
+    return(NULL)
+  }
+  table <- data.frame(
+    draw_index(fit)[draws, ],
+    term = component$label, kernel = "process", coefficient = sizes[draws] * unit_of(fit, component),
+    variables = toString(labels_of(table_variables(fit, component)))
+  )
+  if (shapes) table$shape <- I(process_expressions(fit, component)[draws])
+  table
+}
