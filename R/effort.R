@@ -26,7 +26,9 @@ default_block_size <- function(fit, data) {
 # data take little time and hard data get more.
 choose_passes <- function(fit, data, cores) {
   curve <- evaluate(fit, design_rows(data, spread_rows(data, 100)), "mean", "draws", cores = cores)
-  spread <- stats::quantile(between_over_within(t(curve), max(2, length(fit$chains))), 0.95, na.rm = TRUE)
+  # A curve is judged near its worst points. A table always has some outlying rows, which no effort settles.
+  spreads <- between_over_within(t(curve), max(2, length(fit$chains)))
+  spread <- stats::quantile(spreads, if (has_table(fit)) 0.7 else 0.95, na.rm = TRUE)
   factor <- if (isTRUE(spread > 0.35)) 2 else if (isTRUE(spread < 0.15)) 0.25 else 1
   work <- sum(vapply(fields_of(fit), field_work, 1, fit = fit, data = data))
   max(fewest_passes(fit), floor(min(fit$run$passes * factor, 16, 2.8e6 / (fit$run$moves * work))))
@@ -42,11 +44,17 @@ fewest_passes <- function(fit) {
 # its block, and twice as much if they need correcting. A table's atoms cover every row and gain
 # less from further passes, so its rows count for more.
 field_work <- function(component, fit, data) {
-  atoms <- mean(field_stored(fit, component, "mass")) + 2
+  atoms <- mean(field_stored(fit, component, "mass")) + 2 + process_work(fit, component)
   sites <- if (is_table(component)) 32 * length(data$y) else count_sites(data, component)
   is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
     !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
   atoms * (sites + 200 + 20 * min(atoms, fit$run$block_size)) * (1 + is_corrected)
+}
+
+# While a process is present, a dozen of its modes cost about as much as an atom.
+process_work <- function(fit, component) {
+  process <- fit$model$fields[[component$index]]$process
+  if (is.null(process)) 0 else mean(process_sizes(fit, component) > 0) * ncol(process_modes(process)) / 12
 }
 
 count_sites <- function(data, component) {

@@ -28,7 +28,7 @@ new_process <- function(x, levels, has_classes) {
     centres = c(t(centres)), chance = 1 / (2 * ncol(x)),
     # In units of the response's size. A larger process would keep out atoms that fit better, but classes may
     # be all but separated.
-    size = c(0.03, if (has_classes) 12 else 1)
+    size = c(0.03, if (has_classes) 5 else 1)
   )
   c(process, list(modes = unwrap(rust_modes(list(process = process, rank = rank)))))
 }
@@ -42,6 +42,9 @@ crossed_rows <- function(x, count) {
 }
 
 has_process <- function(fit, component) !is.null(fit$model$fields[[component$index]]$process)
+
+# One row for each centre, one column for each mode.
+process_modes <- function(process) matrix(process$modes, length(process$centres) / length(process$rates))
 
 # Its size in each draw, which is zero where it is absent.
 process_sizes <- function(fit, component) {

@@ -88,7 +88,7 @@ process_expressions <- function(fit, component) {
     bquote(.(process$rates[v]) * .(if (process$levels[v] > 0) bquote((.(gaps) != 0)) else bquote(.(gaps)^2)))
   }
   total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
-  modes <- matrix(process$modes, ncol(centres))
+  modes <- process_modes(process)
   weights <- do.call(rbind, lapply(paste0("mode", seq_len(ncol(modes))), field_stored, fit = fit, component = component))
   lapply(asplit(t(modes %*% weights) / process_sizes(fit, component), 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
 }

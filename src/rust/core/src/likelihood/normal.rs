@@ -79,7 +79,7 @@ impl Family for Normal {
     }
 
     fn draw_parameters(&self, rng: &mut Rng) -> Vec<f64> {
-        let LogUniform { lower, upper } = self.sigma;
+        let LogUniform { lower, upper, .. } = self.sigma;
         let sigma = random::between(lower.atan(), upper.atan(), rng).tan().clamp(lower, upper);
         std::iter::once(sigma).chain(self.degrees.map(|prior| prior.draw(rng))).collect()
     }

@@ -9,14 +9,19 @@ use crate::settings::Settings;
 pub struct LogUniform {
     pub lower: f64,
     pub upper: f64,
+    log_span: f64,
 }
 
 impl LogUniform {
+    pub fn new(lower: f64, upper: f64) -> Self {
+        Self { lower, upper, log_span: (upper / lower).ln() }
+    }
+
     /// Reads one number, which is fixed, or the two bounds of one that is learned.
     pub fn read(settings: &Settings, key: &str) -> Result<Self> {
         match *settings.numbers(key)? {
-            [value] if value > 0.0 => Ok(Self { lower: value, upper: value }),
-            [lower, upper] if 0.0 < lower && lower <= upper => Ok(Self { lower, upper }),
+            [value] if value > 0.0 => Ok(Self::new(value, value)),
+            [lower, upper] if 0.0 < lower && lower <= upper => Ok(Self::new(lower, upper)),
             _ => Err(settings.bad(key)),
         }
     }
@@ -27,7 +32,7 @@ impl LogUniform {
 
     /// The value that has `share` of the prior below it.
     pub fn quantile(&self, share: f64) -> f64 {
-        (self.lower * (self.upper / self.lower).powf(share)).clamp(self.lower, self.upper)
+        (self.lower * (share * self.log_span).exp()).clamp(self.lower, self.upper)
     }
 
     /// The share of the prior below `value`.
@@ -36,7 +41,7 @@ impl LogUniform {
     }
 
     pub fn log_span(&self) -> f64 {
-        (self.upper / self.lower).ln()
+        self.log_span
     }
 
     pub fn draw(&self, rng: &mut Rng) -> f64 {

@@ -3,6 +3,8 @@
 //! An atom has a factor for each pollutant that it loads on. A shared atom's first loading is one.
 //! The logs of its others are normal, with a learned mean for each pollutant and a learned spread.
 
+use std::sync::LazyLock;
+
 use crate::dictionary::mixture::Habits;
 use crate::dictionary::{Atom, Factor};
 use crate::numeric::random::{self, Rng};
@@ -13,7 +15,7 @@ use crate::numeric::weights::Weights;
 
 pub const MOST_POLLUTANTS: usize = Atom::MOST_FACTORS - 1;
 
-const SPREAD: LogUniform = LogUniform { lower: 0.1, upper: 1.5 };
+static SPREAD: LazyLock<LogUniform> = LazyLock::new(|| LogUniform::new(0.1, 1.5));
 
 /// Its habits have the weights of each pollutant's own atoms and then of shared ones; and they
 /// share the spread, then the mean log loading of each later pollutant.

@@ -3,6 +3,8 @@
 //! A variable is two adjacent inputs, each spanning [0, 1]: its own scale, and one halfway to its
 //! ranks. For a categorical variable both hold the level, counted from zero.
 
+use std::sync::LazyLock;
+
 use rand::Rng as _;
 
 use crate::dictionary::Factor;
@@ -31,8 +33,11 @@ const RANKED: usize = 2;
 const WIDTH: usize = 3;
 
 /// A threshold may be sharp. A bump may not, or it would single out one odd row.
-fn widths(shape: u8) -> LogUniform {
-    LogUniform { lower: if shape == BUMP { 0.05 } else { 0.003 }, upper: 1.5 }
+static WIDTHS: LazyLock<[LogUniform; 3]> =
+    LazyLock::new(|| [0.05, 0.003, 0.003].map(|least| LogUniform::new(least, 1.5)));
+
+fn widths(shape: u8) -> &'static LogUniform {
+    &WIDTHS[usize::from(shape)]
 }
 
 /// Even laws of the shape, of the choice of scale, and of each shape's width.

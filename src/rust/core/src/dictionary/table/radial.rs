@@ -7,6 +7,7 @@
 //! Two different levels of a factor are a distance √2 apart.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::variables::Variable;
 use crate::dictionary::mixture::Habits;
@@ -19,7 +20,7 @@ use crate::numeric::vector::fold;
 use crate::numeric::weights::Weights;
 use crate::settings::Settings;
 
-const SHARPNESS: LogUniform = LogUniform { lower: 0.1, upper: 10.0 };
+static SHARPNESS: LazyLock<LogUniform> = LazyLock::new(|| LogUniform::new(0.1, 10.0));
 
 pub struct Radial {
     /// The data points on the ranked scale, one after another. An atom's location is its number.
