@@ -19,7 +19,9 @@ default_block_size <- function(fit, data) {
   if (fit$response$positive) {
     return(8)
   }
-  if (has_table(fit)) min(48, max(12, 1.2e5 %/% length(data$y))) else 48
+  # A process adds as many modes to a block as it may have atoms.
+  columns <- 1 + any(vapply(fields_of(fit), has_process, NA, fit = fit))
+  if (has_table(fit)) min(48, max(12, 1.2e5 %/% (columns * length(data$y)))) else 48
 }
 
 # The passes in a sweep double if the chains disagree and drop if they agree with room to spare, so easy

@@ -6,9 +6,10 @@ with_hints <- function(fit, rows) {
     space <- fit$model$fields[[component$index]]$space
     space$hints <- features
     if (is_table(component) && component$role == "mean") {
-      y <- if (fit$family$name == "multiclass") rows$y == component$predictor - 1 else rows$y
-      sample <- even_rows(length(y), 2000)
-      space$directions <- find_directions(rows$inputs[sample, component$inputs[c(FALSE, TRUE)], drop = FALSE], y[sample], space$levels == 0)
+      sample <- design_rows(rows, even_rows(length(rows$y), 2000))
+      y <- if (fit$family$name == "multiclass") sample$y == component$predictor - 1 else sample$y
+      ranked <- sample$inputs[, component$inputs[c(FALSE, TRUE)], drop = FALSE]
+      space$directions <- find_directions(ranked, y, space$levels == 0)
     }
     fit$model$fields[[component$index]]$space <- space
   }

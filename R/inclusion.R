@@ -4,12 +4,12 @@
 #' @param pairs Whether to report pairs of predictors that interact, and not single ones.
 #' @return A data frame with one row for each predictor, in the order of the formula:
 #'   * `term`: its name;
-#'   * `probability`: the share of draws in which the function depends on it. A table's
-#'     [Gaussian process][table_kernels] depends on all its predictors, so where the data want that process
-#'     only `importance` tells them apart;
+#'   * `probability`: the share of draws in which the function depends on it;
 #'   * `importance`: the share of the function's variance, on the link scale, that changes when the
 #'     predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
-#'     count for each of their predictors, so the shares can sum to more than one.
+#'     count for each of their predictors, so the shares can sum to more than one;
+#'   * `in_atoms`: the `probability` without a table's [Gaussian process][table_kernels]. That process depends
+#'     on all predictors, so where the data want it, this column shows which have an effect beyond it.
 #'
 #'   With `pairs = TRUE`, one row for each pair that ever shares an atom, likeliest first: `term1`,
 #'   `term2`, and the `probability` that some atom depends on both.
@@ -26,8 +26,16 @@ lark_inclusion <- function(fit, pairs = FALSE) {
   if (check_flag(pairs)) {
     return(interacting_pairs(uses, terms, draws))
   }
-  probability <- tabulate(uses$term[!duplicated(uses$draw * length(terms) + uses$term)], length(terms)) / draws
-  data.frame(term = terms, probability = probability, importance = importance(fit, terms, probability > 0))
+  in_atoms <- matrix(FALSE, draws, length(terms))
+  in_atoms[cbind(uses$draw, uses$term)] <- TRUE
+  in_any <- in_atoms
+  for (table in Filter(is_table, components_with(fit, role = "mean"))) {
+    in_any[process_sizes(fit, table) > 0, terms %in% vapply(table_variables(fit, table), `[[`, "", "name")] <- TRUE
+  }
+  probability <- colMeans(in_any)
+  data.frame(
+    term = terms, probability, importance = importance(fit, terms, probability > 0), in_atoms = colMeans(in_atoms)
+  )
 }
 
 # The frame's columns on which the mean depends.
@@ -58,9 +66,7 @@ variable_uses <- function(component, fit) {
     used <- unname(which(scale$lambda > 0 & is_present, arr.ind = TRUE))
     use(used[, 1], paste(component$index, "radial", scale$generator), names[used[, 2]])
   })
-  process <- use(rep(which(process_sizes(fit, component) > 0), each = length(names)), NA, names)
-  composite <- use(factors$draw, paste(component$index, factors$atom), names[factors$variable])
-  do.call(rbind, c(list(composite, process), radial))
+  do.call(rbind, c(list(use(factors$draw, paste(component$index, factors$atom), names[factors$variable])), radial))
 }
 
 interacting_pairs <- function(uses, terms, draws) {

@@ -4,9 +4,10 @@
 #' @param ... Not used.
 #' @return `as.data.frame()` gives one row for each draw, in the units of the data: `chain`, `draw`,
 #'   the `intercept`, the parameters of the [family][families], for each
-#'   field the number of `atoms`, their expected number `mass`, the hyperparameters of its
-#'   [prior][priors] and the size of any [`process`][table_kernels], and the linear coefficients. `coef()` gives the posterior means of the intercept and the linear
-#'   coefficients. A wide atom can stand in for the intercept, so that alone means little.
+#'   field the number of `atoms`, their expected number `mass`, the hyperparameters of its [prior][priors]
+#'   and the size of any [`process`][table_kernels], and the linear coefficients. `coef()` gives the posterior
+#'   means of the intercept and the linear coefficients. A wide atom can stand in for the intercept, so that
+#'   alone means little.
 #' @examples
 #' fit <- lark(mpg ~ field(hp) + linear(am), mtcars, seed = 1)
 #' head(as.data.frame(fit))
@@ -91,7 +92,8 @@ field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "sc
     own <- substring(names[startsWith(names, prefix)], nchar(prefix) + 1)
     shown <- if (is_table(component)) own else sub("^kernel.*shared1$", "parameter", own)
     columns <- lapply(own[shown %in% wanted], function(name) {
-      field_stored(fit, component, name) * if (name %in% c("epsilon", "scale", "process")) unit_of(fit, component) else 1
+      has_unit <- name %in% c("epsilon", "scale", "process")
+      field_stored(fit, component, name) * if (has_unit) unit_of(fit, component) else 1
     })
     stats::setNames(columns, paste0(shown[shown %in% wanted], if (length(fields) > 1) paste(" of", component$label)))
   }

@@ -8,11 +8,14 @@ plot_inclusion <- function(fit, variables, ...) {
   labels <- list(xlab = "", ylab = "", yaxt = "n")
   canvas(c(0, max(1, table$importance)), c(0.5, nrow(table) + 0.5), labels, ...)
   graphics::axis(2, at, strtrim(table$term, 20), las = 1, tick = FALSE, cex.axis = 0.85, gap.axis = 0)
-  graphics::rect(0, at - 0.35, table$probability, at + 0.35, col = ink$band, border = NA)
+  graphics::rect(0, at - 0.35, table$in_atoms, at + 0.35, col = ink$band, border = NA)
+  graphics::rect(table$in_atoms, at - 0.35, table$probability, at + 0.35, col = ink$faint, border = NA)
   graphics::points(table$importance, at, pch = 16, col = ink$line)
+  shown <- c(TRUE, any(table$probability - table$in_atoms > 0.05), TRUE)
   graphics::legend(
-    "bottom", c("inclusion probability", "importance"),
-    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", pch = c(15, 16), col = c(ink$band, ink$line), pt.cex = c(2, 1)
+    "bottom", c("inclusion probability", "by the process alone", "importance")[shown],
+    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", text.width = NA,
+    pch = c(15, 15, 16)[shown], col = c(ink$band, ink$faint, ink$line)[shown], pt.cex = c(2, 2, 1)[shown]
   )
 }
 

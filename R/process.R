@@ -12,13 +12,13 @@ part_process <- function(generators, prior) {
   list(generators = generators[!is_process], is_table = TRUE, has_process = any(is_process))
 }
 
-# The engine's settings, from the sorted rows `x` of the variables on their own scales. Every mode costs a
-# pass over the rows, so a long table gets fewer, and a very long one no process.
-new_process <- function(x, levels, has_classes) {
-  rank <- min(128, 3e5 %/% nrow(x))
-  if (rank < 16) {
+# The engine's settings, from the sorted rows `x` of the variables on their own scales. Given thousands of
+# rows, atoms find the weak effects themselves, and a process would only cost time.
+new_process <- function(x, levels, family) {
+  if (nrow(x) > 4000) {
     return(NULL)
   }
+  has_classes <- !is.null(family$classes)
   mean_square <- function(v) if (levels[v] > 0) 1 - sum(proportions(table(x[, v]))^2) else 2 * stats::var(x[, v])
   # Modes that are centred on the training rows vary more there than elsewhere. They could then pose as
   # noise, and leave new rows too little of it. Classes have no such noise to learn.
@@ -30,7 +30,7 @@ new_process <- function(x, levels, has_classes) {
     # be all but separated.
     size = c(0.03, if (has_classes) 5 else 1)
   )
-  c(process, list(modes = unwrap(rust_modes(list(process = process, rank = rank)))))
+  c(process, list(modes = unwrap(rust_modes(list(process = process, rank = 128)))))
 }
 
 # New rows, each of which takes its values from three of the given ones.

@@ -89,6 +89,7 @@ process_expressions <- function(fit, component) {
   }
   total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
   modes <- process_modes(process)
-  weights <- do.call(rbind, lapply(paste0("mode", seq_len(ncol(modes))), field_stored, fit = fit, component = component))
-  lapply(asplit(t(modes %*% weights) / process_sizes(fit, component), 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
+  weights <- lapply(paste0("mode", seq_len(ncol(modes))), field_stored, fit = fit, component = component)
+  weights <- tcrossprod(do.call(cbind, weights), modes) / process_sizes(fit, component)
+  lapply(asplit(weights, 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
 }

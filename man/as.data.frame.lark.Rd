@@ -17,9 +17,10 @@
 \value{
 \code{as.data.frame()} gives one row for each draw, in the units of the data: \code{chain}, \code{draw},
 the \code{intercept}, the parameters of the \link[=families]{family}, for each
-field the number of \code{atoms}, their expected number \code{mass}, the hyperparameters of its
-\link[=priors]{prior} and the size of any \code{\link[=table_kernels]{process}}, and the linear coefficients. \code{coef()} gives the posterior means of the intercept and the linear
-coefficients. A wide atom can stand in for the intercept, so that alone means little.
+field the number of \code{atoms}, their expected number \code{mass}, the hyperparameters of its \link[=priors]{prior}
+and the size of any \code{\link[=table_kernels]{process}}, and the linear coefficients. \code{coef()} gives the posterior
+means of the intercept and the linear coefficients. A wide atom can stand in for the intercept, so that
+alone means little.
 }
 \description{
 The scalar unknowns of a fit

@@ -15,12 +15,12 @@ lark_inclusion(fit, pairs = FALSE)
 A data frame with one row for each predictor, in the order of the formula:
 \itemize{
 \item \code{term}: its name;
-\item \code{probability}: the share of draws in which the function depends on it. A table's
-\link[=table_kernels]{Gaussian process} depends on all its predictors, so where the data want that process
-only \code{importance} tells them apart;
+\item \code{probability}: the share of draws in which the function depends on it;
 \item \code{importance}: the share of the function's variance, on the link scale, that changes when the
 predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
-count for each of their predictors, so the shares can sum to more than one.
+count for each of their predictors, so the shares can sum to more than one;
+\item \code{in_atoms}: the \code{probability} without a table's \link[=table_kernels]{Gaussian process}. That process depends
+on all predictors, so where the data want it, this column shows which have an effect beyond it.
 }
 
 With \code{pairs = TRUE}, one row for each pair that ever shares an atom, likeliest first: \code{term1},

@@ -42,10 +42,10 @@ drops variable \eqn{d}. In the default mixture each radial atom also has a width
 
 The \strong{process} stands for the countless jumps that are too small to be atoms. Its covariance is
 \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
-\eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes, or fewer beyond
-2,343 rows and none beyond 18,750. Its size and its roughness are learned, and so is whether it is there at
-all: among \eqn{d} variables its prior probability is \eqn{1 / 2d}. It takes up many weak effects, and drops
-out where a few atoms explain the data. Positive priors and fields for the variance go without it.
+\eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes. Its size and
+its roughness are learned, and so is whether it is there at all: among \eqn{d} variables its prior
+probability is \eqn{1 / 2d}. It takes up many weak effects, and drops out where a few atoms explain the
+data. Tables of over 4,000 rows go without it, as do positive priors and fields for the variance.
 
 Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 whatever its number of levels; an ordered factor counts as numeric.

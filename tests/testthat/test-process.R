@@ -22,7 +22,7 @@ test_that("the process takes up many weak effects, and its intervals cover", {
 
 test_that("the process drops out where a few atoms explain the data", {
   sparse <- transform(diffuse$rows[1:200, 1:6], y = 2 * (X1 > 0) * X2 + 0.2 * diffuse$rows$X30[1:200])
-  expect_lt(mean(as.data.frame(lark(y ~ ., sparse, seed = 1))$process > 0), 0.05)
+  expect_lt(mean(as.data.frame(suppressWarnings(lark(y ~ ., sparse, seed = 1)))$process > 0), 0.05)
 })
 
 test_that("the process is a row of the atoms, and counts for inclusion, print and summary", {
@@ -32,7 +32,9 @@ test_that("the process is a row of the atoms, and counts for inclusion, print an
   expect_equal(atoms$coefficient[atoms$kernel == "process"], draw$process)
   values <- Map(function(shape, coefficient) coefficient * eval(shape, test), atoms$shape, atoms$coefficient)
   expect_equal(Reduce(`+`, values, draw$intercept), unname(predict(fit, test, summary = FALSE)[3, ]))
-  expect_equal(lark_inclusion(fit)$probability, rep(1, 31))
+  inclusion <- lark_inclusion(diffuse_fit)
+  expect_equal(inclusion$probability, rep(1, 31))
+  expect_lt(mean(inclusion$in_atoms), 0.5)
   expect_output(print(fit), "radial, process")
   expect_equal(subset(summary(fit)$kernels, kernel == "process")$used, 1)
 })

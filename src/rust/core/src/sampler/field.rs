@@ -1,4 +1,4 @@
-//! One pass over a field: its hyperparameters, then its atoms block by block.
+//! One pass over a field: its hyperparameters, any process, then its atoms block by block.
 
 use super::block::Term;
 use super::column::Column;
