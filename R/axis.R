@@ -53,3 +53,8 @@ width_settings <- function(generator, axis) {
 axis_place <- function(component) {
   if (is_sources(component)) component$parts$time else if (!is_table(component)) component$inputs
 }
+
+time_input <- function(fit) {
+  places <- unlist(lapply(fields_of(fit), axis_place))
+  if (length(places) > 0) fit$inputs[[places[1]]]
+}

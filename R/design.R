@@ -59,3 +59,16 @@ merge_copies <- function(data) {
   weights <- as.vector(rowsum(data$weights, cumsum(!is_tie)))
   utils::modifyList(design_rows(data, !is_tie), list(weights = weights / mean(weights)))
 }
+
+# A design in which only some inputs vary. The others sit at their centres.
+varied_design <- function(fit, inputs, values) {
+  design <- list(inputs = matrix(0, NROW(values), length(fit$inputs)), offset = numeric(NROW(values)))
+  design$inputs[, inputs] <- values
+  c(design, list(weights = design$offset + 1, powers = design$offset + 1, censoring = design$offset))
+}
+
+# Up to `count` distinct rows, evenly spread through the sorted training data.
+spread_rows <- function(data, count) {
+  rows <- which(c(TRUE, rowSums(diff(data$inputs) != 0) > 0))
+  rows[unique(ceiling((seq_len(count) - 0.5) / count * length(rows)))]
+}

@@ -1,11 +1,5 @@
 # Whether the chains agree, by the posterior package's R-hat and effective sizes.
 
-# Up to `count` distinct rows, evenly spread through the sorted training data.
-spread_rows <- function(data, count) {
-  rows <- which(c(TRUE, rowSums(diff(data$inputs) != 0) > 0))
-  rows[unique(ceiling((seq_len(count) - 0.5) / count * length(rows)))]
-}
-
 # Applies a diagnostic of the posterior package to each column of draws.
 by_chain <- function(draws, fit, diagnostic) {
   diagnose <- function(values) diagnostic(matrix(values, ncol = length(fit$chains)))
@@ -45,4 +39,9 @@ warn_if_chains_disagree <- function(fit, data, cores) {
       8 * fit$run$passes, ")`."
     )
   }
+}
+
+# The mean and the central interval of each column of draws.
+band_of <- function(draws, level) {
+  cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
 }

@@ -122,3 +122,8 @@ family.lark <- function(object, ...) {
   family <- check_fit(object)$family
   structure(c(list(family = family$name, link = family$link), stats::make.link(family$link)[1:3]), class = "family")
 }
+
+family_name <- function(family) {
+  if (is.function(family)) family <- family()
+  if (inherits(family, "family")) family$family else family
+}

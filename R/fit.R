@@ -63,3 +63,8 @@ labels_of <- function(components) vapply(components, `[[`, "", "label")
 
 # The unit of a component's values: the link's, or one for the log variance.
 unit_of <- function(fit, component) if (component$role == "variance") 1 else fit$response$scale
+
+# An even sample of the draws.
+some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))
+
+input_columns <- function(fit) unique(unlist(lapply(fit$inputs, `[`, c("name", "partner"))))

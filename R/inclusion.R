@@ -81,9 +81,6 @@ interacting_pairs <- function(uses, terms, draws) {
   data.frame(term1 = terms[pairs[, 1]], term2 = terms[pairs[, 2]], probability = counts[pairs] / draws)
 }
 
-# An even sample of the draws.
-some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))
-
 importance <- function(fit, terms, is_used) {
   data <- training_rows(fit)
   design <- design_rows(data, even_rows(length(data$y), 300))

@@ -6,8 +6,6 @@
 # The log likelihood of the training rows that have weight.
 used_log_lik <- function(fit) frame_log_lik(fit, used_frame(fit))
 
-used_frame <- function(fit) fit$frame[read_response(check_fit(fit)$frame, fit$family)$weights > 0, , drop = FALSE]
-
 #' @rdname toolchain
 #' @exportS3Method loo::loo
 loo.lark <- function(x, ...) {
@@ -43,7 +41,9 @@ held_out_log_lik <- function(rows, fit) {
   refit$frame <- fit$frame[-rows, , drop = FALSE]
   refit$chains <- rep(list(list()), length(fit$chains))
   refit$run$sweeps <- 0
-  refit <- run_chains(refit, fit$run$sweeps - fit$run$warmup, default_cores(), FALSE)
+  # Hints from the rows held out would lead the chains to them.
+  training <- training_rows(refit)
+  refit <- run_chains(with_hints(refit, training), fit$run$sweeps - fit$run$warmup, default_cores(), FALSE, training)
   frame_log_lik(refit, fit$frame[rows, , drop = FALSE])
 }
 

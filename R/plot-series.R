@@ -40,15 +40,6 @@ plot.lark_series <- function(x, type = "series", newdata = NULL, site = 1, pollu
   invisible(x)
 }
 
-# The levels of the mark that are to be shown, or one NA if there is no mark.
-chosen_marks <- function(fit, pollutant) {
-  levels <- series_marks(fit)$levels
-  if (is.null(levels)) {
-    return(NA)
-  }
-  if (is.null(pollutant)) levels else vapply(pollutant, check_choice, "", levels, "pollutant")
-}
-
 # The rows of a frame for one site and one pollutant, in order of time.
 series_rows <- function(fit, frame, site, level, input = time_input(fit)) {
   kept <- rep(TRUE, nrow(frame))
@@ -61,11 +52,6 @@ series_rows <- function(fit, frame, site, level, input = time_input(fit)) {
   }
   frame <- frame[which(kept), , drop = FALSE]
   frame[order(frame[[input$name]]), , drop = FALSE]
-}
-
-time_input <- function(fit) {
-  places <- unlist(lapply(fields_of(fit), axis_place))
-  if (length(places) > 0) fit$inputs[[places[1]]]
 }
 
 # New rows as a frame, with their readings as the first column if they have any.

@@ -12,9 +12,10 @@ plot_inclusion <- function(fit, variables, ...) {
   graphics::rect(table$in_atoms, at - 0.35, table$probability, at + 0.35, col = ink$faint, border = NA)
   graphics::points(table$importance, at, pch = 16, col = ink$line)
   shown <- c(TRUE, any(table$probability - table$in_atoms > 0.05), TRUE)
+  entries <- c(if (shown[2]) "inclusion by atoms" else "inclusion probability", "by the process alone", "importance")
   graphics::legend(
-    "bottom", c("inclusion probability", "by the process alone", "importance")[shown],
-    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", text.width = NA,
+    "bottom", entries[shown],
+    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", text.width = graphics::strwidth(paste(entries[shown], "   ")),
     pch = c(15, 15, 16)[shown], col = c(ink$band, ink$faint, ink$line)[shown], pt.cex = c(2, 2, 1)[shown]
   )
 }

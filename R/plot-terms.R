@@ -17,13 +17,6 @@ shown_values <- function(values, input) {
   if (input$kind == "phase") restore(values, input) / phase_unit(input)$size else decode(values, input)
 }
 
-# A design in which only some inputs vary. The others sit at their centres.
-varied_design <- function(fit, inputs, values) {
-  design <- list(inputs = matrix(0, NROW(values), length(fit$inputs)), offset = numeric(NROW(values)))
-  design$inputs[, inputs] <- values
-  c(design, list(weights = design$offset + 1, powers = design$offset + 1, censoring = design$offset))
-}
-
 plot_term <- function(component, fit, options, ...) {
   input <- fit$inputs[[component$inputs[1]]]
   if (is_sources(component)) {
@@ -74,11 +67,6 @@ plot_slopes <- function(component, fit, level, ...) {
   slopes <- linear_draws(fit, component$predictor)[, -1, drop = FALSE]
   band <- band_of(slopes[, paste0(predictor_prefix(fit, component$predictor), labels), drop = FALSE], level)
   draw_intervals(labels, band, list(xlab = "", ylab = component$label, ylim = range(band, 0)), ...)
-}
-
-# The mean and the central interval of each column of draws.
-band_of <- function(draws, level) {
-  cbind(colMeans(draws), t(apply(draws, 2, stats::quantile, 0.5 + c(-0.5, 0.5) * level)))
 }
 
 draw_intervals <- function(names, band, labels, ...) {

@@ -38,3 +38,12 @@ with_pollutant <- function(newdata, groups, level) {
   newdata[[groups$name]] <- rep(level, nrow(newdata))
   newdata
 }
+
+# The levels of the mark that are to be shown, or one NA if there is no mark.
+chosen_marks <- function(fit, pollutant) {
+  levels <- series_marks(fit)$levels
+  if (is.null(levels)) {
+    return(NA)
+  }
+  if (is.null(pollutant)) levels else vapply(pollutant, check_choice, "", levels, "pollutant")
+}

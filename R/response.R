@@ -81,3 +81,6 @@ standard_response <- function(y, family, scale) {
   transform <- traits_of(family)$transform
   standardise(if (is.null(transform)) y else suppressWarnings(transform(y)), scale)
 }
+
+# The rows of the model frame that have weight.
+used_frame <- function(fit) fit$frame[read_response(check_fit(fit)$frame, fit$family)$weights > 0, , drop = FALSE]

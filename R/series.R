@@ -65,11 +65,6 @@ lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lo
   launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
 }
 
-family_name <- function(family) {
-  if (is.function(family)) family <- family()
-  if (inherits(family, "family")) family$family else family
-}
-
 read_side <- function(formula, name) {
   if (!is.null(formula) && (!inherits(formula, "formula") || length(formula) != 2)) {
     abort("argument", ticked(name), " must be a formula with no response, such as `~ a + b`.")

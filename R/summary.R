@@ -29,8 +29,6 @@ summary.lark <- function(object, ...) {
   )
 }
 
-input_columns <- function(fit) unique(unlist(lapply(fit$inputs, `[`, c("name", "partner"))))
-
 # Rows of the model frame, spread along its first input.
 summary_rows <- function(fit, count) {
   design <- training_design(fit)

@@ -60,7 +60,7 @@ pub fn ln_normal_tails(x: f64) -> (f64, f64) {
 }
 
 pub fn normal_density(z: f64) -> f64 {
-    exp(-0.5 * z * z) / std::f64::consts::TAU.sqrt()
+    exp(-0.5 * z * z) / TAU.sqrt()
 }
 
 #[cfg(test)]

@@ -77,6 +77,19 @@ pub fn map(x: &[f64], out: &mut [f64], f: impl Fn(f64) -> f64) {
     );
 }
 
+/// Sets `out[i] = f(out[i])`.
+#[inline(always)]
+pub fn apply(out: &mut [f64], f: impl Fn(f64) -> f64) {
+    dispatch(
+        #[inline(always)]
+        move || {
+            for out in out {
+                *out = f(*out);
+            }
+        },
+    );
+}
+
 /// Sets `out[i] = f(a[i], b[i])`.
 #[inline(always)]
 pub fn map_pairs(a: &[f64], b: &[f64], out: &mut [f64], f: impl Fn(f64, f64) -> f64) {

@@ -5,7 +5,7 @@ use ndarray::{Array2, Axis};
 
 use crate::dictionary::{Points, add_square};
 use crate::error::{Result, ensure};
-use crate::numeric::vector::fold;
+use crate::numeric::vector::apply;
 use crate::settings::Settings;
 
 /// It reads each variable of a table on its own scale, which is the first of its two inputs.
@@ -53,7 +53,7 @@ impl Covariance {
                     &mut sum,
                 );
             }
-            fold(points.input(0, 0..count), &mut sum, |sum, _| sum.recip());
+            apply(&mut sum, f64::recip);
             values.assign(&ndarray::aview1(&sum));
         }
         values

@@ -76,9 +76,17 @@ impl<'a> FieldSampler<'a> {
         let mut terms: Vec<Term> =
             draw.jumps.drain(..).zip(variances).zip(self.columns.drain(..)).map(term).collect();
         self.workspace.begin(pass);
+        let most_collapsed = (2.0 * self.effort.atoms_per_block) as usize;
         for _ in 0..dictionary.shared_moves() {
             pass.progress.check()?;
-            terms = update_shared(self.field, draw, terms, &mut self.workspace, pass.rng);
+            terms = update_shared(
+                self.field,
+                draw,
+                terms,
+                most_collapsed,
+                &mut self.workspace,
+                pass.rng,
+            );
         }
         let mut modes = match &mut self.process {
             Some(process) => process.begin(&mut draw.process, &mut self.workspace, pass)?,

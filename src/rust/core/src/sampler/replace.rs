@@ -11,9 +11,6 @@ use crate::model::Field;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector;
 
-/// A replacement integrates out at most this many coefficients.
-const MOST_COLLAPSED: usize = 100;
-
 impl Workspace<'_> {
     /// The same terms, with their columns at this workspace's sites and under this mixture.
     pub fn copy_terms(&mut self, field: &Field, mixture: &Mixture, terms: &[Term]) -> Vec<Term> {
@@ -31,10 +28,6 @@ impl Workspace<'_> {
 
     pub fn retire(&mut self, terms: Vec<Term>) {
         self.block.retire(terms);
-    }
-
-    pub fn can_collapse(&self, terms: usize) -> bool {
-        !self.exact.is_needed() && terms <= MOST_COLLAPSED
     }
 
     /// Decides whether `terms` give way to `moved`, with the coefficients of both integrated out.

@@ -6,11 +6,13 @@ use crate::dictionary::SharedMove;
 use crate::model::{Field, FieldDraw};
 use crate::numeric::random::Rng;
 
-/// Takes the field's terms, and hands them back after one proposal.
+/// Takes the field's terms, and hands them back after one proposal. If the atoms that share are
+/// few enough, their coefficients are integrated out, at a cost that grows as the square of their number.
 pub fn update_shared(
     field: &Field,
     draw: &mut FieldDraw,
     terms: Vec<Term>,
+    most_collapsed: usize,
     workspace: &mut Workspace,
     rng: &mut Rng,
 ) -> Vec<Term> {
@@ -25,12 +27,14 @@ pub fn update_shared(
     };
     let (mut sharing, mut others): (Vec<Term>, Vec<Term>) = terms.into_iter().partition(shares);
     let moved = workspace.copy_terms(field, &mixture, &sharing);
-    let accepted =
-        if field.levy.reweight(&draw.theta).is_none() && workspace.can_collapse(sharing.len()) {
-            workspace.try_collapsed(&mut sharing, moved, log_ratio, rng)
-        } else {
-            workspace.try_changing(&mut sharing, moved, 0.0, log_ratio, rng)
-        };
+    let accepted = if field.levy.reweight(&draw.theta).is_none()
+        && !workspace.exact.is_needed()
+        && sharing.len() <= most_collapsed
+    {
+        workspace.try_collapsed(&mut sharing, moved, log_ratio, rng)
+    } else {
+        workspace.try_changing(&mut sharing, moved, 0.0, log_ratio, rng)
+    };
     if accepted {
         draw.mixture = mixture;
     }

@@ -85,9 +85,9 @@ impl Dictionary for Spectrum {
         rows: Range<usize>,
         out: &mut [f64],
     ) {
-        self.axis.evaluate(mixture, atom, points, rows.clone(), out);
+        self.axis.evaluate(mixture, atom, points, rows, out);
         let height = self.reference / atom.width;
-        vector::multiply(points.input(0, rows), out, move |_| height);
+        vector::apply(out, move |value| value * height);
     }
 
     fn move_chances(&self) -> [f64; 4] {

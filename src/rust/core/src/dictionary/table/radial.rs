@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
-use crate::numeric::vector::fold;
+use crate::numeric::vector::apply;
 use crate::numeric::weights::Weights;
 use crate::settings::Settings;
 
@@ -162,6 +162,6 @@ impl Radial {
                 add_square(x, is_categorical, centre, rate, out);
             }
         }
-        fold(points.input(0, rows), out, |sum, _| exp(-sum));
+        apply(out, |sum| exp(-sum));
     }
 }
