@@ -14,8 +14,9 @@ plot_inclusion <- function(fit, variables, ...) {
   shown <- c(TRUE, any(table$probability - table$in_atoms > 0.05), TRUE)
   entries <- c(if (shown[2]) "inclusion by atoms" else "inclusion probability", "by the process alone", "importance")
   graphics::legend(
-    "bottom", entries[shown],
-    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", text.width = graphics::strwidth(paste(entries[shown], "   ")),
+    "bottomright", entries[shown],
+    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", cex = 0.85,
+    text.width = graphics::strwidth(paste(entries[shown], " "), cex = 0.85),
     pch = c(15, 15, 16)[shown], col = c(ink$band, ink$faint, ink$line)[shown], pt.cex = c(2, 2, 1)[shown]
   )
 }
