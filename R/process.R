@@ -12,12 +12,11 @@ part_process <- function(generators, prior) {
   list(generators = generators[!is_process], is_table = TRUE, has_process = any(is_process))
 }
 
-# The engine's settings, from the sorted rows `x` of the variables on their own scales. Given thousands of
-# rows, atoms find the weak effects themselves, and a process would only cost time.
+# Given more rows, atoms find the weak effects themselves, and a process would only cost time.
+most_process_rows <- 4000
+
+# The engine's settings, from the sorted rows `x` of the variables on their own scales.
 new_process <- function(x, levels, family) {
-  if (nrow(x) > 4000) {
-    return(NULL)
-  }
   has_classes <- !is.null(family$classes)
   mean_square <- function(v) if (levels[v] > 0) 1 - sum(proportions(table(x[, v]))^2) else 2 * stats::var(x[, v])
   # Modes that are centred on the training rows vary more there than elsewhere. They could then pose as
@@ -63,6 +62,6 @@ process_atoms <- function(fit, component, shapes) {
     term = component$label, kernel = "process", coefficient = sizes[draws] * unit_of(fit, component),
     variables = toString(labels_of(table_variables(fit, component)))
   )
-  if (shapes) table$shape <- I(process_expressions(fit, component)[draws])
+  if (shapes) table$shape <- I(process_expressions(fit, component, draws))
   table
 }

@@ -79,8 +79,8 @@ radial_expression <- function(atom, draw, scales, generators, values, space) {
   bquote(exp(-.(fold_calls("+", c(0, lapply(unname(which(lambda > 0)), distance))))))
 }
 
-# Each draw's process over its size: the covariances with the centres, times a weight for each.
-process_expressions <- function(fit, component) {
+# The process over its size, in some draws that have it: the covariances with the centres, times a weight for each.
+process_expressions <- function(fit, component, draws) {
   process <- fit$model$fields[[component$index]]$process
   centres <- matrix(process$centres, length(process$rates))
   square <- function(input, v) {
@@ -90,6 +90,6 @@ process_expressions <- function(fit, component) {
   total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
   modes <- process_modes(process)
   weights <- lapply(paste0("mode", seq_len(ncol(modes))), field_stored, fit = fit, component = component)
-  weights <- tcrossprod(do.call(cbind, weights), modes) / process_sizes(fit, component)
+  weights <- tcrossprod(do.call(cbind, weights)[draws, , drop = FALSE], modes) / process_sizes(fit, component)[draws]
   lapply(asplit(weights, 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
 }

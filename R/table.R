@@ -108,7 +108,9 @@ new_table <- function(component, frame, family) {
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  process <- if (component$has_process) new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
+  process <- if (component$has_process && nrow(x) <= most_process_rows) {
+    new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
+  }
   # Where no process can use all the variables, radial atoms may.
   radial <- list(centres = centres, spread = 0.5, dense = if (is.null(process)) 1 / 8 else 0)
   settings <- function(generator) {

@@ -25,11 +25,7 @@ impl<'a> LinearSampler<'a> {
         }
         let term = |&place: &usize| {
             let linear = &model.linear[place];
-            let mut values = Buffer::filled(sites.count(), 0.0);
-            values
-                .iter_mut()
-                .zip(design.inputs.column(linear.input))
-                .for_each(|(value, x)| *value = *x);
+            let values = Buffer::padded(design.inputs.column(linear.input).iter().copied());
             Term {
                 variance: linear.variance,
                 column: Column { start: 0, values },

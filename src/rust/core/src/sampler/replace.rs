@@ -124,8 +124,7 @@ impl Workspace<'_> {
     /// Takes up the likelihood of a finer workspace, summed by bin. `terms` there are `copies` here.
     /// The sums are taken without the terms, so they do not depend on them.
     pub fn begin_on_bins(&mut self, fine: &mut Workspace, terms: &[Term], copies: &[Term]) {
-        fine.scratch.fill(0.0);
-        fine.change(&[], terms, 0.0);
+        fine.sum(terms.iter().map(|term| (&term.column, term.coefficient)));
         let Quadratic { precision, score } = &fine.block.likelihood;
         for ((fit, precision), score) in
             fine.scratch.iter_mut().zip(precision.iter()).zip(score.iter())
