@@ -7,7 +7,11 @@ read_training <- function(call, parsed, data, env = NULL) {
   terms <- stats::terms(parsed$formula)
   arguments <- as.list(call)[intersect(c("weights", "subset", "offset", "na.action"), names(call))]
   if ("na.action" %in% names(arguments)) arguments$na.action <- eval(arguments$na.action, env)
+  # The frame reports which rows of the data it kept.
+  arguments$row <- call("seq_len", call("NROW", terms[[2]]))
   frame <- as_data_error(do.call(stats::model.frame, c(list(terms, data), arguments)))
+  raw <- raw_columns(frame, call, data)
+  frame[["(row)"]] <- NULL
   check_limit(nrow(frame), limits$rows, "The number of rows")
   for (name in names(frame)) {
     missing <- !stats::complete.cases(frame[[name]])
@@ -16,9 +20,28 @@ read_training <- function(call, parsed, data, env = NULL) {
   list(
     frame = detach_terms(frame), components = locate_components(parsed$components, terms, frame),
     blueprint = c(
-      new_blueprint(attr(frame, "terms"), call$offset, data), list(label = parsed$label, formula = parsed$given)
+      new_blueprint(attr(frame, "terms"), call$offset, data),
+      list(label = parsed$label, formula = parsed$given, raw = raw)
     )
   )
+}
+
+# The columns behind terms such as `log(x)`, the offset and the weights, at the rows of the frame.
+raw_columns <- function(frame, call, data) {
+  terms <- attr(frame, "terms")
+  value <- function(expression) suppressWarnings(eval(expression, data, environment(terms)))
+  expressions <- c(Filter(is.call, as.list(attr(terms, "variables"))[-1]), call$offset, call$weights)
+  names <- names_in(as.call(c(quote(list), Filter(is.language, expressions))))$variables
+  names <- Filter(function(name) name %in% names(data) || exists(name, environment(terms)), names)
+  rows <- NROW(value(terms[[2]]))
+  raw <- frame[0]
+  for (name in setdiff(names, names(frame))) {
+    x <- value(as.name(name))
+    if ((is.atomic(x) || inherits(x, "POSIXlt")) && NROW(x) == rows) {
+      raw[[name]] <- if (is.matrix(x)) x[frame[["(row)"]], , drop = FALSE] else x[frame[["(row)"]]]
+    }
+  }
+  raw
 }
 
 as_table <- function(data) if (is.null(data) || is.list(data) || is.environment(data)) data else as.data.frame(data)
