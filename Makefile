@@ -63,7 +63,7 @@ calibrate:
 # R 4.5 with what Debian lacks: dbarts, marginaleffects and tidymodels.
 $(CONDA):
 	micromamba create -y -q -p $@ -c conda-forge r-base=4.5 r-bayesplot r-callr r-coda r-codetools r-collapse \
-	  r-data.table r-dbarts r-e1071 r-future r-knitr r-loo r-maldiquant r-marginaleffects r-mass r-mgcv \
+	  r-data.table r-dbarts r-dials r-e1071 r-future r-hardhat r-knitr r-loo r-maldiquant r-marginaleffects r-mass r-mgcv \
 	  r-mlbench r-parsnip r-posterior r-ranger r-rmarkdown r-rsample r-rstantools r-testthat r-tibble \
 	  r-tune r-withr r-workflows
 

@@ -9,7 +9,7 @@ reference:
   contents: [priors, prior_atoms, kernels, table_kernels, kernel_wavelet, lark_moments, plot.lark_prior]
 - title: Results
   contents:
-    [predict.lark, plot.lark, summary.lark, as.data.frame.lark, simulate.lark, lark_atoms, lark_inclusion]
+    [predict.lark, residuals.lark, plot.lark, summary.lark, as.data.frame.lark, simulate.lark, lark_atoms, lark_inclusion]
 - title: Mass spectra
   contents: [lark_spectrum, lark_peaks, plot.lark_spectrum]
 - title: Air pollution

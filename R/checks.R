@@ -46,6 +46,14 @@ check_choice <- function(value, choices, name = deparse(substitute(value))) {
   choices[pmatch(value, choices)]
 }
 
+# For a generic whose callers pass on arguments that have no bearing on a fit: refuses all but those.
+check_other_dots <- function(harmless, ...) {
+  given <- setdiff(c(...names(), character(...length()))[seq_len(...length())], harmless)
+  if (length(given) > 0) {
+    abort("argument", if (all(nzchar(given))) paste("Unknown argument", ticked(given)) else "Too many arguments", ".")
+  }
+}
+
 # Refuses whatever reached the calling function's dots, and lists the arguments that it has.
 check_dots <- function(...) {
   if (...length() > 0) {

@@ -119,6 +119,7 @@ family_settings <- function(family, scale, data, has_variance) {
 #' @importFrom stats family
 #' @export
 family.lark <- function(object, ...) {
+  check_dots(...)
   family <- check_fit(object)$family
   structure(c(list(family = family$name, link = family$link), stats::make.link(family$link)[1:3]), class = "family")
 }

@@ -1,39 +1,86 @@
-# Cross-validation and posterior checks, through loo and bayesplot.
+# Cross-validation, through loo.
 
 # lintr cannot see the generics of suggested packages.
 # nolint start: object_name_linter.
 
 # The log likelihood of the training rows that have weight.
-used_log_lik <- function(fit) frame_log_lik(fit, used_frame(fit))
+used_log_lik <- function(fit) {
+  if (nrow(draw_index(check_fit(fit))) < 2) abort("argument", "Cross-validation needs more than one draw.")
+  frame_log_lik(fit, used_frame(fit))
+}
+
+# Each row's effective draws over its draws. Where that cannot be estimated, a chain counts as one draw.
+relative_efficiency <- function(fit, values) {
+  efficiency <- rep(NA, ncol(values))
+  if (draws_per_chain(fit) >= 6) {
+    efficiency <- loo::relative_eff(exp(sweep(values, 2, apply(values, 2, max))), draw_index(fit)$chain, cores = 1)
+  }
+  replace(efficiency, !is.finite(efficiency), 1 / draws_per_chain(fit))
+}
+
+# The smoothed importance weights that leave each row out, for an even sample of the draws.
+loo_weights <- function(fit, ndraws) {
+  values <- used_log_lik(fit)
+  efficiency <- relative_efficiency(fit, values)
+  loo::psis(-thinned(values, ndraws), r_eff = pmin(pmax(1, efficiency), efficiency * nrow(values) / ndraws))
+}
+
+# `loo_compare()` warns when the hashes of its results differ. Two codings of the same counts or classes hash alike.
+with_response_hash <- function(result, fit) {
+  response <- read_response(used_frame(fit), fit$family)
+  y <- response$y
+  if (!is.null(fit$family$classes) && all(is_whole(y))) {
+    y <- match(y, unique(y))
+  } else if (!has_scale(fit$family)) {
+    y <- y * response$weights
+  }
+  structure(result, yhash = rlang::hash(paste(sprintf("%.10g", y + 0), collapse = " ")))
+}
 
 #' @rdname toolchain
 #' @exportS3Method loo::loo
-loo.lark <- function(x, ...) {
+loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption("mc.cores", 1), is_method = "psis",
+                     moment_match = FALSE) {
+  check_dots(...)
+  if (check_flag(moment_match)) {
+    abort("argument", "`moment_match` needs fixed parameters, and the number of atoms varies. Use `kfold()`.")
+  }
   values <- used_log_lik(x)
-  relative <- exp(sweep(values, 2, apply(values, 2, max)))
-  efficiency <- if (draws_per_chain(x) >= 6) loo::relative_eff(relative, draw_index(x)$chain) else rep(1, ncol(values))
-  loo::loo(values, r_eff = replace(efficiency, !is.finite(efficiency), 1), ...)
+  result <- loo::loo(
+    values,
+    r_eff = if (is.null(r_eff)) relative_efficiency(x, values) else r_eff, save_psis = check_flag(save_psis),
+    cores = check_count(cores), is_method = check_choice(is_method, c("psis", "tis", "sis"))
+  )
+  with_response_hash(result, x)
 }
 
 #' @rdname toolchain
 #' @exportS3Method loo::waic
-waic.lark <- function(x, ...) loo::waic(used_log_lik(x), ...)
+waic.lark <- function(x, ...) {
+  check_dots(...)
+  with_response_hash(loo::waic(used_log_lik(x)), x)
+}
 
 #' @rdname toolchain
 #' @exportS3Method loo::kfold
-kfold.lark <- function(x, K = 10, folds = NULL, ...) {
+kfold.lark <- function(x, K = 10, folds = NULL, ..., cores = getOption("mc.cores", 2L)) {
   check_dots(...)
+  withr::local_options(mc.cores = check_count(cores))
+  if (!missing(K) && !is.null(folds) && check_count(K) != length(unique(folds))) {
+    abort("argument", "`K` is ", K, ", but `folds` has ", counted(length(unique(folds)), "fold"), ".")
+  }
   x$frame <- used_frame(x)
   if (is.null(folds)) folds <- loo::kfold_split_random(check_count(K, 2, nrow(x$frame)), nrow(x$frame))
   if (length(folds) != nrow(x$frame) || anyNA(folds) || nrow(x$frame) - max(table(folds)) < 3) {
     abort("argument", "`folds` needs a value for each of the ", nrow(x$frame), " rows, and must leave 3 rows to fit.")
   }
-  held <- map_workers(split(seq_along(folds), folds), held_out_log_lik, x)
+  held <- map_workers(split(seq_along(folds), folds, drop = TRUE), held_out_log_lik, x)
   elpd <- function(values) loo::elpd(values)$pointwise[, "elpd"]
   held <- elpd(do.call(cbind, held))[order(order(folds))]
   pointwise <- cbind(elpd_kfold = held, p_kfold = elpd(used_log_lik(x)) - held, kfoldic = -2 * held)
   estimates <- cbind(Estimate = colSums(pointwise), SE = sqrt(nrow(pointwise) * apply(pointwise, 2, stats::var)))
-  structure(list(estimates = estimates, pointwise = pointwise), K = length(unique(folds)), class = c("kfold", "loo"))
+  result <- structure(list(estimates = estimates, pointwise = pointwise), class = c("kfold", "loo"))
+  with_response_hash(structure(result, K = length(unique(folds))), x)
 }
 
 held_out_log_lik <- function(rows, fit) {
@@ -45,22 +92,6 @@ held_out_log_lik <- function(rows, fit) {
   training <- training_rows(refit)
   refit <- run_chains(with_hints(refit, training), fit$run$sweeps - fit$run$warmup, default_cores(), FALSE, training)
   frame_log_lik(refit, fit$frame[rows, , drop = FALSE])
-}
-
-#' @rdname toolchain
-#' @exportS3Method bayesplot::pp_check
-pp_check.lark <- function(object, type = NULL, ndraws = NULL, ...) {
-  has_classes <- !is.null(check_fit(object)$family$classes)
-  response <- read_response(object$frame, object$family)
-  if (is.null(type)) type <- if (has_classes && all(is_whole(response$y))) "bars" else "dens_overlay"
-  type <- check_choice(type, sub("^ppc_", "", bayesplot::available_ppc()))
-  if (is.null(ndraws) && grepl("overlay|hist|^dens|boxplot|freqpoly|scatter$", type)) {
-    ndraws <- if (grepl("overlay", type)) 30 else 8
-  }
-  used <- response$weights > 0
-  replicates <- posterior_predict.lark(object, ndraws = ndraws)[, used, drop = FALSE]
-  y <- response$y[used] + (object$family$name == "multiclass")
-  getExportedValue("bayesplot", paste0("ppc_", type))(y, replicates, ...)
 }
 
 # nolint end

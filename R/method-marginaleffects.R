@@ -5,13 +5,14 @@
 # nolint start: object_name_linter.
 
 #' @exportS3Method marginaleffects::get_predict
-get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ...) {
+get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ndraws = NULL, ...) {
   type <- check_choice(c(type, "response")[1], c("response", "link", "prediction"))
   newdata <- as.data.frame(newdata, optional = TRUE)
   draws <- switch(type,
-    response = posterior_epred.lark(model, newdata),
-    link = posterior_linpred.lark(model, newdata = newdata),
-    prediction = posterior_predict.lark(model, newdata)
+    response = posterior_epred.lark(model, newdata, ndraws),
+    link = posterior_linpred.lark(model, newdata = newdata, ndraws = ndraws),
+    # A grid of typical values has no whole numbers of trials, so each row is one observation.
+    prediction = posterior_predict.lark(model, newdata, ndraws, weights = 1)
   )
   groups <- if (is.matrix(draws)) "main_marginaleffect" else dimnames(draws)[[3]]
   draws <- t(matrix(draws, nrow(draws)))
@@ -27,27 +28,39 @@ get_coef.lark <- function(model, ...) stats::coef(model)
 
 # Uncertainty comes from the draws, and not from a covariance.
 #' @exportS3Method marginaleffects::get_vcov
-get_vcov.lark <- function(model, ...) NULL
+get_vcov.lark <- function(model, vcov = NULL, ...) {
+  if (!is.null(vcov) && !is.logical(vcov)) {
+    abort("argument", "Intervals come from the posterior draws, so `vcov` can only be TRUE or FALSE.")
+  }
+  NULL
+}
 
 #' @exportS3Method insight::find_formula
 find_formula.lark <- function(x, ...) {
   structure(list(conditional = stats::formula(check_fit(x)$blueprint$terms)), class = c("insight_formula", "list"))
 }
 
-# The frame holds transformed terms, such as `log(x)`. For those, the data are looked up from the call.
 #' @exportS3Method insight::get_data
 get_data.lark <- function(x, ...) {
-  frame <- stats::model.frame(x)
-  if (all(x$blueprint$columns %in% names(frame))) {
-    return(frame)
+  data <- training_data(x)
+  if (all(x$blueprint$columns %in% names(data))) data else recovered_data(x)
+}
+
+# A fit of format 3 or older holds `log(x)` and not `x`. A table of the name in its call is taken only if it gives
+# the fit's own frame again.
+recovered_data <- function(fit) {
+  recover <- function(env) {
+    data <- as.data.frame(eval(fit$call$data, env))[rownames(fit$frame), , drop = FALSE]
+    frame <- read_new(fit$blueprint, data, with_response = TRUE)
+    if (isTRUE(all.equal(frame, fit$frame[names(frame)], check.attributes = FALSE))) data
   }
-  holders <- Filter(function(env) all(vapply(all.vars(x$call$data), exists, NA, env)), c(globalenv(), sys.frames()))
-  tables <- lapply(holders, function(env) try(as.data.frame(eval(x$call$data, env)), silent = TRUE))
-  data <- Find(function(data) is.data.frame(data) && all(x$blueprint$columns %in% names(data)), tables)
-  if (is.null(data)) {
-    abort("data", "The training data could not be found. Give them as `newdata`.")
+  for (env in c(globalenv(), sys.frames())) {
+    data <- tryCatch(recover(env), error = function(error) NULL)
+    if (!is.null(data)) {
+      return(data)
+    }
   }
-  data[intersect(rownames(frame), rownames(data)), , drop = FALSE]
+  abort("data", "This fit does not hold the columns behind its terms. Refit it, or give the data as `newdata`.")
 }
 
 # nolint end

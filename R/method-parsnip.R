@@ -4,9 +4,13 @@
 #' `parsnip::set_engine("lark", ...)`. Factors need no dummy variables. Predictions have the types
 #' `"numeric"`, `"conf_int"` and `"pred_int"`, or `"class"` and `"prob"`.
 #'
+#' Frequency weights repeat rows, and importance weights are the `weights` of [lark()]. `prior` and `kernel` can
+#' be marked with `tune()`; `lark_prior_type()` and `lark_kernel_type()` are their parameters for the dials package.
+#'
+#' @param values The names to choose among.
 #' @param mode `"regression"`, `"classification"` or `"unknown"`.
 #' @param prior,kernel As in [lark()]. `NULL` is its default.
-#' @return A model specification of the parsnip package.
+#' @return A model specification of the parsnip package, or a parameter of the dials package.
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' fit <- parsnip::fit(lark_model("regression"), dist ~ speed, cars)
 #' predict(fit, data.frame(speed = 20), type = "pred_int")
@@ -15,6 +19,37 @@ lark_model <- function(mode = "unknown", prior = NULL, kernel = NULL) {
   loadNamespace("parsnip")
   arguments <- list(prior = rlang::enquo(prior), kernel = rlang::enquo(kernel))
   parsnip::new_model_spec("lark_model", arguments, eng_args = NULL, mode = mode, method = NULL, engine = "lark")
+}
+
+#' @rdname lark_model
+#' @export
+lark_prior_type <- function(values = c("cauchy", "stable", "symmetric_gamma", "normal")) {
+  dials::new_qual_param("character", values, label = c(prior = "L\u00e9vy Prior"))
+}
+
+#' @rdname lark_model
+#' @export
+lark_kernel_type <- function(values = c("auto", "gaussian", "product", "ridge")) {
+  dials::new_qual_param("character", values, label = c(kernel = "Kernel"))
+}
+
+#' The function through which parsnip fits a model
+#'
+#' @param formula,data,... As in [lark()].
+#' @param weights Case weights. parsnip passes frequency weights as integers, and importance weights as doubles.
+#' @return A fit from [lark()].
+#' @examples
+#' nobs(lark_train(dist ~ speed, cars, weights = rep(1:2, 25), seed = 1))
+#' @keywords internal
+#' @export
+lark_train <- function(formula, data, weights = NULL, ...) {
+  if (is.integer(weights)) {
+    total <- sum(check_weights(weights, rownames(data)), na.rm = TRUE)
+    check_limit(total, limits$rows, "The sum of the frequency weights")
+    data <- data[rep(seq_len(nrow(data)), replace(weights, is.na(weights), 0)), , drop = FALSE]
+    weights <- NULL
+  }
+  do.call(lark, c(list(formula, data, ...), if (!is.null(weights)) list(weights = weights)))
 }
 
 #' @export
@@ -38,7 +73,8 @@ register_with_parsnip <- function() {
     parsnip::set_dependency(model, "lark", "lark", mode = mode)
     # A numeric outcome of 0 and 1 is still a regression here.
     parsnip::set_fit(model, mode, "lark", list(
-      interface = "formula", protect = c("formula", "data", "weights"), func = c(pkg = "lark", fun = "lark"),
+      interface = "formula", protect = c("formula", "data", "weights"),
+      func = c(pkg = "lark", fun = "lark_train"),
       defaults = c(list(verbose = FALSE), if (mode == "regression") list(family = "gaussian"))
     ))
     parsnip::set_encoding(model, mode, "lark", list(
@@ -46,7 +82,8 @@ register_with_parsnip <- function() {
     ))
   }
   for (name in c("prior", "kernel")) {
-    parsnip::set_model_arg(model, "lark", name, name, func = list(pkg = "lark", fun = name), has_submodel = FALSE)
+    dial <- list(pkg = "lark", fun = paste0("lark_", name, "_type"))
+    parsnip::set_model_arg(model, "lark", name, name, func = dial, has_submodel = FALSE)
   }
   register_predictions(model)
 }
@@ -58,8 +95,11 @@ register_predictions <- function(model) {
       model, mode, "lark", name, list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments)
     )
   }
-  ends <- function(band, object) {
-    tibble::tibble(.pred_lower = unname(band[, "lwr"]), .pred_upper = unname(band[, "upr"]))
+  ends <- function(result, object) {
+    band <- if (is.list(result)) result$fit else result
+    table <- tibble::tibble(.pred_lower = unname(band[, "lwr"]), .pred_upper = unname(band[, "upr"]))
+    if (is.list(result)) table$.std_error <- unname(result$se.fit)
+    table
   }
   # A class that training lacked has no chance.
   chances <- function(probability, object) {
@@ -69,8 +109,13 @@ register_predictions <- function(model) {
     tibble::as_tibble(all)
   }
   register("regression", "numeric", NULL)
-  register("regression", "conf_int", ends, interval = "credible", level = quote(level))
-  register("regression", "pred_int", ends, interval = "prediction", level = quote(level))
+  for (name in c("conf_int", "pred_int")) {
+    register(
+      "regression", name, ends,
+      interval = if (name == "conf_int") "credible" else "prediction", level = quote(level),
+      se.fit = bquote(isTRUE(object$spec$method$pred[[.(name)]]$extras$std_error))
+    )
+  }
   register("classification", "class", function(class, object) factor(class, object$lvl), type = "class")
   register("classification", "prob", chances)
 }

@@ -10,7 +10,7 @@ thinned <- function(draws, ndraws) {
   if (is.null(ndraws)) {
     return(draws)
   }
-  rows <- even_rows(nrow(draws), check_count(ndraws))
+  rows <- even_rows(nrow(draws), check_count(ndraws, most = nrow(draws)))
   if (is.matrix(draws)) draws[rows, , drop = FALSE] else draws[rows, , , drop = FALSE]
 }
 
@@ -18,7 +18,7 @@ thinned <- function(draws, ndraws) {
 #' @exportS3Method rstantools::posterior_epred
 posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
   check_dots(...)
-  thinned(stacked(stats::predict(object, newdata, summary = FALSE)), ndraws)
+  thinned(stacked(stats::predict(without_gaps(object), newdata, summary = FALSE)), ndraws)
 }
 
 #' @rdname toolchain
@@ -26,46 +26,107 @@ posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
 posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, ndraws = NULL, ...) {
   check_dots(...)
   type <- if (check_flag(transform)) "response" else "link"
-  thinned(stacked(stats::predict(object, newdata, type = type, summary = FALSE)), ndraws)
+  thinned(stacked(stats::predict(without_gaps(object), newdata, type = type, summary = FALSE)), ndraws)
 }
 
 #' @rdname toolchain
 #' @exportS3Method rstantools::posterior_predict
-posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
+posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
   check_dots(...)
   replicate <- function(newdata) {
     frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-    design <- if (is.null(newdata)) training_design(object) else new_design(object, frame)
-    check_draws_size(object, frame)
-    values <- predict_design(object, design, "replicate", list(summary = "draws", which = as_seed(NULL)))
-    `colnames<-`(t(values), rownames(frame)) + (object$family$name == "multiclass")
+    replicates(object, frame, replicate_weights(object, newdata, weights))
   }
   thinned(stacked(by_pollutant(check_fit(object), newdata, replicate)), ndraws)
 }
 
+# Draws of a new observation at each row of a frame, in the form of `observed_readings()`.
+replicates <- function(fit, frame, weights) {
+  check_draws_size(fit, frame)
+  design <- new_design(fit, frame, weights)
+  values <- predict_design(fit, design, "replicate", list(summary = "draws", which = as_seed(NULL)))
+  if (has_trials(fit)) values <- as_successes(values, weights)
+  `colnames<-`(t(values), rownames(frame)) + (fit$family$name == "multiclass")
+}
+
+# Counts, from shares that have a row for each number of trials.
+as_successes <- function(shares, trials) replace(round(shares * trials), trials == 0, 0)
+
+# The response as numbers: classes count from one if there are over two, and successes are counts.
+observed_readings <- function(fit, frame) {
+  y <- read_response(frame, fit$family)$y
+  if (has_trials(fit)) unname(frame[[1]][, 1]) else y + (fit$family$name == "multiclass")
+}
+
+# The weights at which the rows of a frame are replicated. A count of successes is out of its own trials.
+observation_weights <- function(fit, frame) if (has_trials(fit)) unname(rowSums(frame[[1]])) else frame_weights(frame)
+
+# The same for the rows that a user asks for, unless `weights` are given.
+replicate_weights <- function(fit, newdata, weights) {
+  rows <- if (is.null(newdata)) fit$frame else as.data.frame(newdata, optional = TRUE)
+  if (!is.null(weights)) {
+    return(check_new_weights(weights, rownames(rows)))
+  }
+  if (is.null(newdata) || !has_trials(fit)) {
+    return(if (is.null(newdata)) observation_weights(fit, rows) else predictive_weights(fit, rows))
+  }
+  trials <- carried_trials(fit, rows)
+  names <- all.vars(fit$blueprint$terms[[2]])
+  if (is.null(trials) && any(setdiff(names, fit$blueprint$columns) %in% names(rows))) {
+    abort("data", "`newdata` needs all of ", ticked(names), " to tell the trials. Or give those as `weights`.")
+  }
+  check_new_weights(if (is.null(trials)) 1 else trials, rownames(rows))
+}
+
+interval_names <- function(level, suffix = "%") paste0(signif(50 + c(-50, 50) * level, 10), suffix)
+
+# The central interval of each column of draws.
+central_intervals <- function(draws, level, suffix = "%") {
+  `colnames<-`(band_of(draws, level)[, -1, drop = FALSE], interval_names(level, suffix))
+}
+
+#' @rdname toolchain
+#' @exportS3Method rstantools::posterior_interval
+posterior_interval.lark <- function(object, prob = 0.9, variable = NULL, ...) {
+  check_dots(...)
+  central_intervals(as.matrix(object, variable), check_between(prob, 0, 1))
+}
+
 #' @rdname toolchain
 #' @exportS3Method rstantools::predictive_interval
-predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, ...) {
+predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, weights = NULL, ...) {
   check_dots(...)
-  ends <- function(band) `colnames<-`(band[, -1, drop = FALSE], paste0(50 + c(-50, 50) * prob, "%"))
-  band <- stats::predict(object, newdata, interval = "prediction", level = check_between(prob, 0, 1))
+  check_between(prob, 0, 1)
+  weights <- replicate_weights(check_fit(object), newdata, weights)
+  ends <- function(band) {
+    if (has_trials(object)) band <- as_successes(band, weights)
+    `colnames<-`(band[, -1, drop = FALSE], interval_names(prob))
+  }
+  band <- stats::predict(without_gaps(object), newdata, interval = "prediction", level = prob, weights = weights)
   stacked(if (is.list(band)) lapply(band, ends) else ends(band))
 }
 
 #' @rdname toolchain
-#' @exportS3Method rstantools::log_lik
-log_lik.lark <- function(object, newdata = NULL, ...) {
+#' @exportS3Method rstantools::predictive_error
+predictive_error.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
   check_dots(...)
-  frame_log_lik(check_fit(object), if (is.null(newdata)) object$frame else read_observed(object, newdata))
+  if (check_fit(object)$family$name == "multiclass") {
+    abort("argument", "More than two classes have no numeric errors. See `residuals()`.")
+  }
+  if (has_trials(object) && !is.null(weights)) {
+    abort("argument", "Observed successes have their own numbers of trials, so they take no `weights`.")
+  }
+  frame <- read_observed(object, newdata, weights)
+  known <- stats::complete.cases(frame[1])
+  y <- replace(rep(NA, nrow(frame)), known, observed_readings(object, frame[known, , drop = FALSE]))
+  thinned(-sweep(replicates(object, frame, observation_weights(object, frame)), 2, y), ndraws)
 }
 
-# New rows with their response. Several pollutants are stacked, as in training.
-read_observed <- function(fit, newdata) {
-  if (!lacks_pollutant(fit, newdata)) {
-    return(read_new(fit$blueprint, newdata, with_response = TRUE))
-  }
-  names <- setdiff(fit$blueprint$columns, series_marks(fit)$name)
-  read_new(fit$blueprint, stack_pollutants(stats::formula(fit), as.data.frame(newdata), names), with_response = TRUE)
+#' @rdname toolchain
+#' @exportS3Method rstantools::log_lik
+log_lik.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
+  check_dots(...)
+  thinned(frame_log_lik(check_fit(object), read_observed(object, newdata, weights)), ndraws)
 }
 
 frame_log_lik <- function(fit, frame) {

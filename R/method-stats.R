@@ -1,11 +1,16 @@
 # The accessors of the stats package.
 
+# The generics name their arguments with dots.
+# nolint start: object_name_linter.
+
 # The formula as it was given, with any dot written out.
 #' @export
-formula.lark <- function(x, ...) {
+formula.lark <- function(x, env = NULL, ...) {
+  check_dots(...)
   terms <- check_fit(x)$blueprint$terms
   stats::as.formula(
-    if (is.null(x$blueprint$formula)) str2lang(x$blueprint$label) else x$blueprint$formula, environment(terms)
+    if (is.null(x$blueprint$formula)) str2lang(x$blueprint$label) else x$blueprint$formula,
+    if (is.null(env)) environment(terms) else env
   )
 }
 
@@ -19,16 +24,117 @@ update.lark <- function(object, ...) {
   eval(call, parent.frame())
 }
 
+# The terms of the model frame, in which the variables of `field()` and `linear()` stand alone.
+#' @importFrom stats terms
 #' @export
-model.frame.lark <- function(formula, ...) structure(check_fit(formula)$frame, terms = formula$blueprint$terms)
+terms.lark <- function(x, ...) {
+  check_dots(...)
+  check_fit(x)$blueprint$terms
+}
+
+#' @export
+labels.lark <- function(object, ...) labels(stats::terms(object, ...))
+
+#' @export
+model.frame.lark <- function(formula, data = NULL, ...) {
+  check_dots(...)
+  terms <- stats::terms(formula)
+  frame <- if (is.null(data)) formula$frame else read_observed(formula, data)
+  if (is.null(formula$frame[["(weights)"]])) frame[["(weights)"]] <- NULL
+  # The fit's column is the whole offset, to which `model.offset()` would add the `offset()` terms again.
+  for (term in attr(terms, "offset")) frame[["(offset)"]] <- frame[["(offset)"]] - frame[[term]]
+  structure(frame, terms = terms)
+}
 
 #' @importFrom stats nobs
 #' @export
-nobs.lark <- function(object, ...) nrow(used_frame(object))
+nobs.lark <- function(object, use.fallback = FALSE, ...) {
+  check_dots(...)
+  nrow(used_frame(object))
+}
+
+#' @importFrom stats weights
+#' @export
+weights.lark <- function(object, type = "prior", ...) {
+  check_dots(...)
+  fit <- without_gaps(object)
+  weights <- read_response(fit$frame, fit$family)$weights
+  if (check_choice(type, c("prior", "working")) == "working") {
+    mu <- stats::fitted(fit)
+    weights <- precisions(fit) * mean_slope(fit, mu)^2 / unit_variance(fit, mu)
+  }
+  stats::naresid(stats::na.action(object), stats::setNames(weights, rownames(fit$frame)))
+}
+
+#' @importFrom stats na.action
+#' @export
+na.action.lark <- function(object, ...) {
+  check_dots(...)
+  attr(check_fit(object)$frame, "na.action")
+}
+
+#' @importFrom stats case.names
+#' @export
+case.names.lark <- function(object, full = FALSE, ...) {
+  check_dots(...)
+  rownames(if (check_flag(full)) check_fit(object)$frame else used_frame(object))
+}
+
+# No coefficient is ever aliased, so `full` and `complete` change nothing.
+#' @importFrom stats variable.names
+#' @export
+variable.names.lark <- function(object, full = FALSE, ...) {
+  check_dots(...)
+  names(stats::coef(object))
+}
+
+# The draws whose means are `coef()`.
+coef_draws <- function(fit) {
+  draws <- bind_columns(fit, lapply(mean_predictors(check_fit(fit)), linear_draws, fit = fit))
+  `colnames<-`(draws, names(stats::coef(fit)))
+}
+
+#' @importFrom stats vcov
+#' @export
+vcov.lark <- function(object, complete = TRUE, ...) {
+  check_dots(...)
+  stats::cov(coef_draws(object))
+}
+
+#' @importFrom stats confint
+#' @export
+confint.lark <- function(object, parm = NULL, level = 0.95, ...) {
+  check_dots(...)
+  draws <- coef_draws(object)
+  if (is.character(parm)) draws <- cbind(draws, as.matrix(object))
+  central_intervals(chosen_columns(draws, parm), check_between(level, 0, 1), " %")
+}
+
+# The defaults of these generics would answer for a model with a fixed set of coefficients.
+refuse_fixed <- function(what, advice) {
+  abort("argument", "The number of atoms varies from draw to draw, so a fit has no ", what, ". ", advice)
+}
+
+#' @importFrom stats logLik
+#' @export
+logLik.lark <- function(object, ...) {
+  refuse_fixed("maximised likelihood, AIC or BIC", "See `loo::loo()` and `rstantools::log_lik()`.")
+}
+
+#' @importFrom stats df.residual
+#' @export
+df.residual.lark <- function(object, ...) {
+  refuse_fixed("residual degrees of freedom", "`loo::loo()` estimates the effective number of parameters.")
+}
+
+#' @importFrom stats model.matrix
+#' @export
+model.matrix.lark <- function(object, ...) refuse_fixed("model matrix", "See `model.frame()` and `lark_atoms()`.")
 
 #' @importFrom stats sigma
 #' @export
-sigma.lark <- function(object, ...) {
+sigma.lark <- function(object, use.fallback = TRUE, ...) {
+  check_dots(...)
   draws <- family_draws(check_fit(object))
   if (!"sigma" %in% colnames(draws)) {
     abort(
@@ -38,3 +144,5 @@ sigma.lark <- function(object, ...) {
   }
   mean(draws[, "sigma"])
 }
+
+# nolint end

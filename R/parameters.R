@@ -1,7 +1,8 @@
 #' The scalar unknowns of a fit
 #'
 #' @param x,object A fit from [lark()].
-#' @param ... Not used.
+#' @param row.names,optional As in [as.data.frame()].
+#' @param ... Not used; a misspelt name is an error.
 #' @return `as.data.frame()` gives one row for each draw, in the units of the data: `chain`, `draw`,
 #'   the `intercept`, the parameters of the [family][families], for each
 #'   field the number of `atoms`, their expected number `mass`, the hyperparameters of its [prior][priors]
@@ -13,18 +14,20 @@
 #' head(as.data.frame(fit))
 #' coef(fit)
 #' @export
-as.data.frame.lark <- function(x, ...) {
+as.data.frame.lark <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+  check_other_dots(c("stringsAsFactors", "check.names", "fix.empty.names", "validRN"), ...)
   index <- draw_index(check_fit(x))
   slopes <- slope_draws(x)
   draws <- cbind(linear_columns(x, 1), family_draws(x), field_draws(x), source_draws(x), slopes)
   # A user's column may share a name with a parameter. The parameter comes first, and keeps it.
   colnames(draws) <- make.unique(c(names(index), colnames(draws)))[-seq_along(index)]
-  cbind(index, draws)
+  `rownames<-`(cbind(index, draws), row.names)
 }
 
 #' @rdname as.data.frame.lark
 #' @export
 coef.lark <- function(object, ...) {
+  check_other_dots("complete", ...)
   means <- function(predictor) {
     means <- colMeans(linear_draws(object, predictor))
     stats::setNames(means, c(paste0(predictor_prefix(object, predictor), "(Intercept)"), names(means)[-1]))

@@ -98,13 +98,13 @@ draw_partial <- function(fit, name, band, labels, ...) {
 observed_values <- function(fit, name) as_class_of(as_numbers(fit$frame[[name]], "", NULL), fit$frame[[name]])
 
 # `shown` is as from `shown_mean()`, with an optional `unit`.
-plot_surface <- function(fit, variables, shown, ...) {
+plot_surface <- function(fit, variables, shown, ..., data = training_rows(fit)) {
   variables <- chosen_variables(fit, variables, 2, among = plain_columns(fit, Negate(is_categorical)))
   if (length(unique(variables)) != 2) {
     abort("argument", "A surface needs two numeric predictors.")
   }
   axes <- lapply(stats::setNames(nm = variables), column_grid, fit = fit, count = 50)
-  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, training_rows(fit), expand.grid(axes), 20, shown$what))
+  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, data, expand.grid(axes), 20, shown$what))
   z <- matrix(z, length(axes[[1]]))
   labels <- list(xlab = variables[1], ylab = variables[2], main = shown$label, xaxs = "i", yaxs = "i")
   canvas(range(axes[[1]]), range(axes[[2]]), labels, ...)

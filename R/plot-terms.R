@@ -48,7 +48,7 @@ plot_table_term <- function(component, fit, options, ...) {
   what <- list(quantity = "field", which = component$index, centres = centres[even_rows(length(centres), plot_draws)])
   if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
     shown <- list(what = what, unit = unit, label = component$label)
-    return(plot_surface(fit, names, shown, ...))
+    return(plot_surface(fit, names, shown, ..., data = data))
   }
   name <- chosen_variables(fit, NULL, 1, among = intersect(names, plain_columns(fit)))
   band <- effect_band(fit, data, name, what, options)

@@ -1,4 +1,4 @@
-#' Predictions, fitted values and residuals
+#' Predictions and fitted values
 #'
 #' Beyond the range of the data, the atoms that the data cannot see are drawn from the prior, so
 #' bands widen. A row's prediction is repeatable and does not depend on the other rows, except
@@ -12,32 +12,38 @@
 #' @param interval `"none"`; `"credible"` (or `"confidence"`) for the function at each row;
 #'   `"simultaneous"` for the function at all rows at once; `"prediction"` for a new observation.
 #' @param level The probability of the interval.
-#' @param weights The weights of new observations. By default they are one for `newdata`, and the
-#'   fitted weights for the training rows.
+#' @param weights The weights of new observations. By default the fit's `weights`, and any numbers of trials, are
+#'   read from the columns of `newdata`. Where it lacks them they are one.
 #' @param summary `FALSE` gives every draw, and not their mean and interval.
+#' @param se.fit Whether to add the posterior standard deviation of what `type` names.
 #' @inheritParams lark
 #' @return A vector of posterior means; with an interval, a matrix with columns `fit`, `lwr` and
 #'   `upr`; with `summary = FALSE`, a matrix with one row for each draw. Terms come as in
 #'   [stats::predict.lm()], with their `constant` as an attribute. With more than two classes there
-#'   is a column for each class, or a list of such results; residuals are then a matrix too.
+#'   is a column for each class, or a list of such results. With `se.fit`, a list of that `fit`, `se.fit`
+#'   and `residual.scale`, as in [stats::predict.glm()].
+#' @seealso [residuals.lark()]
 #' @examples
 #' fit <- lark(dist ~ speed, cars, seed = 1)
 #' predict(fit, data.frame(speed = c(10, 20, 30)), interval = "prediction", level = 0.9)
 #' plot(fitted(fit), residuals(fit))
 #' @export
 predict.lark <- function(object, newdata = NULL, type = "response", interval = "none", level = 0.95,
-                         weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L), ...) {
+                         weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L),
+                         se.fit = FALSE, ...) { # nolint: object_name_linter.
   check_dots(...)
   check_fit(object)
   check_flag(summary)
   type <- check_type(type, object)
   interval <- check_interval(interval, type)
-  if (interval == "prediction" && object$family$name == "multiclass" || !summary && type == "class") {
-    abort("argument", "Classes have no interval and no draws here. Use `simulate()`, or their probabilities.")
+  check_class_summary(object, type, interval, summary)
+  if (check_flag(se.fit)) {
+    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores)
+    errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores)
+    return(list(fit = fit, se.fit = errors, residual.scale = residual_scale(object)))
   }
   frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-  design <- if (is.null(newdata)) training_design(object) else new_design(object, frame)
-  if (!is.null(weights)) design <- new_design(object, frame, check_new_weights(weights, rownames(frame)))
+  design <- prediction_design(object, frame, newdata, weights, interval)
   options <- list(
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
@@ -59,6 +65,57 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     sigma = present(sqrt(object$response$weight) * predict_design(object, design, "mean", c(options, which = 2))),
     response = by_class(quantity_for(interval))
   )
+}
+
+check_class_summary <- function(fit, type, interval, summary) {
+  if (interval == "prediction" && fit$family$name == "multiclass" || !summary && type == "class") {
+    abort("argument", "Classes have no interval and no draws here. Use `simulate()`, or their probabilities.")
+  }
+}
+
+check_has_errors <- function(type, summary) {
+  if (!summary || type == "class") abort("argument", "Draws and classes have no `se.fit`.")
+  type
+}
+
+# A weight changes the spread of an observation, and so a lognormal mean too. Nothing else needs those of `newdata`.
+prediction_design <- function(fit, frame, newdata, weights, interval) {
+  if (!is.null(weights)) {
+    return(new_design(fit, frame, check_new_weights(weights, rownames(frame))))
+  }
+  if (is.null(newdata)) {
+    return(training_design(fit))
+  }
+  is_weighted <- interval == "prediction" || fit$family$name == "lognormal"
+  new_design(fit, frame, if (is_weighted) predictive_weights(fit, newdata) else frame_weights(frame))
+}
+
+# The posterior standard deviations, in the shape of the posterior means. New rows go in blocks, to bound the memory.
+standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_cores()) {
+  deviations <- function(draws) {
+    if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
+  }
+  block <- function(newdata, weights) {
+    deviations(stats::predict(fit, newdata, type = type, weights = weights, summary = FALSE, cores = cores))
+  }
+  size <- max(1, 1e7 %/% nrow(draw_index(fit)))
+  if (!is.null(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
+  if (NROW(newdata) <= size) {
+    return(block(newdata, weights))
+  }
+  blocks <- lapply(unname(split(seq_len(nrow(newdata)), (seq_len(nrow(newdata)) - 1) %/% size)), function(rows) {
+    block(newdata[rows, , drop = FALSE], if (length(weights) > 1) weights[rows] else weights)
+  })
+  do.call(if (is.matrix(blocks[[1]])) rbind else c, blocks)
+}
+
+# The root of the dispersion that multiplies the family's variance function, or NA if there is no single one.
+residual_scale <- function(fit) {
+  if (!has_scale(fit$family)) {
+    return(1)
+  }
+  means <- colMeans(family_draws(fit))
+  unname(switch(fit$family$name, Gamma = means["shape"]^-0.5, intensity = sqrt(means["dispersion"]), means["sigma"]))
 }
 
 check_draws_size <- function(fit, frame) {
@@ -126,14 +183,4 @@ predict_design <- function(fit, design, quantity, options) {
 fitted.lark <- function(object, summary = TRUE, ...) {
   check_dots(...)
   stats::predict(object, summary = summary)
-}
-
-#' @rdname predict.lark
-#' @export
-residuals.lark <- function(object, ...) {
-  check_dots(...)
-  frame <- check_fit(object)$frame
-  y <- read_response(frame, object$family)$y
-  if (object$family$name == "multiclass") y <- outer(y + 1, mean_predictors(object), "==")
-  -stats::fitted(object) + stats::naresid(attr(frame, "na.action"), y)
 }

@@ -1,6 +1,7 @@
 #' @rdname summary.lark
 #' @export
 print.lark <- function(x, digits = 3, ...) {
+  check_other_dots(names(formals(print.default)), ...)
   draws <- cbind(family_draws(check_fit(x)), slope_draws(x), field_draws(x, "atoms"))
   estimate <- function(values) {
     values <- vapply(c(mean(values), stats::quantile(values, c(0.025, 0.975))), format, "", digits = digits)

@@ -8,6 +8,7 @@
 #' @param seed As in [stats::simulate()].
 #' @param ... Not used; a misspelt name is an error.
 #' @return A data frame with one column for each simulation, in the form that the response had.
+#'   Its attribute `seed` is as in [stats::simulate()].
 #' @examples
 #' head(simulate(lark(dist ~ speed, cars, seed = 1), 3))
 #' @importFrom stats simulate
@@ -16,22 +17,30 @@ simulate.lark <- function(object, nsim = 1, seed = NULL, ...) {
   check_dots(...)
   draws <- all_draws(check_fit(object))
   check_limit(check_count(nsim) * nrow(object$frame), limits$values, "The number of simulated values")
-  if (!is.null(seed)) withr::local_seed(seed)
+  if (is.null(seed)) {
+    if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)
+    state <- get(".Random.seed", globalenv())
+  } else {
+    check_count(seed, -.Machine$integer.max, .Machine$integer.max)
+    withr::local_seed(seed)
+    state <- structure(seed, kind = as.list(RNGkind()))
+  }
   chosen <- sample.int(nrow(draws$parameters), nsim, replace = nsim > nrow(draws$parameters))
   options <- list(summary = "draws", draws = select_draws(draws, chosen), which = as_seed(NULL))
-  values <- predict_design(object, training_design(object), "replicate", options)
+  design <- new_design(object, object$frame, observation_weights(object, object$frame))
+  values <- predict_design(object, design, "replicate", options)
   rownames(values) <- rownames(object$frame)
   omitted <- attr(object$frame, "na.action")
   columns <- lapply(seq_len(nsim), function(i) stats::napredict(omitted, as_response(values[, i], object)))
   rows <- rownames(stats::napredict(omitted, values))
-  structure(columns, names = paste0("sim_", seq_len(nsim)), row.names = rows, class = "data.frame", seed = seed)
+  structure(columns, names = paste0("sim_", seq_len(nsim)), row.names = rows, class = "data.frame", seed = state)
 }
 
 # Numbers in the form of the training response: classes, or successes and failures.
 as_response <- function(values, fit) {
   observed <- fit$frame[[1]]
   if (NCOL(observed) == 2) {
-    successes <- round(replace(values, is.na(values), 0) * rowSums(observed))
+    successes <- as_successes(values, rowSums(observed))
     structure(cbind(successes, rowSums(observed) - successes), dimnames = dimnames(observed))
   } else if (is.null(fit$family$classes) || is.numeric(observed)) {
     unname(values)

@@ -2,7 +2,7 @@
 #'
 #' @param object,x A fit from [lark()], or its summary.
 #' @param digits The significant digits to print.
-#' @param ... Not used.
+#' @param ... Not used; a misspelt name is an error.
 #' @return `summary()` gives a list of class `summary.lark`:
 #'   * `parameters` and `curve`: the posterior mean, standard deviation and central 95% interval of
 #'     the scalar unknowns, and of the expected response at a spread of training rows, with R-hat and the
@@ -13,6 +13,7 @@
 #' summary(lark(dist ~ speed, cars, seed = 1))
 #' @export
 summary.lark <- function(object, ...) {
+  check_dots(...)
   rows <- summary_rows(check_fit(object), 10)
   curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
   columns <- input_columns(object)
@@ -55,6 +56,7 @@ kernel_use <- function(component, fit) {
 #' @rdname summary.lark
 #' @export
 print.summary.lark <- function(x, digits = 3, ...) {
+  check_other_dots(names(formals(print.default)), ...)
   show <- function(title, table, ...) {
     cat("\n", title, ":\n", sep = "")
     print(table, digits = digits, ...)

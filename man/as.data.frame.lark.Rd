@@ -5,14 +5,16 @@
 \alias{coef.lark}
 \title{The scalar unknowns of a fit}
 \usage{
-\method{as.data.frame}{lark}(x, ...)
+\method{as.data.frame}{lark}(x, row.names = NULL, optional = FALSE, ...)
 
 \method{coef}{lark}(object, ...)
 }
 \arguments{
 \item{x, object}{A fit from \code{\link[=lark]{lark()}}.}
 
-\item{...}{Not used.}
+\item{row.names, optional}{As in \code{\link[=as.data.frame]{as.data.frame()}}.}
+
+\item{...}{Not used; a misspelt name is an error.}
 }
 \value{
 \code{as.data.frame()} gives one row for each draw, in the units of the data: \code{chain}, \code{draw},

@@ -2,22 +2,34 @@
 % Please edit documentation in R/method-parsnip.R
 \name{lark_model}
 \alias{lark_model}
+\alias{lark_prior_type}
+\alias{lark_kernel_type}
 \title{lark as a parsnip model}
 \usage{
 lark_model(mode = "unknown", prior = NULL, kernel = NULL)
+
+lark_prior_type(values = c("cauchy", "stable", "symmetric_gamma", "normal"))
+
+lark_kernel_type(values = c("auto", "gaussian", "product", "ridge"))
 }
 \arguments{
 \item{mode}{\code{"regression"}, \code{"classification"} or \code{"unknown"}.}
 
 \item{prior, kernel}{As in \code{\link[=lark]{lark()}}. \code{NULL} is its default.}
+
+\item{values}{The names to choose among.}
 }
 \value{
-A model specification of the parsnip package.
+A model specification of the parsnip package, or a parameter of the dials package.
 }
 \description{
 A model for regression and classification in tidymodels. Other arguments of \code{\link[=lark]{lark()}} go in
 \code{parsnip::set_engine("lark", ...)}. Factors need no dummy variables. Predictions have the types
 \code{"numeric"}, \code{"conf_int"} and \code{"pred_int"}, or \code{"class"} and \code{"prob"}.
+}
+\details{
+Frequency weights repeat rows, and importance weights are the \code{weights} of \code{\link[=lark]{lark()}}. \code{prior} and \code{kernel} can
+be marked with \code{tune()}; \code{lark_prior_type()} and \code{lark_kernel_type()} are their parameters for the dials package.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -3,8 +3,7 @@
 \name{predict.lark}
 \alias{predict.lark}
 \alias{fitted.lark}
-\alias{residuals.lark}
-\title{Predictions, fitted values and residuals}
+\title{Predictions and fitted values}
 \usage{
 \method{predict}{lark}(
   object,
@@ -15,12 +14,11 @@
   weights = NULL,
   summary = TRUE,
   cores = getOption("mc.cores", 2L),
+  se.fit = FALSE,
   ...
 )
 
 \method{fitted}{lark}(object, summary = TRUE, ...)
-
-\method{residuals}{lark}(object, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=lark]{lark()}}.}
@@ -36,12 +34,14 @@ training rows; \code{"class"} for the likeliest class; \code{"sigma"} for the er
 
 \item{level}{The probability of the interval.}
 
-\item{weights}{The weights of new observations. By default they are one for \code{newdata}, and the
-fitted weights for the training rows.}
+\item{weights}{The weights of new observations. By default the fit's \code{weights}, and any numbers of trials, are
+read from the columns of \code{newdata}. Where it lacks them they are one.}
 
 \item{summary}{\code{FALSE} gives every draw, and not their mean and interval.}
 
 \item{cores}{The most threads to use. The draws do not depend on it.}
+
+\item{se.fit}{Whether to add the posterior standard deviation of what \code{type} names.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }
@@ -49,7 +49,8 @@ fitted weights for the training rows.}
 A vector of posterior means; with an interval, a matrix with columns \code{fit}, \code{lwr} and
 \code{upr}; with \code{summary = FALSE}, a matrix with one row for each draw. Terms come as in
 \code{\link[stats:predict.lm]{stats::predict.lm()}}, with their \code{constant} as an attribute. With more than two classes there
-is a column for each class, or a list of such results; residuals are then a matrix too.
+is a column for each class, or a list of such results. With \code{se.fit}, a list of that \code{fit}, \code{se.fit}
+and \code{residual.scale}, as in \code{\link[stats:predict.glm]{stats::predict.glm()}}.
 }
 \description{
 Beyond the range of the data, the atoms that the data cannot see are drawn from the prior, so
@@ -60,4 +61,7 @@ that a simultaneous band covers all the rows given.
 fit <- lark(dist ~ speed, cars, seed = 1)
 predict(fit, data.frame(speed = c(10, 20, 30)), interval = "prediction", level = 0.9)
 plot(fitted(fit), residuals(fit))
+}
+\seealso{
+\code{\link[=residuals.lark]{residuals.lark()}}
 }

@@ -17,6 +17,7 @@
 }
 \value{
 A data frame with one column for each simulation, in the form that the response had.
+Its attribute \code{seed} is as in \code{\link[stats:simulate]{stats::simulate()}}.
 }
 \description{
 Each simulation takes one posterior draw at random and new observations at the training rows,

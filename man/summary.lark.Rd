@@ -15,7 +15,7 @@
 \arguments{
 \item{digits}{The significant digits to print.}
 
-\item{...}{Not used.}
+\item{...}{Not used; a misspelt name is an error.}
 
 \item{object, x}{A fit from \code{\link[=lark]{lark()}}, or its summary.}
 }

@@ -52,3 +52,38 @@ test_that("the parsnip model is resampled in a workflow, for regression and for 
   expect_gt(resampled("classification", Species ~ ., iris)[["roc_auc"]], 0.95)
   expect_gt(resampled("classification", Species ~ ., droplevels(iris[51:150, ]))[["roc_auc"]], 0.9)
 })
+
+test_that("marginaleffects takes weighted fits and counts, and refuses a covariance", {
+  skip_if_not_installed("marginaleffects")
+  weighted <- quick(log(mpg) ~ log(hp), mtcars, weights = wt)
+  for (fit in list(weighted, quick(cbind(carb, gear) ~ hp, mtcars))) {
+    expect_equal(marginaleffects::predictions(fit)$estimate, unname(apply(fitted(fit, summary = FALSE), 2, median)))
+    expect_equal(marginaleffects::avg_slopes(fit)$term, "hp")
+  }
+  expect_error(marginaleffects::avg_slopes(weighted, vcov = "HC3"), "vcov")
+})
+
+test_that("parsnip's frequency weights repeat rows, and its importance weights are precisions", {
+  lapply(c("parsnip", "hardhat"), skip_if_not_installed)
+  spec <- parsnip::set_engine(lark_model("regression"), "lark", chains = 2, iter = 15, warmup = 30, seed = 1)
+  w <- rep(0:3, 30)
+  fit <- function(weights) parsnip::fit(spec, y ~ x, toy, case_weights = weights)
+  repeated <- fit(hardhat::frequency_weights(w))
+  expect_equal(as.matrix(repeated$fit), as.matrix(quick(y ~ x, toy[rep(1:120, w), ])))
+  expect_equal(as.matrix(fit(hardhat::importance_weights(w))$fit), as.matrix(quick(y ~ x, toy, weights = w)))
+  expect_equal(
+    predict(repeated, toy, type = "conf_int", std_error = TRUE)$.std_error,
+    unname(predict(repeated$fit, toy, se.fit = TRUE)$se.fit)
+  )
+})
+
+test_that("tune() finds the priors and kernels, and each fits a curve and a table", {
+  lapply(c("parsnip", "dials", "rsample", "tune"), skip_if_not_installed)
+  spec <- lark_model("regression", prior = tune::tune(), kernel = tune::tune())
+  spec <- parsnip::set_engine(spec, "lark", chains = 1, iter = 5, warmup = 10, seed = 1)
+  grid <- dials::grid_regular(tune::extract_parameter_set_dials(spec), levels = 4)
+  for (formula in c(mpg ~ wt, mpg ~ wt + hp)) {
+    tuned <- tune::tune_grid(spec, formula, withr::with_seed(1, rsample::mc_cv(mtcars, times = 1)), grid = grid)
+    expect_equal(sum(tune::collect_metrics(tuned)$.metric == "rmse"), 16)
+  }
+})

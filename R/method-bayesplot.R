@@ -1,0 +1,90 @@
+# Posterior predictive checks, through bayesplot.
+
+# lintr cannot see the generics of suggested packages.
+# nolint start: object_name_linter.
+
+#' @rdname toolchain
+#' @exportS3Method bayesplot::pp_check
+pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, group = NULL, newdata = NULL) {
+  frame <- read_observed(check_fit(object), newdata)
+  used <- is_observed(object, frame)
+  data <- if (is.null(newdata)) training_data(object) else as.data.frame(newdata, optional = TRUE)
+  # Several pollutants repeat the rows of `newdata`.
+  rows <- rep_len(seq_len(nrow(data)), nrow(frame))
+  data <- cbind(frame, data[rows, setdiff(names(data), names(frame)), drop = FALSE])
+  frame <- frame[used, , drop = FALSE]
+  y <- observed_readings(object, frame)
+  if (is.null(type)) type <- if (!is.null(object$family$classes) && all(is_whole(y))) "bars" else "dens_overlay"
+  type <- check_choice(type, sub("^ppc_", "", bayesplot::available_ppc()))
+  draw <- getExportedValue("bayesplot", paste0("ppc_", type))
+  if (is.null(ndraws)) ndraws <- min(nrow(draw_index(object)), ppc_draws(type))
+  given <- list(...)
+  if (startsWith(type, "km_") && is.null(given$status_y)) {
+    given$status_y <- replace(rep(1, nrow(data)), used, read_response(frame, object$family)$censoring <= 0)
+  }
+  columns <- ppc_columns(list(x = x, group = group, status_y = given$status_y), data, used, draw, type)
+  if (startsWith(type, "loo_")) given <- with_loo_weights(given, object, ndraws, newdata, draw)
+  # Binned errors are those of the expected response.
+  if (type == "error_binned") {
+    if (object$family$name == "multiclass") abort("argument", "More than two classes have no errors to bin.")
+    y <- read_response(frame, object$family)$y
+    values <- t(predict_design(object, observed_design(object, frame), "mean", list(summary = "draws")))
+  } else {
+    values <- as_detected(object, frame, replicates(object, frame, observation_weights(object, frame)))
+  }
+  do.call(function(...) draw(y, thinned(values, ndraws), ...), utils::modifyList(given, columns))
+}
+
+# The rows that have a response, a weight and all that is needed to predict them.
+is_observed <- function(fit, frame) {
+  used <- stats::complete.cases(frame[[1]], frame_weights(frame), frame_offset(frame), new_design(fit, frame)$inputs)
+  replace(used, used, read_response(frame[used, , drop = FALSE], fit$family)$weights > 0)
+}
+
+# Adds the importance weights to the arguments of the plot `draw`, in the form that it takes.
+with_loo_weights <- function(given, fit, ndraws, newdata, draw) {
+  if (any(c("lw", "psis_object") %in% names(given))) {
+    return(given)
+  }
+  if (!is.null(newdata)) abort("argument", "Only training rows can be left out, so this type takes no `newdata`.")
+  psis <- loo_weights(fit, ndraws)
+  c(given, if ("psis_object" %in% names(formals(draw))) list(psis_object = psis) else list(lw = stats::weights(psis)))
+}
+
+# Plots with a curve or a panel for each draw take only a few.
+ppc_draws <- function(type) {
+  if (grepl("^(dens|ecdf|km)_overlay", type)) {
+    return(30)
+  }
+  if (grepl("^(error_)?(hist|dens|boxplot|dots|freqpoly|scatter|binned)(_grouped)?$", type)) 8 else Inf
+}
+
+# The arguments of the plot `draw` that have a value for each row. Each is a column's name or a vector.
+ppc_columns <- function(columns, data, used, draw, type) {
+  columns <- Filter(Negate(is.null), columns)
+  needed <- names(Filter(function(default) is.name(default), formals(draw)))
+  lacking <- setdiff(intersect(c("x", "group"), needed), names(columns))
+  unwanted <- setdiff(names(columns), names(formals(draw)))
+  if (length(lacking) > 0) abort("argument", "The type \"", type, "\" needs ", ticked(lacking), ", a column's name.")
+  if (length(unwanted) > 0) abort("argument", "The type \"", type, "\" takes no ", ticked(unwanted), ".")
+  read <- function(values, name) {
+    if (is.character(values) && length(values) == 1) values <- data[[check_choice(values, names(data), name)]]
+    if (length(values) == length(used)) values <- values[used]
+    if (length(values) != sum(used)) {
+      abort("argument", ticked(name), " must name a column, or have a value for each of the ", sum(used), " rows.")
+    }
+    if (name == "group") values else as_numbers(values, ticked(name), rownames(data)[used])
+  }
+  Map(read, columns, names(columns))
+}
+
+# A censored reading is shown at its limit, so its replicates must be too.
+as_detected <- function(fit, frame, values) {
+  limit <- function(name, none) {
+    limits <- fit$family$detector[[name]]
+    if (is.null(limits)) none else rep(limits[group_of(frame, fit$family)], each = nrow(values))
+  }
+  pmin(pmax(values, limit("lower", -Inf), na.rm = TRUE), limit("upper", Inf), na.rm = TRUE)
+}
+
+# nolint end
