@@ -29,7 +29,7 @@ install:
 
 tools:
 	sh tools/setup.sh pandoc bayesplot callr coda data.table future generics ggplot2 gstat insight knitr lintr loo \
-	  MALDIquant MASS rmarkdown roxygen2 rstantools testthat tibble wavethresh
+	  MALDIquant MASS rmarkdown roxygen2 rstantools testthat tibble wavethresh bit64 haven survival units
 
 lint: install tools
 	cargo fmt $(CARGO_FLAGS) --all --check

@@ -1,4 +1,26 @@
-# Columns as users have them, read as plain numbers.
+#' How columns are read
+#'
+#' These rules hold for [lark()], [lark_spectrum()] and [lark_series()], and for `newdata`.
+#'
+#' | column | reading |
+#' |---|---|
+#' | a factor | Categories, whatever its labels. A table takes an ordered factor in order. |
+#' | text | Categories, unless it mostly spells numbers, money, percentages or dates, which is an error. |
+#' | a blank cell of text or of a factor | Missing, with a warning. |
+#' | levels that differ only in case or spaces | Kept apart, with a warning. |
+#' | dates, times, durations | Numbers. New rows are converted to the training unit and time zone. |
+#' | `units` | New rows are converted to the training unit, in which bare numbers are taken to be. |
+#' | `integer64` | Numbers. |
+#' | haven's labelled values | Their codes, with declared missing codes as NA. For categories, use `as_factor()`. |
+#' | a matrix | A predictor for each column. New rows need the same columns. |
+#' | another class, such as `Surv`; nothing but NA | An error that names the column. |
+#'
+#' Up to ten distinct texts that could be labels, such as `"4"`, `"5 mg"` or `"May 2020"`, are categories, and
+#' so are codes with leading zeros. A response of three or more numbers as text needs `family = "multiclass"`.
+#' Use [factor()] for any text that lark refuses and that you mean as categories.
+#'
+#' @name lark_columns
+NULL
 
 column_kind <- function(x) {
   if (inherits(x, "Date")) {
@@ -16,14 +38,18 @@ column_kind <- function(x) {
   }
 }
 
-is_categorical <- function(x) NCOL(x) == 1 && (column_kind(x) == "text" || is.logical(x))
+is_text <- function(x) column_kind(x) == "text"
+
+is_categorical <- function(x) NCOL(x) == 1 && (is_text(x) || is.logical(x))
 
 # Days for dates, seconds for times and durations. `what` and `rows` serve the messages.
 as_numbers <- function(x, what, rows) {
+  x <- plain_column(x, what)
   kind <- column_kind(x)
-  if (kind == "text") {
-    abort("data", what, " is text, not numbers. ", text_advice(as.character(x)))
+  if (kind == "text" && all(is.na(x))) {
+    return(rep(NA_real_, length(x)))
   }
+  if (kind == "text") refuse_text(x, what)
   if (NCOL(x) != 1 || !kind %in% c("number", "date", "date-time", "duration")) {
     abort("data", what, " must be one column of numbers, dates or times.")
   }
@@ -32,23 +58,13 @@ as_numbers <- function(x, what, rows) {
   values
 }
 
-# Says why a column that should be numeric was probably read as text.
-text_advice <- function(x) {
-  x <- trimws(x[!is.na(x)])
-  odd <- x[is.na(suppressWarnings(as.numeric(x)))]
-  if (length(odd) == 0) {
-    return("Its values look like numbers: convert them with `as.numeric(as.character())`.")
+# The same for weights and offsets, to which a date or a duration would give an arbitrary unit.
+as_bare_numbers <- function(x, what, rows) {
+  values <- as_numbers(x, what, rows)
+  if (column_kind(plain_column(x, what)) != "number") {
+    abort("data", what, " must be plain numbers, not a ", column_kind(x), ". Convert it, in the unit that you mean.")
   }
-  cause <- if (grepl("^[0-9]{1,4}[-/.][[:alnum:]]{1,3}[-/.][0-9]{1,4}", odd[1])) {
-    "is a date: convert the column with `as.Date()` or `as.POSIXct()`."
-  } else if (grepl("^-?[0-9.]*,[0-9]", odd[1])) {
-    "has a comma: read the file with `dec = \",\"`, or remove the thousands separators."
-  } else if (grepl("^[<>]", odd[1])) {
-    "marks a detection limit: replace it with a number or NA."
-  } else {
-    "is not a number: if it marks a missing value, list it in `na.strings`."
-  }
-  paste("The value", quoted(odd[1]), cause)
+  values
 }
 
 # Numbers as the class of `prototype`: the inverse of `as_numbers()`.
@@ -59,21 +75,4 @@ as_class_of <- function(values, prototype) {
     "duration" = `units<-`(.difftime(values, "secs"), units(prototype)),
     values
   )
-}
-
-# The levels in use, in an order that does not depend on the locale.
-text_levels <- function(x) if (is.factor(x)) levels(droplevels(x)) else sort(unique(x), method = "radix")
-
-# The levels of a predictor, unless it looks like numbers or dates that were read as text.
-predictor_levels <- function(x, name) {
-  levels <- as.character(text_levels(x))
-  looks_numeric <- mean(grepl("^ *[<>=+-]* *[0-9.,]*[0-9][0-9.,:/ eE%+TZ-]*$", levels)) > 0.5
-  if (looks_numeric && length(levels) > (if (is.factor(x)) 30 else 10) && !is.ordered(x)) {
-    abort("data", ticked(name), " is text, not numbers. ", text_advice(levels))
-  }
-  if (length(levels) > 30 && length(levels) > 0.9 * length(x)) {
-    abort("data", ticked(name), " has a different text in nearly every row. If it is a label, leave it out.")
-  }
-  check_limit(length(levels), limits$levels, paste("The number of levels of", ticked(name)))
-  levels
 }

@@ -5,7 +5,8 @@ new_design <- function(fit, frame, weights = frame_weights(frame)) {
   inputs <- matrix(unlist(lapply(fit$inputs, encode, frame = frame)), nrow(frame), length(fit$inputs))
   list(
     inputs = inputs, offset = fit$response$shift + frame_offset(frame) / fit$response$scale,
-    weights = weights / fit$response$weight * noise_profile(fit$noise, "weights", inputs),
+    weights = weights * variance_weights(frame) / fit$response$weight *
+      noise_profile(fit$noise, "weights", inputs),
     powers = noise_profile(fit$noise, "powers", inputs), censoring = numeric(nrow(frame))
   )
 }

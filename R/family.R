@@ -24,6 +24,7 @@
 #' logarithms. An offset is on the link scale.
 #'
 #' With the first three families, `variance = ~ x` adds a field for the log variance of the errors.
+#' An `offset()` there is added to the log variance, so `~ offset(log(v))` makes the variance proportional to `v`.
 #'
 #' @examples
 #' counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))
@@ -67,9 +68,8 @@ traits_of <- function(family) family_table()[[family$name]]
 
 # The family as a fit stores it: its name, its link and any class labels.
 as_family <- function(family, frame) {
-  y <- frame[[1]]
   if (is.function(family)) family <- family()
-  if (is.null(family)) family <- default_family(y)
+  if (is.null(family)) family <- default_family(frame)
   link <- if (inherits(family, "family")) family$link
   if (inherits(family, "family")) family <- sub("^negative binomial.*", "negative_binomial", family$family, TRUE)
   name <- check_choice(family, names(family_table()))
@@ -81,8 +81,12 @@ as_family <- function(family, frame) {
   list(name = name, link = c(link, links)[1], classes = classes)
 }
 
-default_family <- function(y) {
+default_family <- function(frame) {
+  y <- frame[[1]]
   if (column_kind(y) == "text") {
+    # Numbers are taken for several classes only on request.
+    spelling <- if (is.character(y)) spelling_of(unique(y))
+    if (sum(spelling == "plain") > max(2, length(spelling) / 2)) refuse_text(y, response_name(frame), or_factor = TRUE)
     if (length(unique(y)) > 2) "multiclass" else "binomial"
   } else {
     if (NCOL(y) == 2 || all(y %in% 0:1)) "binomial" else "gaussian"

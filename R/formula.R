@@ -6,15 +6,29 @@ read_formula <- function(formula, variance, data) {
   data <- as_table(data)
   terms <- read_terms(check_formula(formula), data)
   components <- read_components(terms, "mean")
+  spread <- list()
   if (!is.null(variance)) {
     if (!inherits(variance, "formula") || length(variance) != 2) {
       abort("argument", "`variance` must be a formula with no response, such as `~ x`.")
     }
     variance <- stats::as.formula(call("~", formula[[2]], variance[[2]]), environment(variance))
-    components <- c(components, read_components(read_terms(variance, data), "variance"))
+    variance <- read_terms(variance, data, offset_suffices = TRUE)
+    components <- c(components, read_components(variance, "variance"))
+    # Under the name `offset`, these would be added to the mean.
+    spread <- lapply(offsets_of(variance), function(offset) call("I", offset[[2]]))
   }
-  parsed <- flatten_formula(formula, components, as.list(attr(terms, "variables"))[1 + attr(terms, "offset")])
-  `[[<-`(parsed, "given", `attributes<-`(terms, NULL))
+  parsed <- flatten_formula(formula, components, c(offsets_of(terms), spread))
+  parsed$given <- `attributes<-`(terms, NULL)
+  c(parsed, list(variance_offsets = spread))
+}
+
+offsets_of <- function(terms) as.list(attr(terms, "variables"))[1 + attr(terms, "offset")]
+
+predictors_of <- function(terms) {
+  if (length(attr(terms, "term.labels")) == 0) {
+    return(list())
+  }
+  as.list(attr(terms, "variables"))[1 + which(rowSums(attr(terms, "factors")) > 0)]
 }
 
 check_formula <- function(formula) {
@@ -36,19 +50,25 @@ sole_predictor <- function(formula, data, example) {
 
 flatten_formula <- function(formula, components, offsets = NULL) {
   own <- function(component) c(component$variables, unlist(component$extras, use.names = FALSE))
-  variables <- c(unique(do.call(c, lapply(components, own))), offsets)
+  variables <- unique(do.call(c, lapply(components, own)))
   if (any(vapply(variables, identical, NA, formula[[2]]))) {
     abort("argument", "The response cannot also be a predictor.")
   }
-  check_limit(length(variables), limits$predictors, "The number of predictors")
+  check_predictor_count(length(variables))
   given <- `attributes<-`(formula, NULL)
-  formula[[3]] <- fold_calls("+", variables)
+  formula[[3]] <- fold_calls("+", c(variables, offsets))
   list(formula = formula, components = components, label = deparse1(given), given = given)
 }
 
-read_terms <- function(formula, data) {
-  terms <- as_data_error(stats::terms(formula, specials = c("s", "te", "ti"), data = data))
-  if (any(attr(terms, "order") > 1) || !is.null(unlist(attr(terms, "specials")))) {
+read_terms <- function(formula, data, offset_suffices = FALSE) {
+  # The time that `terms()` takes grows steeply with the number of variables, so far too many are refused first.
+  count <- length(unique(all.vars(formula[[3]], unique = FALSE)))
+  if (count > 2 * limits$predictors) check_predictor_count(count)
+  terms <- as_data_error(stats::terms(formula, specials = c("s", "te", "ti"), allowDotAsName = TRUE))
+  has_dot <- "." %in% all.vars(formula[[3]])
+  # A dot is several columns, so `.^2` has interactions.
+  probe <- if (has_dot) stats::terms(with_two_dots(formula)) else terms
+  if (any(attr(probe, "order") > 1) || !is.null(unlist(attr(terms, "specials")))) {
     abort(
       "argument", "lark finds shapes and interactions itself, so a formula has no `:`, `*` or `s()`. ",
       "Write `y ~ a + b` for one function of both, or `y ~ field(a) + field(b)` for a sum of two."
@@ -57,19 +77,73 @@ read_terms <- function(formula, data) {
   if (attr(terms, "intercept") == 0) {
     abort("argument", "The model always has an intercept. Remove `0 +` or `- 1` from the formula.")
   }
-  if (length(attr(terms, "term.labels")) == 0) {
+  if (has_dot) terms <- expand_dot(terms, data)
+  if (length(predictors_of(terms)) == 0 && !(offset_suffices && length(offsets_of(terms)) > 0)) {
     abort("argument", "The formula needs a predictor, as in `y ~ x`.")
   }
   terms
 }
 
+with_two_dots <- function(formula) {
+  stats::as.formula(call("~", do.call(substitute, list(formula[[3]], list(. = quote(.first + .second))))))
+}
+
+# `.` stands for the columns that no other term names, alone or among the variables of a special term.
+expand_dot <- function(terms, data) {
+  if (!is.list(data) || is.null(names(data))) {
+    abort("argument", "`.` stands for columns of `data`, so it needs a data frame.")
+  }
+  rest <- unnamed_columns(terms, names(data))
+  splice <- function(parts) {
+    labels <- c(names(parts), character(length(parts)))
+    expand <- function(i) {
+      if (identical(parts[[i]], quote(.))) {
+        if (nzchar(labels[i])) stats::setNames(list(as.call(c(quote(c), rest))), labels[i]) else rest
+      } else if (is_special(parts[[i]]) && "." %in% all.vars(parts[[i]])) {
+        if (length(rest) == 0) abort("argument", "No column is left for `.` in ", ticked(deparse1(parts[[i]])), ".")
+        list(as.call(splice(as.list(parts[[i]]))))
+      } else {
+        parts[i]
+      }
+    }
+    do.call(c, lapply(seq_along(parts), expand))
+  }
+  parts <- splice(c(predictors_of(terms), offsets_of(terms)))
+  if ("." %in% unlist(lapply(parts, all.vars))) {
+    abort("argument", "`.` must stand alone, as in `y ~ .`, `field(.)` or `linear(.)`.")
+  }
+  right <- if (length(parts) == 0) 1 else fold_calls("+", parts)
+  as_data_error(stats::terms(stats::as.formula(call("~", terms[[2]], right), environment(terms))))
+}
+
+is_special <- function(term) is_call_to(term, c("field", "linear"))
+
+# The columns that no term names, as symbols. A term that is taken away names its column too.
+unnamed_columns <- function(terms, columns) {
+  variables <- as.list(attr(terms, "variables"))[-1]
+  # A misspelt `- name` would leave its column in.
+  for (name in setdiff(vapply(Filter(is.name, variables), as.character, ""), c(".", columns))) {
+    if (!exists(name, environment(terms))) abort("data", "`data` has no column ", ticked(name), ".")
+  }
+  named <- function(term) {
+    all.vars(if (is_special(term) && !is.null(names(term))) term[!names(term) %in% field_options] else term)
+  }
+  rest <- columns[!columns %in% unlist(lapply(variables, named))]
+  check_predictor_count(length(rest))
+  unclear <- rest[duplicated(rest) | rest %in% c("", NA)]
+  if (length(unclear) > 0) {
+    abort("data", "`.` needs each column of `data` to have a name of its own, unlike ", ticked(unclear[1]), ".")
+  }
+  lapply(rest, as.name)
+}
+
 # `role` says whether the components belong to the mean or to the log variance.
 read_components <- function(terms, role) {
-  expressions <- as.list(attr(terms, "variables"))[1 + which(rowSums(attr(terms, "factors")) > 0)]
-  is_special <- vapply(expressions, function(term) is_call_to(term, c("field", "linear")), NA)
-  components <- lapply(expressions[is_special], read_special, env = environment(terms))
-  if (!all(is_special)) {
-    components <- c(list(list(type = "field", variables = expressions[!is_special])), components)
+  expressions <- predictors_of(terms)
+  components <- lapply(Filter(is_special, expressions), read_special, env = environment(terms))
+  plain <- Filter(Negate(is_special), expressions)
+  if (length(plain) > 0) {
+    components <- c(list(list(type = "field", variables = plain)), components)
   }
   lapply(components, c, role = role)
 }
@@ -103,7 +177,7 @@ read_special <- function(term, env) {
   variables <- unname(arguments[!is_option])
   is_operator <- vapply(variables, is_call_to, NA, c("+", "-", "*", "/", ":", "^", "%in%", "(", "offset"))
   extras <- lapply(arguments[intersect(field_extras, names(arguments))], listed_variables)
-  if (length(c(variables, extras$at)) == 0 || any(is_operator) || "." %in% unlist(lapply(variables, all.vars))) {
+  if (length(c(variables, extras$at)) == 0 || any(is_operator)) {
     abort("argument", "List the variables of `", type, "()` with commas, and put arithmetic inside `I()`.")
   }
   options <- lapply(arguments[intersect(field_options, names(arguments))], eval, envir = env)

@@ -5,24 +5,32 @@
 read_training <- function(call, parsed, data, env = NULL) {
   data <- as_table(data)
   terms <- stats::terms(parsed$formula)
-  arguments <- as.list(call)[intersect(c("weights", "subset", "offset", "na.action"), names(call))]
-  if ("na.action" %in% names(arguments)) arguments$na.action <- eval(arguments$na.action, env)
+  arguments <- as.list(call)[intersect(c("weights", "subset", "offset"), names(call))]
+  expressions <- Filter(is.language, c(attr(terms, "variables"), arguments))
+  variables <- find_variables(expressions, data, environment(terms))
+  scope <- computable_scope(variables, data, environment(terms))
+  data <- scope$data
+  environment(terms) <- scope$env
   # The frame reports which rows of the data it kept.
   arguments$row <- call("seq_len", call("NROW", terms[[2]]))
-  frame <- as_data_error(do.call(stats::model.frame, c(list(terms, data), arguments)))
+  frame <- evaluate_frame(terms, data, arguments, variables)
+  check_limit(nrow(frame), limits$rows, "The number of rows")
+  predictors <- frame[-1][!names(frame)[-1] %in% c("(weights)", "(row)", offset_columns(frame))]
+  check_predictor_count(sum(vapply(predictors, NCOL, 1)))
+  for (offset in frame[offset_columns(frame)]) check_offset_unit(offset, frame[[1]])
+  action <- if ("na.action" %in% names(call)) eval(call$na.action, env) else getOption("na.action")
+  frame <- complete_rows(plain_frame(frame), action, variables)
   raw <- raw_columns(frame, call, data)
   frame[["(row)"]] <- NULL
-  check_limit(nrow(frame), limits$rows, "The number of rows")
-  for (name in names(frame)) {
-    missing <- !stats::complete.cases(frame[[name]])
-    refuse_rows(missing, rownames(frame), ticked(name), "missing, which `na.action` kept")
-  }
+  for (name in names(Filter(is_text, frame))) warn_of_near_levels(frame[[name]], ticked(name))
+  reading <- list(
+    label = parsed$label, formula = parsed$given, raw = raw, measures = measures_of(variables),
+    variance_offsets = names(frame)[match(parsed$variance_offsets, as.list(attr(terms, "variables"))[-1])],
+    has_fixed_offset = is.numeric(call$offset) && any(frame[["(offset)"]] != 0)
+  )
   list(
-    frame = detach_terms(frame), components = locate_components(parsed$components, terms, frame),
-    blueprint = c(
-      new_blueprint(attr(frame, "terms"), call$offset, data),
-      list(label = parsed$label, formula = parsed$given, raw = raw)
-    )
+    frame = detach_terms(frame, reading), components = locate_components(parsed$components, terms, frame),
+    blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), reading)
   )
 }
 
@@ -46,9 +54,69 @@ raw_columns <- function(frame, call, data) {
 
 as_table <- function(data) if (is.null(data) || is.list(data) || is.environment(data)) data else as.data.frame(data)
 
-# The terms hold the caller's environment. Without them, offsets need a column of their own.
-detach_terms <- function(frame) {
-  frame[["(offset)"]] <- as_data_error(stats::model.offset(frame))
+# The model frame, with every row. R's own error for a term such as `log(x)` does not say what is wrong with `x`.
+evaluate_frame <- function(terms, data, arguments, variables) {
+  explain <- function(error) refuse_unusable(variables)
+  arguments <- c(list(terms, data, na.action = stats::na.pass), arguments)
+  withCallingHandlers(as_data_error(do.call(stats::model.frame, arguments)), lark_error_data = explain)
+}
+
+# Names the first variable with a fault that makes terms fail.
+refuse_unusable <- function(variables) {
+  for (name in names(variables)) {
+    x <- variables[[name]]
+    what <- ticked(name)
+    if (inherits(x, "POSIXlt")) abort("data", what, " has the class \"POSIXlt\". Convert it with `as.POSIXct()`.")
+    if (is.character(x) && is_misread(text_levels(x))) refuse_text(x, what)
+    if (is.vector(x, "numeric") && length(x) > 1) {
+      if (all(is.na(x))) refuse_empty(what)
+      as_numbers(x, what, seq_along(x))
+    }
+  }
+}
+
+refuse_empty <- function(what) abort("data", "Every value of ", what, " is missing (NA).")
+
+offset_columns <- function(frame) {
+  c(names(frame)[attr(attr(frame, "terms"), "offset")], intersect("(offset)", names(frame)))
+}
+
+column_title <- function(name) switch(name, "(weights)" = "`weights`", "(offset)" = "`offset`", ticked(name))
+
+# Every column in a class that the rest of lark knows, and with blank text as NA.
+plain_frame <- function(frame, keeps_blanks = FALSE) {
+  for (i in which(vapply(frame, function(x) is.object(x) || !is.numeric(x), NA))) {
+    what <- column_title(names(frame)[i])
+    x <- plain_column(frame[[i]], what)
+    if (is_text(x) && NCOL(x) > 1) refuse_text(x, what)
+    frame[[i]] <- if (is_text(x) && !keeps_blanks) without_blanks(x, what) else x
+  }
+  frame
+}
+
+# Follows `na.action`, which must leave no NA.
+complete_rows <- function(frame, action, variables) {
+  is_empty <- vapply(frame, function(x) length(x) > 0 && !any(stats::complete.cases(x)), NA)
+  if (any(is_empty)) {
+    # One infinite value makes all of `scale(x)` missing.
+    refuse_unusable(Filter(function(x) is.numeric(x) && !all(is.na(x)), variables))
+    refuse_empty(toString(vapply(names(frame)[is_empty], column_title, "")))
+  }
+  if (!is.null(action)) frame <- as_data_error(do.call(action, list(quote(frame))))
+  for (name in names(frame)) {
+    missing <- !stats::complete.cases(frame[[name]])
+    refuse_rows(missing, rownames(frame), column_title(name), "missing, which `na.action` kept")
+  }
+  frame
+}
+
+# The terms hold the caller's environment. Without them, each sum of offsets needs a column of its own.
+detach_terms <- function(frame, blueprint) {
+  total <- function(names) {
+    Reduce(`+`, lapply(names, function(name) as_bare_numbers(frame[[name]], column_title(name), rownames(frame))))
+  }
+  frame[["(offset)"]] <- total(offset_columns(frame))
+  frame[["(variance offset)"]] <- total(blueprint$variance_offsets)
   attr(frame, "terms") <- NULL
   frame
 }
@@ -93,7 +161,7 @@ read_new <- function(blueprint, newdata, with_response = FALSE) {
   if (!is.list(newdata) && is.null(colnames(newdata))) {
     abort("argument", "`newdata` must be a data frame.")
   }
-  newdata <- as.data.frame(newdata, optional = TRUE)
+  newdata <- in_training_measures(blueprint, newdata)
   absent <- setdiff(c(blueprint$columns, if (with_response) all.vars(blueprint$terms[[2]])), names(newdata))
   if (length(absent) > 0) {
     abort("data", "`newdata` lacks the column ", ticked(absent), ".")
@@ -104,15 +172,28 @@ read_new <- function(blueprint, newdata, with_response = FALSE) {
       "Make it a column of the data, or use `scale()`."
     )
   }
+  if (isTRUE(blueprint$has_fixed_offset)) {
+    abort("data", "`offset` was given as values, so it has none for new rows. Put `offset()` in the formula.")
+  }
   terms <- if (with_response) blueprint$terms else stats::delete.response(blueprint$terms)
-  arguments <- list(terms, newdata, na.action = stats::na.pass)
-  arguments$offset <- blueprint$offset
-  detach_terms(as_data_error(do.call(stats::model.frame, arguments)))
+  frame <- evaluate_frame(terms, newdata, Filter(length, blueprint["offset"]), newdata[blueprint$columns])
+  # Before format 4, a blank could be a level.
+  detach_terms(plain_frame(frame, keeps_blanks = is.null(blueprint$measures)), blueprint)
 }
 
 frame_offset <- function(frame) {
   offset <- frame[["(offset)"]]
   if (is.null(offset)) numeric(nrow(frame)) else as_numbers(offset, "The offset", rownames(frame))
+}
+
+# An offset `o` in the log variance multiplies the variance by `exp(o)`, just as a weight of `exp(-o)` does.
+variance_weights <- function(frame) {
+  offset <- frame[["(variance offset)"]]
+  if (is.null(offset)) {
+    return(rep(1, nrow(frame)))
+  }
+  refuse_rows(abs(offset) > 300, rownames(frame), "The offset in `variance`", "too large for a logarithm")
+  exp(-offset)
 }
 
 frame_weights <- function(frame) {
@@ -123,7 +204,7 @@ check_weights <- function(weights, rows) {
   if (is.null(weights)) {
     return(rep(1, length(rows)))
   }
-  weights <- as_numbers(weights, "`weights`", rows)
+  weights <- as_bare_numbers(weights, "`weights`", rows)
   refuse_rows(weights < 0, rows, "`weights`", "below zero")
   weights
 }

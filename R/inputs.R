@@ -47,6 +47,7 @@ split_matrix <- function(input, x) {
   if (NCOL(x) == 1) {
     return(list(input))
   }
+  input$width <- ncol(x)
   lapply(seq_len(ncol(x)), function(i) utils::modifyList(input, list(column = i, label = paste0(input$name, i))))
 }
 
@@ -56,8 +57,14 @@ input_numbers <- function(frame, input) {
     return(level_codes(frame, input))
   }
   x <- frame[[input$name]]
-  if (!is.null(input$column)) x <- x[, input$column]
   what <- ticked(input$name)
+  if (!is.null(input$column)) {
+    if (NCOL(x) < input$column || isTRUE(NCOL(x) != input$width)) {
+      trained <- if (is.null(input$width)) "more" else input$width
+      abort("data", what, " has ", counted(NCOL(x), "column"), " here, but had ", trained, " in training.")
+    }
+    x <- x[, input$column]
+  }
   kinds <- c(column_kind(input$prototype), column_kind(x))
   if (kinds[1] != kinds[2] && kinds[2] != "text" && !all(is.na(x))) {
     abort("data", what, " was a ", kinds[1], " in training, but is a ", kinds[2], " here. Convert it.")

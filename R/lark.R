@@ -6,7 +6,8 @@
 #'
 #' @param formula A formula such as `y ~ x` or `y ~ .`. Predictors may be numbers, dates, times,
 #'   durations, logicals, factors or text. Several make one function of them all.
-#'   The terms `field()` and `linear()` build additive models: see [formulas].
+#'   The terms `field()` and `linear()` build additive models: see [formulas], and [lark_columns] for how
+#'   the data are read.
 #' @param data A data frame. Variables that it lacks are looked up in the formula's environment.
 #' @param prior `"cauchy"`, `"stable"`, `"symmetric_gamma"`, `"gamma"`, `"normal"`, or the matching
 #'   `levy_*()` call. See [priors].

@@ -5,7 +5,7 @@
 #' | what | at most |
 #' |---|---|
 #' | rows | 10,000,000 |
-#' | predictors | 2,000 |
+#' | predictors, counting each column of a matrix | 2,000 |
 #' | levels of a factor, or classes | 100 |
 #' | pollutants, or levels of a mark | 10 |
 #' | chains | 256 |
@@ -28,6 +28,8 @@ limits <- list(
   stored_atoms = 2e7, distance = 100, width = 10, levels = 100, marks = 10,
   predictors = 2000, values = 2e8, moment_rows = 500
 )
+
+check_predictor_count <- function(count) check_limit(count, limits$predictors, "The number of predictors")
 
 check_limit <- function(value, limit, what) {
   if (value > limit) {

@@ -8,6 +8,9 @@
 #' * `linear(...)` gives ordinary coefficients, with weak normal priors. A factor gets one for each
 #'   level but the first.
 #'
+#' `.` stands for the columns of `data` that no other term of its formula names, so `y ~ linear(treat) + .` keeps
+#' `treat` out of the field. `field(.)` and `linear(.)` work too.
+#'
 #' `period` makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 #' for times), a `difftime`, or words such as `"1 day"`, `"12 hours"` or `"year"`. Words follow the
 #' local clock of the training data, through changes to and from daylight saving time.
@@ -52,7 +55,7 @@ new_model <- function(training, family, defaults, detector = list()) {
 # The log variance is harder to learn than the mean, so its default dictionary is plainer.
 complete_component <- function(component, defaults, frame) {
   if (component$type == "linear") {
-    return(component)
+    return(`[[<-`(component, "columns", varying_columns(frame[component$columns])))
   }
   if (length(component$extras) == 0) component$extras <- NULL
   if (component$role == "variance") defaults <- list(prior = "cauchy", kernel = "auto")
@@ -77,7 +80,8 @@ varying_columns <- function(frame) {
 }
 
 check_combination <- function(family, components, positive, frame) {
-  if ("variance" %in% lapply(components, `[[`, "role") && is.null(traits_of(family)$transform)) {
+  has_variance <- "variance" %in% lapply(components, `[[`, "role") || "(variance offset)" %in% names(frame)
+  if (has_variance && is.null(traits_of(family)$transform)) {
     abort("argument", "The ", family$name, " family sets its own variance, so it takes no `variance` formula.")
   }
   if (family$link == "identity" && is.null(traits_of(family)$transform)) {

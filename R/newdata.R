@@ -51,7 +51,7 @@ carried_trials <- function(fit, newdata) {
 
 # The weights of observations that are to be predicted. What `newdata` does not tell is one.
 predictive_weights <- function(fit, newdata) {
-  newdata <- as.data.frame(newdata, optional = TRUE)
+  newdata <- in_training_measures(fit$blueprint, newdata)
   known <- function(values) if (is.null(values)) 1 else replace(values, is.na(values), 1)
   weights <- known(carried_weights(fit, newdata)) * known(if (has_trials(fit)) carried_trials(fit, newdata))
   check_new_weights(weights, rownames(newdata))
@@ -61,11 +61,11 @@ predictive_weights <- function(fit, newdata) {
 read_observed <- function(fit, newdata, weights = NULL) {
   if (lacks_pollutant(fit, newdata)) {
     names <- setdiff(fit$blueprint$columns, series_marks(fit)$name)
-    newdata <- stack_pollutants(stats::formula(fit), as.data.frame(newdata), names)
+    newdata <- stack_pollutants(stats::formula(fit), in_training_measures(fit$blueprint, newdata), names)
   }
   frame <- if (is.null(newdata)) fit$frame else read_new(fit$blueprint, newdata, with_response = TRUE)
   if (is.null(weights) && !is.null(newdata)) {
-    weights <- carried_weights(fit, as.data.frame(newdata, optional = TRUE))
+    weights <- carried_weights(fit, in_training_measures(fit$blueprint, newdata))
     if (is.null(weights)) {
       abort(
         "data", "The fit has `weights = ", deparse1(fit$call$weights), "`, which cannot be read from `newdata`. ",

@@ -61,7 +61,9 @@ series_forecast_frame <- function(fit, newdata, level) {
   is_wide <- lacks_pollutant(fit, newdata)
   response <- if (is_wide) as.name(level) else fit$blueprint$terms[[2]]
   is_known <- all(all.vars(response) %in% names(newdata))
+  newdata <- in_training_measures(fit$blueprint, newdata)
   y <- if (is_known) eval(response, newdata, environment(fit$blueprint$terms)) else rep(NA, nrow(newdata))
+  y <- plain_column(y, response_name(fit$frame))
   cbind(y, read_new(fit$blueprint, if (is_wide) with_pollutant(newdata, marks, level) else newdata))
 }
 

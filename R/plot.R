@@ -111,6 +111,7 @@ shown_response <- function(fit) {
   label <- if (fit$family$name == "binomial") "probability" else names(fit$frame)[1]
   list(
     y = switch(fit$family$link, identity = y - offset, log = y / exp(offset), y), rows = rows,
-    weight = stats::median(response$weights[rows]), label = paste0(label, if (any(offset != 0)) " at zero offset")
+    weight = stats::median((response$weights * variance_weights(fit$frame))[rows]),
+    label = paste0(label, if (any(offset != 0)) " at zero offset")
   )
 }

@@ -1,15 +1,19 @@
 # Several pollutants: a fit stacks them, one row for each reading, while new data may have a column for each.
 
 # The predictors' variables once for each pollutant, then the pollutant and its reading.
-stack_pollutants <- function(formula, data, names = all.vars(formula[[3]])) {
+stack_pollutants <- function(formula, data, names = all.vars(formula[[3]]), needs_each = FALSE) {
   responses <- as.list(formula[[2]])[-1]
   labels <- vapply(unname(responses), deparse1, "")
   given <- c(names(responses), character(length(labels)))[seq_along(labels)]
   labels <- make.unique(ifelse(nzchar(given), given, labels))
-  value <- function(expression) as_data_error(eval(expression, data, environment(formula)))
+  env <- environment(formula)
+  scope <- computable_scope(find_variables(c(responses, lapply(names, as.name)), data, env), data, env)
+  value <- function(expression) as_data_error(eval(expression, scope$data, scope$env))
   values <- lapply(responses, value)
   rows <- seq_along(values[[1]])
   readings <- unlist(Map(as_numbers, values, paste("The response", vapply(labels, ticked, "")), list(rows)))
+  is_empty <- vapply(values, function(x) length(x) > 0 && all(is.na(x)), NA)
+  if (needs_each && any(is_empty)) refuse_empty(ticked(labels[is_empty]))
   variables <- lapply(stats::setNames(nm = names), function(name) value(as.name(name)))
   variables <- lapply(Filter(function(x) length(x) == length(rows), variables), rep, length(labels))
   stacked <- c(variables, list(pollutant = rep(factor(labels, labels), each = length(rows)), concentration = readings))

@@ -62,7 +62,10 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     terms = predict_terms(object, design, options, present),
     class = likeliest_class(object, by_class("mean")),
     link = by_class("link", function(values) restore(values, object$response)),
-    sigma = present(sqrt(object$response$weight) * predict_design(object, design, "mean", c(options, which = 2))),
+    sigma = present(
+      sqrt(object$response$weight / variance_weights(frame)) *
+        predict_design(object, design, "mean", c(options, which = 2))
+    ),
     response = by_class(quantity_for(interval))
   )
 }

@@ -23,7 +23,9 @@ describe <- function(fit) {
   c("L\u00e9vy adaptive regression kernels", labelled(c(
     Formula = fit$blueprint$label,
     Family = paste0(fit$family$name, ", ", fit$family$link, " link"),
+    Response = describe_classes(fit),
     stats::setNames(fields, rep("Field", length(fields))),
+    Ordered = describe_ordered(fit),
     Data = paste0(counted(nrow(fit$frame), "row"), if (missing > 0) paste0(" (", missing, " more left out for NA)")),
     Censored = describe_censoring(fit),
     Noise = if (!is.null(fit$noise)) describe_noise(fit$noise),
@@ -32,4 +34,31 @@ describe <- function(fit) {
       if (fit$run$prior_only) ", from the prior"
     )
   )))
+}
+
+describe_classes <- function(fit) {
+  classes <- fit$family$classes
+  y <- fit$frame[[1]]
+  name <- ticked(names(fit$frame)[1])
+  shown <- if (is.factor(classes)) vapply(as.character(classes), quoted, "") else classes
+  if (fit$family$name == "multiclass") {
+    paste0("the probabilities of ", length(classes), " classes of ", name, if (is.ordered(y)) ", ignoring their order")
+  } else if (fit$family$name != "binomial") {
+    NULL
+  } else if (NCOL(y) == 2 || is.numeric(y) && !all(y %in% 0:1)) {
+    paste0("the probability of a success, as ", name, " counts them", if (NCOL(y) == 2) " in its first column")
+  } else {
+    paste0("the probability that ", name, " is ", shown[2], ", and not ", shown[1])
+  }
+}
+
+# The ordered factors that a table takes as numbers.
+describe_ordered <- function(fit) {
+  inputs <- Filter(function(input) input$kind == "bounded" && !is.null(input$levels), fit$inputs)
+  in_order <- function(input) {
+    levels <- input$levels
+    if (length(levels) > 6) levels <- c(levels[1:3], "...", levels[length(levels)])
+    paste0(ticked(input$name), " is taken in the order ", paste(levels, collapse = " < "))
+  }
+  if (length(inputs) > 0) paste(unique(vapply(inputs, in_order, "")), collapse = "; ")
 }

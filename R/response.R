@@ -48,7 +48,7 @@ learn_response_scale <- function(frame, family, positive) {
     link_scale(y, weights, offset, family)
   }
   # Only a family with a scale of its own is indifferent to the unit of the weights.
-  c(scale, weight = if (!has_scale(family)) 1 else mean(weights))
+  c(scale, weight = if (!has_scale(family)) 1 else mean(weights * variance_weights(frame)[used]))
 }
 
 has_scale <- function(family) !is.null(traits_of(family)$transform) || isTRUE(traits_of(family)$scaled)

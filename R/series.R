@@ -78,14 +78,18 @@ read_series <- function(formula, data, extras) {
     type = "field", role = "mean", variables = sole_predictor(formula, data, "pm10 ~ time"), extras = extras
   )
   parsed <- flatten_formula(formula, list(component))
+  measures <- list()
   if (is_call_to(formula[[2]], "cbind") && length(formula[[2]]) > 2) {
-    data <- stack_pollutants(parsed$formula, data)
+    measures <- measures_of(find_variables(list(formula[[2]]), data, environment(formula)))
+    data <- stack_pollutants(parsed$formula, data, needs_each = TRUE)
     added <- lapply(utils::tail(names(data), 2), as.name)
     formula[[2]] <- added[[2]]
     component$extras$mark <- added[1]
     parsed <- c(flatten_formula(formula, list(component))[c("formula", "components")], parsed[c("label", "given")])
   }
-  read_training(list(), parsed, data)
+  training <- read_training(list(), parsed, data)
+  training$blueprint$measures[names(measures)] <- measures
+  training
 }
 
 # The typical step and the span of the times, in the units of `as_numbers()`.

@@ -96,7 +96,6 @@ table_inputs <- function(frame, name) {
 new_table <- function(component, frame, family) {
   inputs <- do.call(c, lapply(component$columns, table_inputs, frame = frame))
   ranked <- inputs[c(FALSE, TRUE)]
-  check_limit(length(ranked), limits$predictors, "The number of predictors")
   encoded <- function(inputs) {
     x <- do.call(cbind, lapply(inputs, encode, frame = frame))
     x[order_rows(x), , drop = FALSE]

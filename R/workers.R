@@ -9,7 +9,8 @@
 #' list of the spectra or folds with `NULL` for each lost one.
 #'
 #' @param ... Fits of one model to the same data, with different seeds and equal numbers of draws; or one
-#'   list of them.
+#'   list of them. Their likelihoods and priors must agree in everything that was given, such as a spectrum's
+#'   `correlation`. The sampler's effort, and what warm-up learned, may differ.
 #' @return `lark_combine()` gives one fit with all the chains. [lark_extend()] continues them with the first
 #'   fit's seed and settings.
 #' @examples
@@ -22,15 +23,15 @@ lark_combine <- function(...) {
     abort("argument", "Give `lark_combine()` some fits.")
   }
   fits <- unname(lapply(fits, check_fit))
-  traits <- list(
-    data = function(fit) fit$frame,
-    models = function(fit) c(fit[c("model", "inputs", "family")], fit$run["prior_only"]),
-    "numbers of draws" = draws_per_chain
-  )
-  for (trait in names(traits)) {
-    is_alike <- function(fit) isTRUE(all.equal(traits[[trait]](fit), traits[[trait]](fits[[1]])))
-    if (!all(vapply(fits, is_alike, NA))) abort("argument", "These fits have different ", trait, ".")
+  refuse_unlike <- function(what, part, ...) {
+    is_alike <- function(fit) isTRUE(all.equal(part(fit), part(fits[[1]]), ...))
+    if (!all(vapply(fits, is_alike, NA))) abort("argument", "These fits have different ", what, ".")
   }
+  # What the user gave must agree exactly, since a tolerance would pass data in tiny units or far from zero.
+  refuse_unlike("data", function(fit) lapply(fit$frame, unclass), tolerance = 0)
+  refuse_unlike("models: their likelihoods differ", stated_likelihood, tolerance = 0)
+  refuse_unlike("models: their terms or priors differ", stated_prior)
+  refuse_unlike("numbers of draws", draws_per_chain)
   fit <- fits[[1]]
   fit$chains <- do.call(c, lapply(fits, `[[`, "chains"))
   if (anyDuplicated(lapply(fit$chains, function(chain) chain$draws$parameters[1, ]))) {
@@ -39,6 +40,20 @@ lark_combine <- function(...) {
   check_limit(length(fit$chains), limits$chains, "The number of chains")
   warn_if_chains_disagree(fit, sampler_data(fit), default_cores())
   fit
+}
+
+# The edges of bins, and a spectrum's noise unless it was fixed, are left out: warm-up learns them anew in each run.
+stated_likelihood <- function(fit) {
+  list(
+    family = fit$family, prior_only = fit$run$prior_only, is_binned = !is.null(fit$bins),
+    power = if (isTRUE(fit$noise$is_fixed)) fit$noise$powers[1]
+  )
+}
+
+# Guided births only steer the sampler.
+stated_prior <- function(fit) {
+  for (i in seq_along(fit$model$fields)) fit$model$fields[[i]]$space[c("hints", "directions")] <- NULL
+  fit[c("model", "inputs", "response")]
 }
 
 #' @rdname lark_combine

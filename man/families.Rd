@@ -31,6 +31,7 @@ variance, and are the numbers of trials for binomial shares; for \code{"lognorma
 logarithms. An offset is on the link scale.
 
 With the first three families, \code{variance = ~ x} adds a field for the log variance of the errors.
+An \code{offset()} there is added to the log variance, so \code{~ offset(log(v))} makes the variance proportional to \code{v}.
 }
 \examples{
 counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))

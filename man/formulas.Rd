@@ -17,6 +17,9 @@ default to those of the call to \code{\link[=lark]{lark()}}.
 level but the first.
 }
 
+\code{.} stands for the columns of \code{data} that no other term of its formula names, so \code{y ~ linear(treat) + .} keeps
+\code{treat} out of the field. \code{field(.)} and \code{linear(.)} work too.
+
 \code{period} makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 for times), a \code{difftime}, or words such as \code{"1 day"}, \code{"12 hours"} or \code{"year"}. Words follow the
 local clock of the training data, through changes to and from daylight saving time.

@@ -30,7 +30,8 @@ lark(
 \arguments{
 \item{formula}{A formula such as \code{y ~ x} or \code{y ~ .}. Predictors may be numbers, dates, times,
 durations, logicals, factors or text. Several make one function of them all.
-The terms \code{field()} and \code{linear()} build additive models: see \link{formulas}.}
+The terms \code{field()} and \code{linear()} build additive models: see \link{formulas}, and \link{lark_columns} for how
+the data are read.}
 
 \item{data}{A data frame. Variables that it lacks are looked up in the formula's environment.}
 

@@ -11,7 +11,8 @@ lark_finished()
 }
 \arguments{
 \item{...}{Fits of one model to the same data, with different seeds and equal numbers of draws; or one
-list of them.}
+list of them. Their likelihoods and priors must agree in everything that was given, such as a spectrum's
+\code{correlation}. The sampler's effort, and what warm-up learned, may differ.}
 }
 \value{
 \code{lark_combine()} gives one fit with all the chains. \code{\link[=lark_extend]{lark_extend()}} continues them with the first

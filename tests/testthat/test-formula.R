@@ -54,3 +54,48 @@ test_that("mistakes in a special term are named", {
   expect_error(quick(y ~ field(a + b), parts), "commas")
   expect_error(predict(additive, transform(parts, g = "new")), "`g` has the level \"new\"")
 })
+
+test_that("the dot is the columns that no other term names", {
+  columns <- function(formula, ...) {
+    fit <- quick(formula, parts[1:40, ], iter = 1, warmup = 0, ...)
+    lapply(fit$components, function(part) unique(vapply(fit$inputs[part$inputs], `[[`, "", "name")))
+  }
+  expect_equal(columns(y ~ linear(z) + .), list(c("a", "b", "g"), "z"))
+  expect_equal(columns(y ~ field(., prior = "normal") + field(log(b)) - g), list(c("a", "z"), "log(b)"))
+  expect_equal(columns(y ~ linear(.) + field(a) + offset(z)), list(c("b", "g"), "a"))
+  expect_equal(columns(y ~ a + b + z + g + .), list(c("a", "b", "z", "g")))
+  expect_equal(columns(y ~ a, variance = ~ . - g), list("a", c("a", "b", "z")))
+  expect_error(columns(y ~ . - gg), "no column `gg`")
+  expect_error(columns(y ~ .^2), "interactions")
+  expect_error(columns(y ~ log(.)), "must stand alone")
+  expect_error(columns(y ~ linear(a, b, z, g) + field(.)), "No column is left")
+  expect_error(quick(y ~ .), "needs a data frame")
+})
+
+test_that("far too many predictors are refused, however they are given", {
+  x <- matrix(sin(1:1e5), 5)
+  wide <- data.frame(x, y = 1:5)
+  listed <- y ~ .
+  listed[[3]] <- lark:::fold_calls("+", lapply(paste0("X", 1:20000), as.name))
+  for (formula in c(y ~ ., y ~ field(.), y ~ x, y ~ linear(x), listed)) {
+    expect_error(quick(formula, wide), "predictors is 20,000", class = "lark_error_limit")
+  }
+})
+
+test_that("an offset in the log variance acts as a weight, in fit, prediction and likelihood", {
+  data <- transform(toy, v = 100 * exp(3 * x))
+  for (variance in list(list(~ offset(log(v)), NULL), list(~ x + offset(log(v)), ~x))) {
+    fit <- quick(y ~ x, data, variance = variance[[1]])
+    weighted <- quick(y ~ x, data, variance = variance[[2]], weights = exp(-log(v)))
+    expect_equal(fitted(fit), fitted(weighted))
+    expect_equal(predict(fit, data, interval = "prediction"), predict(weighted, interval = "prediction"))
+    expect_equal(predict(fit, data, type = "sigma"), sqrt(data$v) * predict(weighted, type = "sigma"))
+    expect_equal(rstantools::log_lik(fit, data), rstantools::log_lik(weighted))
+  }
+  expect_error(quick(abs(y) ~ x, data, family = "Gamma", variance = ~ offset(v)), "sets its own variance")
+})
+
+test_that("a constant column of a linear term is dropped by name", {
+  expect_warning(fit <- quick(y ~ linear(.), cbind(toy, one = 1)), "`one`", class = "lark_warning_constant")
+  expect_length(coef(fit), 2)
+})

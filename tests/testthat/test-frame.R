@@ -64,7 +64,7 @@ test_that("bad columns get an error that names the column and the cause", {
   refused(transform(toy, x = replace(x, 5:6, Inf)), "`x` has 2 values.*infinite.*row 5")
   refused(transform(toy, y = replace(y, 7, -Inf)), "`y` has 1 value.*infinite.*row 7")
   refused(transform(toy, x = sub(".", ",", x, fixed = TRUE)), "`x` is text.*comma")
-  refused(transform(toy, x = factor(replace(x, 1, "<0.5"))), "`x` is text.*\"<0.5\".*detection limit")
+  refused(transform(toy, x = replace(x, 1, "<0.5")), "`x` is text.*\"<0.5\".*detection limit")
   refused(transform(toy, x = format(as.Date("2021-01-01") + 0:119)), "`x` is text.*as.Date")
   refused(transform(toy, y = replace(y, 2, "n/a")), "`y` is text.*na.strings")
   refused(transform(toy, y = 3), "constant")
@@ -80,4 +80,23 @@ test_that("formulas of other packages get an error that shows what to write", {
   expect_error(quick(y ~ x - 1, toy), "intercept")
   expect_error(quick(y ~ 1, toy), "needs a predictor")
   expect_error(quick(~x, toy), "with a response")
+})
+
+test_that("an offset given as values is not dropped for new rows", {
+  expect_error(predict(do.call(quick, list(y ~ x, toy, offset = toy$x)), toy), "`offset` was given as values")
+})
+
+test_that("print says which class is modelled, and which factors are taken in order", {
+  data <- transform(toy, high = ifelse(y > 1, "yes", "no"), size = cut(x, 3, c("S", "M", "L"), ordered_result = TRUE))
+  expect_output(print(quick(high ~ x, data)), "probability that `high` is \"yes\", and not \"no\"")
+  expect_output(print(quick(I(y > 1) ~ size, data)), "is TRUE.*`size` is taken in the order S < M < L")
+  expect_output(print(quick(size ~ y, data)), "3 classes of `size`, ignoring their order")
+})
+
+test_that("a term that fails names the variable at fault", {
+  for (formula in c(y ~ poly(x, 2), y ~ scale(x))) {
+    expect_error(quick(formula, transform(toy, x = replace(x, 4, Inf))), "`x` has 1 value.*infinite.*row 4")
+  }
+  expect_error(quick(y ~ poly(x, 2), transform(toy, x = NA_real_)), "Every value of `x`")
+  expect_error(quick(y ~ x, `$<-`(toy, "x", as.POSIXlt(.POSIXct(1:120, "UTC")))), "`x`.*as.POSIXct")
 })

@@ -54,3 +54,18 @@ test_that("fits run apart combine, and unlike ones do not", {
   expect_error(lark_combine(fits[[1]], quick(y ~ x, toy[-1, ])), "different data")
   expect_error(lark_combine(fits[[1]], quick(y ~ x, toy, iter = 4)), "numbers of draws")
 })
+
+test_that("fits combine only if their likelihoods agree, whatever warm-up learned", {
+  spectrum <- toy_spectrum(n = 300, correlation = 0.5)
+  fit <- function(seed, ...) {
+    lark_spectrum(intensity ~ mz, spectrum, chains = 1, iter = 3, warmup = 20, seed = seed, ...)
+  }
+  learned <- fit(1)
+  fixed <- fit(2, correlation = 0.2)
+  expect_length(lark_combine(learned, fit(3, control = lark_control(passes = 1, thin = 1, moves = 2)))$chains, 2)
+  expect_length(lark_combine(fixed, fit(3, correlation = 0.2))$chains, 2)
+  expect_error(lark_combine(fixed, fit(3, correlation = 0.6)), "likelihoods differ", class = "lark_error_argument")
+  expect_error(lark_combine(learned, fixed), "likelihoods differ")
+  expect_error(lark_combine(learned, fit(3, resolution = 100)), "priors differ")
+  expect_error(lark_combine(quick(y ~ x, toy * 1e-12), quick(y ~ x, toy * 2e-12, seed = 2)), "different data")
+})
