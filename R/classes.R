@@ -34,7 +34,7 @@ computable <- function(x, what) {
 plain_column <- function(x, what) {
   x <- computable(x, what)
   if (inherits(x, c("units", "haven_labelled", "labelled_spss"))) {
-    return(structure(as.vector(unclass(x)), dim = dim(x), dimnames = dimnames(x)))
+    return(without_class(x))
   }
   unknown <- setdiff(c(oldClass(x), if (is.complex(x) || is.raw(x)) typeof(x)), transparent_classes)
   if (length(unknown) > 0 && !column_kind(x) %in% c("text", "date", "date-time", "duration")) {
@@ -43,8 +43,11 @@ plain_column <- function(x, what) {
       "Give it as plain numbers, a factor, dates or times."
     )
   }
-  x
+  # Even a harmless class changes how some functions read values, as `I()` does for `%in%` in R 4.5.
+  if (is.object(x) && is.atomic(x) && length(unknown) == 0) without_class(x) else x
 }
+
+without_class <- function(x) structure(as.vector(unclass(x)), dim = dim(x), dimnames = dimnames(x))
 
 # The variables of some expressions, from the data or else from `env`.
 find_variables <- function(expressions, data, env) {
