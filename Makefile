@@ -32,7 +32,7 @@ tools:
 	  MALDIquant MASS rmarkdown roxygen2 rstantools testthat tibble wavethresh bit64 haven survival units
 
 lint: install tools
-	cargo fmt $(CARGO_FLAGS) --all --check
+	rustfmt --edition 2024 --check $$(git ls-files '*.rs')
 	cargo clippy $(CARGO_FLAGS) --locked --workspace --all-targets -- -D warnings
 	$(WITH_LARK) Rscript tools/lint.R
 

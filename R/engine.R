@@ -23,16 +23,25 @@ await <- function(start, request, report = identity) {
 # worker is lost, `keep()` gets the fit with NULL for its chains. `effort` multiplies the moves.
 advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, keep = function(fit) NULL, effort = 1) {
   from <- fit$run$sweeps
-  schedule <- c(
-    fit$run[c("seed", "passes", "block_size", "prior_only")], moves = effort * c(fit$run$moves, fit$control$moves)[1],
-    list(first_chain = 0, phase = phase, from = from, to = from + sweeps, first_kept = first_kept, thin = thin)
-  )
+  moves <- effort * c(fit$run$moves, fit$control$moves)[1]
+  schedule <- c(fit$run[c("seed", "passes", "prior_only")], list(
+    effort = list(atoms_per_block = fit$run$block_size, moves_per_atom = moves), first_chain = 0, phase = phase,
+    sweeps = list(start = from, end = from + sweeps), first_kept = first_kept, thin = thin
+  ))
+  start <- function(last) if (is.null(last)) list() else `[[<-`(last, "draw", to_core(last$draw))
   request <- list(
-    model = fit$model, data = data, schedule = schedule, cores = cores,
-    starts = lapply(fit$chains, function(chain) as.list(chain$last))
+    model = model_spec(fit), data = data, schedule = schedule, cores = cores,
+    starts = lapply(fit$chains, function(chain) start(chain$last))
   )
-  fit$run$sweeps <- schedule$to
-  with_chains <- function(chains) `[[<-`(fit, "chains", chains)
+  fit$run$sweeps <- from + sweeps
+  renamed <- function(chain) {
+    if (!is.null(chain)) {
+      chain$draws <- from_core(chain$draws)
+      chain$last$draw <- from_core(chain$last$draw)
+    }
+    chain
+  }
+  with_chains <- function(chains) `[[<-`(fit, "chains", lapply(chains, renamed))
   with_chains(if (has_workers()) {
     tasks <- Map(list, number = seq_along(fit$chains) - 1, start = request$starts)
     map_workers(
@@ -48,13 +57,17 @@ sample_chain <- function(task, request) {
   await(rust_start_sampling, c(request, list(starts = list(task$start))))[[1]]
 }
 
-# A quantity at the rows of a design: a matrix with one row for each. `which` counts from one, and
-# says which predictor, field, slope or aspect of the family is meant.
-evaluate <- function(fit, design, quantity, summary, which = 1, count = 1, centres = numeric(), level = 0.95,
+# A quantity at the rows of a design: a matrix with one row for each. `which` is the number of a predictor or of
+# an aspect of the family, the component whose terms are meant, or the seed of a replicate.
+evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeric(), level = 0.95,
                      draws = all_draws(fit), cores = default_cores()) {
+  request <- list(
+    quantity = choice(quantity, switch(quantity, link = , mean = , replicate = which - 1, terms = term_places(fit, which))),
+    summary = choice(summary, if (summary %in% c("pointwise", "simultaneous")) level),
+    centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores
+  )
   values <- await(rust_start_prediction, list(
-    model = fit$model, draws = draws, data = design, quantity = quantity, which = which - 1, count = count,
-    centres = centres, summary = summary, level = level, seed = fit$run$seed, cores = cores
+    model = model_spec(fit), draws = to_core(draws), data = design, request = request
   ))
   if (quantity == "log_likelihood") values else values * design_units(fit, design)
 }

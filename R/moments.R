@@ -22,7 +22,9 @@ lark_moments <- function(fit, newdata, field = 1) {
   x <- design$inputs[, axis_place(component), drop = FALSE]
   outside <- !stats::complete.cases(design$inputs) | rowSums(x < 0 | x > 1) > 0
   refuse_rows(outside, rownames(newdata), "`newdata`", "missing or beyond the training data")
-  moments <- await(rust_start_moments, list(model = fit$model, data = design, which = component$index - 1))
+  places <- term_places(fit, component)
+  terms <- list(start = places$first, end = places$first + places$count)
+  moments <- await(rust_start_moments, list(model = model_spec(fit), data = design, terms = terms))
   prior <- fit$model$fields[[component$index]]$prior
   unbounded <- prior$bound >= 1e100
   unit <- unit_of(fit, component)

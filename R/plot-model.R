@@ -18,7 +18,7 @@ plot.lark_prior <- function(x, limit = 3 * max(x$epsilon, x$scale, 1), ...) {
   check_between(limit)
   settings <- levy_settings(x, list(scale = 1, size = limit / 3, spread = 10 * limit))
   grid <- seq(if (settings$positive) limit / 400 else -limit, limit, length.out = 400)
-  density <- unwrap(rust_log_density(list(prior = settings, coefficients = grid)))
+  density <- unwrap(rust_log_density(list(levy = levy_spec(settings), coefficients = grid)))
   joint <- outer(density, density, "+")
   joint[!is.finite(joint)] <- NA
   labels <- list(xlab = quote(beta[j]), ylab = quote(beta[k]), main = x$label, asp = 1)
@@ -41,7 +41,7 @@ plot.lark_kernel <- function(x, ...) {
 
 # A generator at unit width. `shape` holds its shape parameters.
 generator_values <- function(generator, u, shape = numeric()) {
-  unwrap(rust_shape(list(generator = c(generator, top_frequency = 1), shape = shape, u = u)))
+  unwrap(rust_shape(list(generator = generator_spec(c(generator, top_frequency = 1)), shape = shape, u = u)))
 }
 
 # Some values of a generator's shape parameters, one set to a row.

@@ -49,6 +49,6 @@ best_draw <- function(fit) {
   draws <- some_draws(fit, 100)
   data <- sampler_data(fit)
   fits <- colSums(data$powers * evaluate(fit, data, "log_likelihood", "draws", draws = draws))
-  priors <- unwrap(rust_log_prior(list(model = fit$model, draws = draws)))
+  priors <- unwrap(rust_log_prior(list(model = model_spec(fit), draws = to_core(draws))))
   select_draws(draws, which.max(fits + priors))
 }

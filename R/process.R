@@ -29,7 +29,7 @@ new_process <- function(x, levels, family) {
     # be all but separated.
     size = c(0.03, if (has_classes) 5 else 1)
   )
-  c(process, list(modes = unwrap(rust_modes(list(process = process, rank = 128)))))
+  c(process, list(modes = unwrap(rust_modes(list(covariance = covariance_spec(process), rank = 128)))))
 }
 
 # New rows, each of which takes its values from three of the given ones.

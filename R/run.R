@@ -39,7 +39,8 @@ run_chains <- function(fit, iter, cores, verbose, rows = training_rows(fit)) {
 
 join_runs <- function(earlier, later) {
   later$draws <- bind_draws(list(earlier$draws, later$draws))
-  if (!is.null(earlier$moves)) later$moves <- later$moves + earlier$moves
+  kinds <- rownames(earlier$moves)
+  if (!is.null(kinds)) later$moves[kinds, ] <- later$moves[kinds, ] + earlier$moves
   later
 }
 

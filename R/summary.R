@@ -71,7 +71,7 @@ print.summary.lark <- function(x, digits = 3, ...) {
   show("The function at a spread of points", diagnosed(x$curve), row.names = FALSE)
   if (sum(x$moves) > 0) {
     show("Kernels that the data chose", cbind(x$kernels[1:2], round(x$kernels[3:4], 2)), row.names = FALSE)
-    accepted <- round(100 * x$moves[, "accepted"] / rowSums(x$moves))
+    accepted <- round(100 * x$moves[, "accepted"] / rowSums(x$moves))[rowSums(x$moves) > 0]
     cat("\nAccepted moves: ", paste0(names(accepted), " ", accepted, "%", collapse = ", "), "\n", sep = "")
     cat("Rejected for rounding error: ", with_commas(sum(x$moves[, "unsound"])), "\n", sep = "")
   }

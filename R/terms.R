@@ -4,7 +4,7 @@
 # For each draw, a field's mean over the training rows, or over an even sample of many.
 field_centres <- function(fit, component, rows) {
   design <- design_rows(rows, even_rows(length(rows$y), 2000))
-  colMeans(evaluate(fit, design, "field", "draws", which = component$index) / design_units(fit, design))
+  colMeans(evaluate(fit, design, "terms", "draws", which = component) / design_units(fit, design))
 }
 
 # The parts of a spectrum or a series are amounts, so they stay whole, and the background has the intercept.
@@ -18,8 +18,8 @@ component_centres <- function(fit, component, rows = training_rows(fit)) {
 is_application <- function(fit) inherits(fit, c("lark_spectrum", "lark_series"))
 
 predict_component <- function(fit, component, design, options, centres = component_centres(fit, component)) {
-  options <- c(options, list(which = component$index[1], count = length(component$index), centres = centres))
-  unit_of(fit, component) * predict_design(fit, design, component$type, options)
+  options <- c(options, list(which = component, centres = centres))
+  unit_of(fit, component) * predict_design(fit, design, "terms", options)
 }
 
 # `present()` shapes one component's result as `predict()` would.

@@ -10,7 +10,9 @@ mod write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
-use lark_core::{Moments, leading_modes, log_density, predict, sample, unit_shape};
+use lark_core::{
+    Generator, Levy, Model, Moments, leading_modes, log_density, predict, sample, unit_shape,
+};
 
 use job::Job;
 use read::Reader;
@@ -29,12 +31,12 @@ fn report(work: impl FnOnce() -> Outcome<Robj>) -> List {
 fn rust_start_sampling(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        let model = request.list("model")?.model()?;
+        let model: Model = request.spec("model")?;
         let data = request.list("data")?;
-        let (design, y) = (data.design()?, data.numbers("y")?);
-        let schedule = request.list("schedule")?.schedule()?;
+        let (design, y) = (data.design()?, data.spec::<Vec<f64>>("y")?);
+        let schedule = request.spec("schedule")?;
         let starts = request.starts(&model)?;
-        let cores = request.count("cores")?;
+        let cores = request.spec("cores")?;
         Job::start(move |progress| {
             let runs = sample(&model, (&design, &y), starts, &schedule, cores, progress)?;
             Ok(Box::new(move || write::runs(&model, runs)))
@@ -46,10 +48,10 @@ fn rust_start_sampling(request: Robj) -> List {
 fn rust_start_prediction(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        let model = request.list("model")?.model()?;
+        let model: Model = request.spec("model")?;
         let draws = request.list("draws")?.draws(&model)?;
         let design = request.list("data")?.design()?;
-        let request = request.prediction()?;
+        let request = request.spec("request")?;
         Job::start(move |progress| {
             let result = predict(&model, &draws, &design, &request, progress)?;
             Ok(Box::new(move || write::matrix(&result)))
@@ -61,10 +63,10 @@ fn rust_start_prediction(request: Robj) -> List {
 fn rust_start_moments(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        let model = request.list("model")?.model()?;
-        let (field, design) = (request.count("which")?, request.list("data")?.design()?);
+        let model: Model = request.spec("model")?;
+        let (terms, design) = (request.spec("terms")?, request.list("data")?.design()?);
         Job::start(move |progress| {
-            let Moments { mean, covariance } = model.prior_moments(field, &design, progress)?;
+            let Moments { mean, covariance } = model.prior_moments(terms, &design, progress)?;
             Ok(Box::new(move || {
                 list!(mean = mean.to_vec(), covariance = write::matrix(&covariance)).into()
             }))
@@ -72,12 +74,12 @@ fn rust_start_moments(request: Robj) -> List {
     })
 }
 
-/// The modes of a field's process.
+/// The modes of a table's process.
 #[extendr]
 fn rust_modes(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        Ok(leading_modes(&request.list("process")?.settings()?, request.count("rank")?)?.into())
+        Ok(leading_modes(&request.spec("covariance")?, request.spec("rank")?).into())
     })
 }
 
@@ -86,12 +88,9 @@ fn rust_modes(request: Robj) -> List {
 fn rust_shape(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        Ok(unit_shape(
-            &request.list("generator")?.settings()?,
-            &request.numbers("shape")?,
-            &request.numbers("u")?,
-        )?
-        .into())
+        let generator: Box<dyn Generator> = request.spec("generator")?;
+        let (shape, u): (Vec<f64>, Vec<f64>) = (request.spec("shape")?, request.spec("u")?);
+        Ok(unit_shape(&*generator, &shape, &u).into())
     })
 }
 
@@ -100,8 +99,8 @@ fn rust_shape(request: Robj) -> List {
 fn rust_log_density(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        Ok(log_density(&request.list("prior")?.settings()?, &request.numbers("coefficients")?)?
-            .into())
+        let levy: Box<dyn Levy> = request.spec("levy")?;
+        Ok(log_density(&*levy, &request.spec::<Vec<f64>>("coefficients")?).into())
     })
 }
 
@@ -110,7 +109,7 @@ fn rust_log_density(request: Robj) -> List {
 fn rust_log_prior(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        let model = request.list("model")?.model()?;
+        let model: Model = request.spec("model")?;
         let draws = request.list("draws")?.draws(&model)?;
         Ok(draws.iter().map(|draw| model.log_prior(draw)).collect_robj())
     })

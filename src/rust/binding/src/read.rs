@@ -1,11 +1,10 @@
 //! From R's lists to the core's types. A stored fit may have been edited, so nothing is assumed.
 
+use extendr_api::deserializer::from_robj;
 use extendr_api::prelude::*;
-use lark_core::{
-    ChainState, Design, Draw, DrawTable, Effort, Error, Field, Model, Phase, Quantity, Request,
-    Result, Schedule, Settings, Summary,
-};
+use lark_core::{ChainState, Design, Draw, DrawTable, Error, Model, Result};
 use ndarray::{Array2, ShapeBuilder};
+use serde::de::DeserializeOwned;
 
 /// A named list.
 pub struct Reader(List);
@@ -14,10 +13,10 @@ fn malformed(name: &str) -> Error {
     Error::Invalid(format!("`{name}` is missing or malformed"))
 }
 
-fn numbers(value: &Robj) -> Option<Vec<f64>> {
-    let integers = || Some(value.as_integer_slice()?.iter().map(|&i| f64::from(i)).collect());
-    let flag = || Some(vec![f64::from(value.as_bool()?)]);
-    value.as_real_vector().or_else(integers).or_else(flag)
+fn is_finite(value: &Robj) -> bool {
+    let numbers = value.as_real_slice().unwrap_or_default();
+    numbers.iter().all(|number| number.is_finite())
+        && value.as_list().is_none_or(|list| list.values().all(|value| is_finite(&value)))
 }
 
 impl Reader {
@@ -34,66 +33,36 @@ impl Reader {
         self.get(name, Robj::as_list).map(Self)
     }
 
-    fn each<T>(&self, name: &str, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
-        self.list(name)?.0.values().map(|value| read(Self::new(&value)?)).collect()
-    }
-
-    pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
-        self.get(name, numbers)
-    }
-
-    fn number(&self, name: &str) -> Result<f64> {
-        self.get(name, |value| numbers(value).filter(|values| values.len() == 1)?.pop())
-    }
-
-    pub fn count(&self, name: &str) -> Result<usize> {
-        Ok(self.number(name)? as usize)
-    }
-
-    fn text(&self, name: &str) -> Result<String> {
-        self.get(name, |value| value.as_str().map(String::from))
+    /// An entry as the type that specifies it.
+    pub fn spec<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let value = self.get(name, |value| is_finite(value).then(|| value.clone()))?;
+        from_robj(&value)
+            .map_err(|cause| Error::Invalid(format!("`{name}` is malformed ({cause})")))
     }
 
     fn matrix(&self, name: &str) -> Result<Array2<f64>> {
         self.get(name, |value| {
-            let [rows, columns] = numbers(&value.get_attrib("dim")?)?.try_into().ok()?;
-            Array2::from_shape_vec((rows as usize, columns as usize).f(), numbers(value)?).ok()
+            let [rows, columns]: [usize; 2] = from_robj(&value.get_attrib("dim")?).ok()?;
+            Array2::from_shape_vec((rows, columns).f(), from_robj(value).ok()?).ok()
         })
     }
 
-    /// The list's `name` and its numeric entries. Other entries are R's own.
-    pub fn settings(&self) -> Result<Settings> {
-        let values = self.0.iter().filter_map(|(key, value)| Some((key.into(), numbers(&value)?)));
-        Ok(Settings { name: self.text("name")?, values: values.collect() })
-    }
-
-    pub fn model(&self) -> Result<Model> {
-        let fields = self.each("fields", |field| {
-            let generators = field.each("generators", |generator| generator.settings())?;
-            let (space, prior) = (field.list("space")?, field.list("prior")?);
-            let plain = Field::new(&space.settings()?, &generators, &prior.settings()?)?;
-            match field.list("process") {
-                Ok(process) => plain.with_process(&process.settings()?),
-                Err(_) => Ok(plain),
-            }
-        })?;
-        let linear = self.each("linear", |term| term.settings())?;
-        Model::new(&self.list("family")?.settings()?, &linear, fields)
-    }
-
     pub fn design(&self) -> Result<Design> {
-        let (offset, weights) = (self.numbers("offset")?, self.numbers("weights")?);
         Ok(Design {
             inputs: self.matrix("inputs")?,
-            offset,
-            weights,
-            censoring: self.numbers("censoring")?,
-            powers: self.numbers("powers")?,
+            offset: self.spec("offset")?,
+            weights: self.spec("weights")?,
+            censoring: self.spec("censoring")?,
+            powers: self.spec("powers")?,
         })
     }
 
     pub fn draws(&self, model: &Model) -> Result<Vec<Draw>> {
+        let names = self.get("parameters", |matrix| {
+            matrix.get_attrib("dimnames")?.as_list()?.elt(1).ok()?.as_string_vector()
+        })?;
         model.read_draws(&DrawTable {
+            names,
             parameters: self.matrix("parameters")?,
             atoms: self.matrix("atoms")?,
             factors: self.matrix("factors")?,
@@ -102,66 +71,14 @@ impl Reader {
 
     /// Each chain's last state. An empty list stands for a new chain.
     pub fn starts(&self, model: &Model) -> Result<Vec<Option<ChainState>>> {
-        self.each("starts", |start| {
+        let read = |start: Robj| {
+            let start = Self::new(&start)?;
             if start.0.is_empty() {
                 return Ok(None);
             }
             let draw = start.list("draw")?.draws(model)?.pop().ok_or_else(|| malformed("draw"))?;
-            let anchors = start.get("anchors", |list| {
-                list.as_list()?.values().map(|anchor| numbers(&anchor)).collect()
-            })?;
-            Ok(Some(ChainState { draw, anchors }))
-        })
-    }
-
-    fn seed(&self) -> Result<u64> {
-        Ok(self.number("seed")? as i64 as u64)
-    }
-
-    pub fn schedule(&self) -> Result<Schedule> {
-        Ok(Schedule {
-            seed: self.seed()?,
-            first_chain: self.count("first_chain")? as u64,
-            first_kept: self.count("first_kept")?,
-            sweeps: self.count("from")?..self.count("to")?,
-            thin: self.count("thin")?,
-            passes: self.count("passes")?,
-            effort: Effort::new(self.number("block_size")?, self.number("moves")?),
-            phase: match self.text("phase")?.as_str() {
-                "founding" => Phase::Founding,
-                "settling" => Phase::Settling,
-                "adapting" => Phase::Adapting,
-                _ => Phase::Sampling,
-            },
-            prior_only: self.count("prior_only")? == 1,
-        })
-    }
-
-    pub fn prediction(&self) -> Result<Request> {
-        let quantity = match self.text("quantity")?.as_str() {
-            "link" => Quantity::Link(self.count("which")?),
-            "mean" => Quantity::Mean(self.count("which")?),
-            "linear" => Quantity::Linear(self.count("which")?, self.count("count")?),
-            "log_likelihood" => Quantity::LogLikelihood,
-            "observation" => Quantity::Observation,
-            "field" => Quantity::Field(self.count("which")?),
-            "replicate" => Quantity::Replicate(self.count("which")? as u64),
-            _ => return Err(malformed("quantity")),
+            Ok(Some(ChainState { draw, expansion_points: start.spec("anchors")? }))
         };
-        let summary = match self.text("summary")?.as_str() {
-            "draws" => Summary::Draws,
-            "mean" => Summary::Mean,
-            "pointwise" => Summary::Pointwise(self.number("level")?),
-            "simultaneous" => Summary::Simultaneous(self.number("level")?),
-            _ => return Err(malformed("summary")),
-        };
-        Ok(Request {
-            quantity,
-            summary,
-            y: self.list("data")?.numbers("y").unwrap_or_default(),
-            centres: self.numbers("centres")?,
-            seed: self.seed()?,
-            cores: self.count("cores")?,
-        })
+        self.list("starts")?.0.values().map(read).collect()
     }
 }

@@ -19,7 +19,7 @@ fn named(values: &Array2<f64>, rows: impl Into<Robj>, columns: impl Into<Robj>) 
 fn draws(model: &Model, draws: Vec<Draw>) -> List {
     let table = model.write_draws(draws);
     list!(
-        parameters = named(&table.parameters, (), model.parameter_names()),
+        parameters = named(&table.parameters, (), table.names),
         atoms = named(&table.atoms, (), DrawTable::ATOM_COLUMNS.to_vec()),
         factors = named(&table.factors, (), DrawTable::FACTOR_COLUMNS.to_vec())
     )
@@ -31,7 +31,7 @@ pub fn runs(model: &Model, runs: Vec<ChainRun>) -> Robj {
             draws = draws(model, run.draws),
             last = list!(
                 draw = draws(model, vec![run.last.draw]),
-                anchors = List::from_values(run.last.anchors)
+                anchors = List::from_values(run.last.expansion_points)
             ),
             moves = named(&arr2(&run.tally.0), Tally::moves(), Tally::OUTCOMES.to_vec())
         )

@@ -4,7 +4,8 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use lark_core::vector::{self, Buffer};
-use lark_core::{Settings, exp, unit_shape};
+use lark_core::{Generator, exp, unit_shape};
+use serde_json::json;
 
 fn time(name: &str, rows: usize, mut work: impl FnMut()) {
     let (repeats, start) = (200_000_000 / rows, Instant::now());
@@ -28,10 +29,14 @@ fn main() {
         black_box(&mut out).iter_mut().zip(&u).for_each(|(out, u)| *out = u.exp());
     });
     time("vector exp", u.len(), || vector::map(&u, black_box(&mut out), exp));
-    for name in ["gaussian", "sigmoid", "voigt", "gabor", "peak"] {
-        let settings = Settings::new(name).with("radius", &[4.0]).with("top_frequency", &[1.0]);
+    let generators = json!({
+        "gaussian": {"radius": 4}, "sigmoid": null, "voigt": null, "gabor": {"top_frequency": 1}, "peak": null
+    });
+    for (name, settings) in generators.as_object().into_iter().flatten() {
+        let generator: Box<dyn Generator> =
+            serde_json::from_value(json!({name: settings})).expect("the generator exists");
         time(name, u.len(), || {
-            black_box(unit_shape(&settings, &[0.8, 0.3], &u).expect("the generator exists"));
+            black_box(unit_shape(&*generator, &[0.8, 0.3], &u));
         });
     }
 }

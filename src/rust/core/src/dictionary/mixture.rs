@@ -10,27 +10,33 @@ const CONCENTRATION: f64 = 0.25;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mixture {
     pub(super) generators: Weights,
-    pub(super) habits: Vec<Habits>,
-    /// The habits of the parts that every atom has, whatever its generator.
-    pub(super) parts: Vec<Habits>,
+    pub(super) by_generator: Vec<Hyperparameters>,
+    /// The hyperparameters of what every atom has whatever its generator, such as a place.
+    pub(super) by_attribute: Vec<Hyperparameters>,
     /// Values that all atoms of the field share.
     pub(super) common: Vec<f64>,
     /// Whether this is no prior but a proposal for births, which the data may guide.
     pub(super) is_proposal: bool,
 }
 
-/// What the data teach about one generator's atoms. Its dictionary gives the parts their meaning.
+/// What the data teach about one generator's atoms. Its dictionary gives the entries their meaning.
 #[derive(Debug, Clone, PartialEq, Default)]
-pub struct Habits {
-    /// The law of each trait that an atom has for itself, such as its width.
-    pub traits: Vec<Weights>,
+pub struct Hyperparameters {
+    /// The law of each property that an atom has for itself, such as its width.
+    pub laws: Vec<Weights>,
     /// The values that all its atoms share.
     pub shared: Vec<f64>,
 }
 
 impl Mixture {
-    pub(super) fn new(generators: Weights, habits: Vec<Habits>) -> Self {
-        Self { generators, habits, parts: Vec::new(), common: Vec::new(), is_proposal: false }
+    pub(super) fn new(generators: Weights, by_generator: Vec<Hyperparameters>) -> Self {
+        Self {
+            generators,
+            by_generator,
+            by_attribute: Vec::new(),
+            common: Vec::new(),
+            is_proposal: false,
+        }
     }
 
     pub(super) fn update_generators(&mut self, jumps: &[Jump], rng: &mut Rng) {
@@ -42,16 +48,17 @@ impl Mixture {
         if jumps.is_empty() {
             dictionary.draw_common(self, rng);
         }
-        for (g, habits) in self.habits.iter_mut().enumerate() {
-            if !habits.shared.is_empty() && jumps.iter().all(|jump| jump.atom.generator != g) {
-                dictionary.draw_shared(g, &mut habits.shared, rng);
+        for (g, learned) in self.by_generator.iter_mut().enumerate() {
+            if !learned.shared.is_empty() && jumps.iter().all(|jump| jump.atom.generator != g) {
+                dictionary.draw_shared(g, &mut learned.shared, rng);
             }
         }
     }
 
     /// A random one of the generators whose atoms share values.
     pub(super) fn pick_sharing(&self, rng: &mut Rng) -> Option<usize> {
-        let mut sharing = (0..self.habits.len()).filter(|&g| !self.habits[g].shared.is_empty());
+        let mut sharing =
+            (0..self.by_generator.len()).filter(|&g| !self.by_generator[g].shared.is_empty());
         let count = sharing.clone().count();
         if count == 0 { None } else { sharing.nth(random::index(count, rng)) }
     }
@@ -64,13 +71,13 @@ impl Mixture {
         for (value, i) in self.common.iter_mut().zip(1..) {
             visit(&|| format!("common{i}"), value);
         }
-        let kernels = self.habits.iter_mut().zip(1..).map(|habits| ("kernel", habits));
-        let parts = self.parts.iter_mut().zip(1..).map(|habits| ("part", habits));
-        for (owner, (habits, g)) in kernels.chain(parts) {
-            for (value, i) in habits.shared.iter_mut().zip(1..) {
+        let kernels = self.by_generator.iter_mut().zip(1..).map(|learned| ("kernel", learned));
+        let parts = self.by_attribute.iter_mut().zip(1..).map(|learned| ("part", learned));
+        for (owner, (learned, g)) in kernels.chain(parts) {
+            for (value, i) in learned.shared.iter_mut().zip(1..) {
                 visit(&|| format!("{owner}{g}.shared{i}"), value);
             }
-            for (law, i) in habits.traits.iter_mut().zip(1..) {
+            for (law, i) in learned.laws.iter_mut().zip(1..) {
                 for (value, cell) in law.0.iter_mut().zip(1..) {
                     visit(&|| format!("{owner}{g}.trait{i}.cell{cell}"), value);
                 }
@@ -80,14 +87,14 @@ impl Mixture {
 
     /// A proposal: this mixture with `share` of each set of weights spread evenly.
     pub fn flattened(&self, share: f64) -> Self {
-        let flatten = |habits: &Habits| Habits {
-            traits: habits.traits.iter().map(|law| law.flattened(share)).collect(),
-            shared: habits.shared.clone(),
+        let flatten = |learned: &Hyperparameters| Hyperparameters {
+            laws: learned.laws.iter().map(|law| law.flattened(share)).collect(),
+            shared: learned.shared.clone(),
         };
         Self {
             generators: self.generators.flattened(share),
-            habits: self.habits.iter().map(flatten).collect(),
-            parts: self.parts.iter().map(flatten).collect(),
+            by_generator: self.by_generator.iter().map(flatten).collect(),
+            by_attribute: self.by_attribute.iter().map(flatten).collect(),
             common: self.common.clone(),
             is_proposal: true,
         }

@@ -4,37 +4,28 @@
 //! episodes over time, space and pollutants.
 
 mod atom;
-mod axis;
 mod mixture;
 mod points;
 mod region;
-mod source;
-mod table;
 
 pub use atom::{Atom, Factor, Jump, SHAPES};
 #[cfg(test)]
 pub use axis::forgetful;
-pub use axis::unit_shape;
+pub use axis::{Generator, unit_shape};
 pub use mixture::Mixture;
 pub use points::{Points, add_square};
 pub use region::Region;
 
 use std::ops::Range;
 
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::numeric::random::Rng;
-use crate::settings::Settings;
+use crate::spec::registry;
 
-/// The registry of dictionaries.
-pub fn dictionary(space: &Settings, generators: &[Settings]) -> Result<Box<dyn Dictionary>> {
-    ensure(!generators.is_empty(), "a dictionary needs a generator")?;
-    Ok(match space.name.as_str() {
-        "axis" => Box::new(axis::Axis::new(space, generators)?),
-        "sources" => Box::new(source::Sources::new(space, generators)?),
-        "spectrum" => Box::new(axis::Spectrum::new(space, generators)?),
-        "table" => Box::new(table::Table::new(space, generators)?),
-        _ => return Err(space.unknown("dictionary")),
-    })
+registry! { Dictionary:
+    axis { "axis" => Axis, "spectrum" => Spectrum }
+    source { "sources" => Sources }
+    table { "table" => Table }
 }
 
 /// A proposal for something that atoms share.
@@ -48,6 +39,11 @@ pub struct SharedMove {
 
 /// Densities are per unit of location and of log width, the measure in which walks are symmetric.
 pub trait Dictionary: Send + Sync {
+    /// Fails if the settings do not fit together.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// How many adjacent columns of the design it reads.
     fn inputs(&self) -> usize;
 

@@ -3,17 +3,21 @@
 use std::f64::consts::TAU;
 
 use rand_distr::Distribution;
+use serde::Deserialize;
 
 use super::{Conditional, Family, Loss, Noise, Reading, Rows};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::{ln_gamma, ln_normal_tails, logistic, softplus};
 use crate::numeric::vector;
-use crate::settings::Settings;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Binomial {
+    #[serde(rename = "logit")]
     is_logit: bool,
     /// Whether to use latent normals, which needs every row to be one trial.
+    #[serde(rename = "latent")]
     is_latent: bool,
 }
 
@@ -50,12 +54,6 @@ impl Loss for Probit {
         let (success, failure) = ln_normal_tails(eta);
         let [up, down] = [success, failure].map(|tail| exp(-0.5 * eta * eta - tail) / TAU.sqrt());
         (y * up - (1.0 - y) * down, up * down)
-    }
-}
-
-impl Binomial {
-    pub fn new(settings: &Settings) -> Self {
-        Self { is_logit: settings.flag("logit"), is_latent: settings.flag("latent") }
     }
 }
 

@@ -50,9 +50,9 @@ impl Conditional {
         self.shift.resize(y.len(), 0.0);
     }
 
-    /// The quadratic in the change from `eta`. A loss is expanded about `anchor`, which must not
+    /// The quadratic in the change from `eta`. A loss is expanded about `expansion_point`, which must not
     /// follow the state, or the approximation would not be a fixed proposal.
-    pub fn approximate(&self, eta: &[f64], anchor: &[f64], out: &mut Quadratic) {
+    pub fn approximate(&self, eta: &[f64], expansion_point: &[f64], out: &mut Quadratic) {
         let Some(loss) = self.loss else {
             out.precision.copy_from_slice(&self.weights);
             for (((score, weight), y), eta) in
@@ -64,11 +64,12 @@ impl Conditional {
         };
         for i in 0..eta.len() {
             let scale = self.scale.get(i).copied().unwrap_or(1.0);
-            let (score, information) = loss.slopes(self.y[i], scale * (anchor[i] + self.shift[i]));
+            let (score, information) =
+                loss.slopes(self.y[i], scale * (expansion_point[i] + self.shift[i]));
             let (score, information) = (scale * score, scale * scale * information);
             let curvature = information.max(score.abs() / LONGEST_PULL);
             out.precision[i] = self.weights[i] * curvature;
-            out.score[i] = self.weights[i] * (score - curvature * (eta[i] - anchor[i]));
+            out.score[i] = self.weights[i] * (score - curvature * (eta[i] - expansion_point[i]));
         }
     }
 }

@@ -1,15 +1,17 @@
 //! Poisson and negative binomial counts, under the log link; for the Poisson also the identity.
 
+use serde::Deserialize;
+
 use super::binomial::Logit;
 use super::{Conditional, Family, Loss, Noise, Reading, Rows};
-use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::{ln_gamma, softplus};
 use crate::numeric::vector;
-use crate::settings::Settings;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Poisson {
     /// Under the identity link, the response's unit in the data's units.
     unit: Option<f64>,
@@ -45,13 +47,6 @@ impl Loss for IdentityLoss {
     }
 }
 
-impl Poisson {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let [_, unit] = settings.array("units")?;
-        Ok(Self { unit: settings.flag("identity").then_some(unit) })
-    }
-}
-
 impl Family for Poisson {
     fn condition(&self, _: &[f64], _: usize, _: Rows, out: &mut Conditional, _: &mut Rng) {
         out.loss = Some(if self.unit.is_some() { &IdentityLoss } else { &LogLoss });
@@ -79,14 +74,10 @@ impl Family for Poisson {
 }
 
 /// The variance is μ + μ² / size.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct NegativeBinomial {
     size: LogUniform,
-}
-
-impl NegativeBinomial {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { size: LogUniform::read(settings, "size")? })
-    }
 }
 
 impl Family for NegativeBinomial {

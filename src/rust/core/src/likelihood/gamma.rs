@@ -1,20 +1,24 @@
 //! Gamma errors with a learned shape for each group of rows, under the log link or the identity.
 
+use std::num::NonZeroU8;
+
+use serde::Deserialize;
+
 use super::gamma_law::GammaLaw;
 use super::{Conditional, Family, Loss, Noise, Reading, Rows};
-use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
-use crate::settings::Settings;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Gamma {
     shape: LogUniform,
-    loss: &'static dyn Loss,
+    #[serde(rename = "log")]
     is_log: bool,
-    groups: usize,
+    groups: NonZeroU8,
     /// The response's unit, in the data's units.
     unit: f64,
 }
@@ -51,17 +55,8 @@ impl Loss for IdentityLoss {
 }
 
 impl Gamma {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let is_log = !settings.flag("identity");
-        let loss: &dyn Loss = if is_log { &LogLoss } else { &IdentityLoss };
-        let [_, unit] = settings.array("units")?;
-        Ok(Self {
-            shape: LogUniform::read(settings, "shape")?,
-            loss,
-            is_log,
-            groups: settings.index("groups").unwrap_or(1).clamp(1, 100),
-            unit,
-        })
+    fn loss(&self) -> &'static dyn Loss {
+        if self.is_log { &LogLoss } else { &IdentityLoss }
     }
 
     fn standard_mean(&self, eta: f64) -> f64 {
@@ -75,16 +70,16 @@ impl Gamma {
 
 impl Family for Gamma {
     fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("shape", self.shape); self.groups]
+        vec![("shape", self.shape); self.groups()]
     }
 
     fn groups(&self) -> usize {
-        self.groups
+        self.groups.get().into()
     }
 
     fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
         let mut losses = vec![0.0; rows.y.len()];
-        self.loss.values(rows.y, &rows.eta[0], &mut losses);
+        self.loss().values(rows.y, &rows.eta[0], &mut losses);
         vector::fold(rows.y, &mut losses, |loss, y| loss + ln(y));
         for (group, shape) in theta.iter_mut().enumerate() {
             // Weights mostly repeat, so each run of them is counted once.
@@ -111,7 +106,7 @@ impl Family for Gamma {
     }
 
     fn condition(&self, theta: &[f64], _: usize, rows: Rows, out: &mut Conditional, _: &mut Rng) {
-        out.loss = Some(self.loss);
+        out.loss = Some(self.loss());
         out.weights
             .iter_mut()
             .zip(rows.groups)

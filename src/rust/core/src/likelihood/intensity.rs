@@ -3,16 +3,18 @@
 //! Each row's likelihood is raised to its power. Where neighbouring errors are correlated, each reading
 //! tells only that share of what an independent one would about anything as smooth as a peak.
 
+use serde::Deserialize;
+
 use super::gamma_law::GammaLaw;
 use super::{Conditional, Family, Loss, Noise, Reading, Rows};
-use crate::error::Result;
 use crate::numeric::elementary::ln;
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector::{self, cut};
-use crate::settings::Settings;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Intensity {
     dispersion: LogUniform,
     /// The response's unit, in the data's units.
@@ -40,14 +42,6 @@ impl Loss for ShapeLoss {
             y + near - ln(shape + 0.5) - far * far / 26.0,
             near * near + far * (1.0 - far * far / 14.0),
         )
-    }
-}
-
-impl Intensity {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let [_, unit] = settings.array("units")?;
-        let dispersion = LogUniform::read(settings, "dispersion")?;
-        Ok(Self { dispersion, unit })
     }
 }
 

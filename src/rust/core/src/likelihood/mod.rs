@@ -2,34 +2,22 @@
 //!
 //! A row of weight w is the mean of w observations, which gives weights their meaning in `glm`.
 
-mod binomial;
 mod conditional;
-mod counts;
-mod gamma;
 mod gamma_law;
-mod intensity;
-mod multiclass;
-mod normal;
 
 pub use conditional::{Conditional, Loss, Quadratic};
 
-use crate::error::Result;
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
-use crate::settings::Settings;
+use crate::spec::registry;
 
-/// The registry of families.
-pub fn family(settings: &Settings) -> Result<Box<dyn Family>> {
-    Ok(match settings.name.as_str() {
-        "binomial" => Box::new(binomial::Binomial::new(settings)),
-        "Gamma" => Box::new(gamma::Gamma::new(settings)?),
-        "gaussian" | "lognormal" | "student" => Box::new(normal::Normal::new(settings)?),
-        "intensity" => Box::new(intensity::Intensity::new(settings)?),
-        "multiclass" => Box::new(multiclass::Multiclass::new(settings)?),
-        "negative_binomial" => Box::new(counts::NegativeBinomial::new(settings)?),
-        "poisson" => Box::new(counts::Poisson::new(settings)?),
-        _ => return Err(settings.unknown("family")),
-    })
+registry! { Family:
+    binomial { "binomial" => Binomial }
+    counts { "poisson" => Poisson, "negative_binomial" => NegativeBinomial }
+    gamma { "gamma" => Gamma }
+    intensity { "intensity" => Intensity }
+    multiclass { "multiclass" => Multiclass }
+    normal { "normal" => Normal }
 }
 
 /// The data as a family sees them.

@@ -1,25 +1,16 @@
 //! One of several classes, counted from zero, with a linear predictor for each under the softmax.
 
+use serde::Deserialize;
+
 use super::binomial::Logit;
 use super::{Conditional, Family, Noise, Reading, Rows};
-use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
-use crate::settings::Settings;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Multiclass {
     classes: usize,
-}
-
-impl Multiclass {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let classes = settings.index("classes")?;
-        if (2..=1000).contains(&classes) {
-            Ok(Self { classes })
-        } else {
-            Err(settings.bad("classes"))
-        }
-    }
 }
 
 fn log_sum_exp(values: impl Iterator<Item = f64> + Clone) -> f64 {

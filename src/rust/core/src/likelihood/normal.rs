@@ -5,47 +5,37 @@
 
 use std::f64::consts::{PI, TAU};
 
+use serde::Deserialize;
+
 use super::gamma::LogLoss;
 use super::{Conditional, Family, Noise, Reading, Rows};
-use crate::error::Result;
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
-use crate::settings::Settings;
 
 /// A lognormal value is held below the exponential of this, so that sums of draws stay finite.
 const LARGEST_LOG: f64 = 690.0;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Normal {
     sigma: LogUniform,
     /// Student's degrees of freedom.
+    #[serde(rename = "df")]
     degrees: Option<LogUniform>,
     /// With a variance predictor: the square added to every residual, which keeps the variance
     /// from collapsing where the fit is exact.
+    #[serde(rename = "variance_floor")]
     floor: Option<f64>,
     /// The way back to the data's units: centre + scale × y, or its exponential.
     units: [f64; 2],
+    #[serde(rename = "log")]
     is_log: bool,
 }
 
 impl Normal {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self {
-            sigma: LogUniform::read(settings, "sigma")?,
-            degrees: (settings.name == "student")
-                .then(|| LogUniform::read(settings, "df"))
-                .transpose()?,
-            floor: settings
-                .has("variance_floor")
-                .then(|| settings.number("variance_floor"))
-                .transpose()?,
-            units: settings.array("units")?,
-            is_log: settings.name == "lognormal",
-        })
-    }
-
     /// One row's error scale at unit weight.
     fn scale(&self, theta: &[f64], eta: &[f64]) -> f64 {
         theta[0] * eta.get(1).map_or(1.0, |log_variance| exp(0.5 * log_variance))

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, s};
 
-use super::{Field, Model};
+use super::{Model, Placed};
 use crate::error::{Result, ensure};
 use crate::likelihood::Reading;
 
@@ -30,27 +30,24 @@ impl Design {
         ensure(aligned, "each part of the design needs one value per row")?;
         let mut values = self.inputs.iter().chain(&self.offset).chain(&self.weights);
         ensure(values.all(|value| value.is_finite()), "the design must be finite")?;
-        let present = model
-            .fields
-            .iter()
-            .map(|field| field.input.saturating_add(field.dictionary.inputs() - 1))
-            .chain(model.linear.iter().map(|term| term.input))
-            .chain(model.group_input)
-            .all(|input| input < self.inputs.ncols());
+        let fields = model.fields.iter().map(|field| field.inputs.end - 1);
+        let parts = model.parts.iter().map(|part| part.inputs.end - 1);
+        let present =
+            fields.chain(parts).chain(model.group_input).all(|input| input < self.inputs.ncols());
         ensure(present, "a term's input is not in the design")
     }
 
-    pub(crate) fn inputs_of(&self, field: &Field) -> ArrayView2<'_, f64> {
-        self.inputs.slice(s![.., field.input..field.input + field.dictionary.inputs()])
+    pub(crate) fn inputs_of<T>(&self, term: &Placed<T>) -> ArrayView2<'_, f64> {
+        self.inputs.slice(s![.., term.inputs.clone()])
     }
 
     pub(crate) fn reading(&self, row: usize, y: f64) -> Reading {
         Reading { y, weight: self.weights[row], censoring: self.censoring[row] }
     }
 
-    /// The rows in ascending order of a field's first input, then its second, and so on.
-    pub(crate) fn order(&self, field: &Field) -> Vec<usize> {
-        let inputs = self.inputs_of(field);
+    /// The rows in ascending order of a term's first input, then its second, and so on.
+    pub(crate) fn order<T>(&self, term: &Placed<T>) -> Vec<usize> {
+        let inputs = self.inputs_of(term);
         let mut order: Vec<usize> = (0..self.rows()).collect();
         order.sort_by(|&a, &b| {
             let mut orders = (0..inputs.ncols()).map(|i| inputs[(a, i)].total_cmp(&inputs[(b, i)]));

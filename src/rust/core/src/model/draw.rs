@@ -1,16 +1,16 @@
 //! One value of every unknown. A draw is also the whole state of a chain.
 
-use super::{Field, Model};
+use super::{Field, Model, Placed};
 use crate::dictionary::{Atom, Jump, Mixture, Region};
+use crate::gaussian::GaussianDraw;
 use crate::numeric::random::{self, Rng};
-use crate::process::{Process, ProcessDraw};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draw {
     /// The family's own parameters.
     pub(crate) family: Vec<f64>,
     pub(crate) intercepts: Vec<f64>,
-    pub(crate) slopes: Vec<f64>,
+    pub(crate) parts: Vec<GaussianDraw>,
     pub(crate) fields: Vec<FieldDraw>,
 }
 
@@ -22,19 +22,16 @@ pub struct FieldDraw {
     pub theta: Vec<f64>,
     pub mixture: Mixture,
     pub jumps: Vec<Jump>,
-    /// Empty if the field has no process.
-    pub process: ProcessDraw,
 }
 
 impl Field {
     /// A field with no atoms, and hyperparameters from their priors.
     fn draw_empty(&self, rng: &mut Rng) -> FieldDraw {
         FieldDraw {
-            mass: self.mass.mean(),
+            mass: self.mass.mean,
             theta: self.levy.hyperpriors().iter().map(|(_, prior)| prior.draw(rng)).collect(),
             mixture: self.dictionary.even_mixture(),
             jumps: Vec::new(),
-            process: self.process.as_ref().map(Process::start).unwrap_or_default(),
         }
     }
 
@@ -63,7 +60,6 @@ impl Field {
             let jump = self.draw_jump(&draw.theta, atom, rng);
             draw.jumps.push(jump);
         }
-        draw.process = self.process.as_ref().map(|process| process.draw(rng)).unwrap_or_default();
         draw
     }
 }
@@ -71,7 +67,7 @@ impl Field {
 impl Model {
     /// The log prior density of a draw's jumps given its hyperparameters, up to a constant for each.
     pub fn log_prior(&self, draw: &Draw) -> f64 {
-        let of_field = |(field, draw): (&Field, &FieldDraw)| {
+        let of_field = |(field, draw): (&Placed<Field>, &FieldDraw)| {
             let of_jump = |Jump { coefficient, atom }: &Jump| {
                 (draw.mass * field.dictionary.density(&draw.mixture, &Region::WHOLE, atom)).ln()
                     + field.levy.log_density(&draw.theta, coefficient / field.levy.size(atom))
@@ -81,11 +77,6 @@ impl Model {
         self.fields.iter().zip(&draw.fields).map(of_field).sum()
     }
 
-    /// Whether a predictor's intercept and slopes must be positive.
-    pub(crate) fn is_cut(&self, predictor: usize) -> bool {
-        self.is_positive && predictor == 0
-    }
-
     /// A draw with no atoms, from which a chain starts.
     pub(crate) fn draw_empty(&self, rng: &mut Rng) -> Draw {
         let mut intercepts = vec![0.0; self.family.predictors()];
@@ -93,11 +84,7 @@ impl Model {
         Draw {
             family: self.family.draw_parameters(rng),
             intercepts,
-            slopes: self
-                .linear
-                .iter()
-                .map(|term| 0.1 * f64::from(self.is_cut(term.predictor)))
-                .collect(),
+            parts: self.parts.iter().map(|part| part.start()).collect(),
             fields: self.fields.iter().map(|field| field.draw_empty(rng)).collect(),
         }
     }
@@ -111,7 +98,7 @@ impl Model {
             intercepts: (0..self.family.predictors())
                 .map(|predictor| normal(predictor, self.intercept_variance))
                 .collect(),
-            slopes: self.linear.iter().map(|term| normal(term.predictor, term.variance)).collect(),
+            parts: self.parts.iter().map(|part| part.draw(rng)).collect(),
             family: self.family.draw_parameters(rng),
             fields: self.fields.iter().map(|field| field.draw_from_prior(rng)).collect(),
         }

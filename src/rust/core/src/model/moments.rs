@@ -1,10 +1,12 @@
 //! The prior mean and covariance of a field, equations (21) and (22), by Monte Carlo over atoms.
 
+use std::ops::Range;
+
 use ndarray::{Array1, Array2, Axis};
 
-use super::{Design, Field, Model};
+use super::{Design, Field, Model, Place};
 use crate::dictionary::{Points, Region};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result};
 use crate::numeric::random::{self, Rng};
 use crate::work::Progress;
 
@@ -38,16 +40,23 @@ impl Field {
 }
 
 impl Model {
-    /// The moments of one field at rows within the data's range.
+    /// The moments of a field and of the Gaussian parts that follow it among the `terms`, at rows within
+    /// the data's range.
     pub fn prior_moments(
         &self,
-        field: usize,
+        terms: Range<usize>,
         design: &Design,
         progress: &Progress,
     ) -> Result<Moments> {
         design.check(self)?;
-        ensure(field < self.fields.len(), "there is no such field")?;
-        let field = &self.fields[field];
+        let Some([Place::Field(field), others @ ..]) = self.terms.get(terms) else {
+            return Err(Error::Invalid("there is no such field".into()));
+        };
+        let field = &self.fields[*field];
+        let parts = others.iter().filter_map(|place| match place {
+            Place::Part(k) => Some(&self.parts[*k]),
+            Place::Field(_) => None,
+        });
         let order = design.order(field);
         let x = Points::new(design.inputs_of(field), &order);
         let (mut first, mut second) =
@@ -61,12 +70,12 @@ impl Model {
             second += &values.t().dot(&values);
             coefficient += &(Array1::from(moments.to_vec()) / BATCHES as f64);
         }
-        let intensity = field.mass.mean() / (BATCHES * ATOMS_PER_BATCH) as f64;
+        let intensity = field.mass.mean / (BATCHES * ATOMS_PER_BATCH) as f64;
         let mut ranks = vec![0; x.count()];
         order.iter().enumerate().for_each(|(rank, &row)| ranks[row] = rank);
         let mut covariance = second * (intensity * coefficient[1]);
-        if let Some(process) = &field.process {
-            covariance += &process.covariance(&x, rng);
+        for part in parts {
+            covariance += &part.covariance(&Points::new(design.inputs_of(part), &order), rng);
         }
         Ok(Moments {
             mean: first.select(Axis(0), &ranks) * (intensity * coefficient[0]),

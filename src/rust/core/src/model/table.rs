@@ -1,16 +1,20 @@
 //! Draws as three plain matrices, the form in which fits are stored.
 
+use std::collections::HashMap;
+
 use ndarray::{Array2, ArrayView1};
 
 use super::{Draw, Field, Model};
 use crate::dictionary::{Atom, Factor, Jump, SHAPES};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::numeric::random;
 
 /// Draws in order. Each owns one row of `parameters` and, field by field, as many rows of `atoms`
-/// as its `field<k>.atoms` columns say. Each atom owns as many rows of `factors` as it says.
+/// as its `<field>.atoms` columns say. Each atom owns as many rows of `factors` as it says.
 #[derive(Debug, Clone)]
 pub struct DrawTable {
+    /// The name of each column of `parameters`.
+    pub names: Vec<String>,
     pub parameters: Array2<f64>,
     pub atoms: Array2<f64>,
     pub factors: Array2<f64>,
@@ -104,26 +108,28 @@ impl Model {
                 value,
             );
         }
-        for (name, values) in [("intercept", &mut draw.intercepts), ("slope", &mut draw.slopes)] {
-            values
-                .iter_mut()
-                .zip(1..)
-                .for_each(|(value, i)| visit(&|| format!("{name}{i}"), value));
+        for (value, i) in draw.intercepts.iter_mut().zip(1..) {
+            visit(&|| format!("intercept{i}"), value);
         }
         for (k, (field, draw)) in self.fields.iter().zip(&mut draw.fields).enumerate() {
-            let label = |name: &str| format!("field{}.{name}", k + 1);
+            let label = |name: &str| format!("{}.{name}", field.name);
             visit(&|| label("atoms"), &mut counts[k]);
             visit(&|| label("mass"), &mut draw.mass);
             for ((name, _), value) in field.levy.hyperpriors().iter().zip(&mut draw.theta) {
                 visit(&|| label(name), value);
             }
             draw.mixture.visit(|name, value| visit(&|| label(&name()), value));
-            if field.process.is_some() {
-                visit(&|| label("process"), &mut draw.process.size);
-                visit(&|| label("tilt"), &mut draw.process.tilt);
+        }
+        for (part, draw) in self.parts.iter().zip(&mut draw.parts) {
+            let label = |name: &str| format!("{}.{name}", part.name);
+            if part.is_learned() {
+                visit(&|| label("size"), &mut draw.hyperparameters.size);
             }
-            for (weight, i) in draw.process.weights.iter_mut().zip(1..) {
-                visit(&|| label(&format!("mode{i}")), weight);
+            if let Some((name, _)) = part.basis.shape() {
+                visit(&|| label(name), &mut draw.hyperparameters.shape);
+            }
+            for (weight, i) in draw.weights.iter_mut().zip(1..) {
+                visit(&|| label(&format!("weight{i}")), weight);
             }
         }
     }
@@ -132,7 +138,7 @@ impl Model {
         (self.draw_empty(&mut random::stream(&[])), vec![0.0; self.fields.len()])
     }
 
-    pub fn parameter_names(&self) -> Vec<String> {
+    fn parameter_names(&self) -> Vec<String> {
         let (mut draw, mut counts) = self.template();
         let mut names = Vec::new();
         self.visit(&mut draw, &mut counts, |name, _| names.push(name()));
@@ -140,7 +146,8 @@ impl Model {
     }
 
     pub fn write_draws(&self, draws: Vec<Draw>) -> DrawTable {
-        let mut parameters = Array2::zeros((draws.len(), self.parameter_names().len()));
+        let names = self.parameter_names();
+        let mut parameters = Array2::zeros((draws.len(), names.len()));
         let (mut atoms, mut factors) = (Vec::new(), Vec::new());
         for (mut draw, mut row) in draws.into_iter().zip(parameters.rows_mut()) {
             let mut counts: Vec<f64> = draw.fields.iter().map(|f| f.jumps.len() as f64).collect();
@@ -154,12 +161,18 @@ impl Model {
                 factors.extend(jump.atom.factors.iter().map(factor_to_row));
             }
         }
-        DrawTable { parameters, atoms: atoms.into(), factors: factors.into() }
+        DrawTable { names, parameters, atoms: atoms.into(), factors: factors.into() }
     }
 
     /// Reads stored draws, which may have been damaged.
     pub fn read_draws(&self, table: &DrawTable) -> Result<Vec<Draw>> {
-        let matches = table.parameters.ncols() == self.parameter_names().len()
+        let places: HashMap<&String, usize> = table.names.iter().zip(0..).collect();
+        let find = |name: &String| {
+            let lost = || Error::Invalid(format!("the stored draws lack `{name}`"));
+            places.get(name).copied().ok_or_else(lost)
+        };
+        let columns = self.parameter_names().iter().map(find).collect::<Result<Vec<_>>>()?;
+        let matches = table.parameters.ncols() == table.names.len()
             && table.atoms.ncols() == DrawTable::ATOM_COLUMNS.len()
             && table.factors.ncols() == DrawTable::FACTOR_COLUMNS.len();
         ensure(matches, "the stored draws do not match the model")?;
@@ -177,7 +190,7 @@ impl Model {
         for row in table.parameters.rows() {
             let (mut draw, mut column) = (template.clone(), 0);
             self.visit(&mut draw, &mut counts, |_, value| {
-                *value = row[column];
+                *value = row[columns[column]];
                 column += 1;
             });
             for ((field, draw), &count) in self.fields.iter().zip(&mut draw.fields).zip(&counts) {
@@ -195,6 +208,9 @@ impl Model {
                         .all(|((_, prior), &value)| prior.contains(value));
                 ensure(sane, "a stored hyperparameter is out of range")?;
             }
+            let mut parts = self.parts.iter().zip(&draw.parts);
+            let sane = parts.all(|(part, draw)| part.admits(draw.hyperparameters));
+            ensure(sane, "a stored hyperparameter is out of range")?;
             draws.push(draw);
         }
         ensure(

@@ -1,29 +1,34 @@
 //! A positive hyperparameter that is fixed or learned, and its slice sampler.
 
+use serde::Deserialize;
+
 use super::random::{self, Rng};
-use crate::error::Result;
-use crate::settings::Settings;
 
 /// A log-uniform prior. Equal bounds fix the value.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
 pub struct LogUniform {
     pub lower: f64,
     pub upper: f64,
     log_span: f64,
 }
 
+/// One number is a fixed value, and two are the bounds of one that is learned.
+impl TryFrom<Vec<f64>> for LogUniform {
+    type Error = String;
+
+    fn try_from(bounds: Vec<f64>) -> Result<Self, String> {
+        match *bounds {
+            [value] if value > 0.0 => Ok(Self::new(value, value)),
+            [lower, upper] if 0.0 < lower && lower <= upper => Ok(Self::new(lower, upper)),
+            _ => Err(format!("{bounds:?} is not a positive number or range")),
+        }
+    }
+}
+
 impl LogUniform {
     pub fn new(lower: f64, upper: f64) -> Self {
         Self { lower, upper, log_span: (upper / lower).ln() }
-    }
-
-    /// Reads one number, which is fixed, or the two bounds of one that is learned.
-    pub fn read(settings: &Settings, key: &str) -> Result<Self> {
-        match *settings.numbers(key)? {
-            [value] if value > 0.0 => Ok(Self::new(value, value)),
-            [lower, upper] if 0.0 < lower && lower <= upper => Ok(Self::new(lower, upper)),
-            _ => Err(settings.bad(key)),
-        }
     }
 
     pub fn contains(&self, value: f64) -> bool {

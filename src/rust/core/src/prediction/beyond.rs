@@ -26,8 +26,10 @@ pub fn outer_jumps(
     if !field.dictionary.extends() {
         return Ok(vec![Vec::new(); draws.len()]);
     }
-    let (first, last) =
-        design.inputs.column(field.input).fold((0.0f64, 1.0f64), |(a, b), &x| (a.min(x), b.max(x)));
+    let (first, last) = design
+        .inputs
+        .column(field.inputs.start)
+        .fold((0.0f64, 1.0f64), |(a, b), &x| (a.min(x), b.max(x)));
     ensure(last - first < FARTHEST, "a row lies too far beyond the data")?;
     let below = (first < 0.0).then(|| first.floor() as i64..=-1);
     let above = (last > 1.0).then(|| 1..=last.floor() as i64);

@@ -1,5 +1,8 @@
 //! The value of every draw at a batch of rows.
 
+use std::ops::Range;
+
+use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, Axis};
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -7,8 +10,9 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::{Quantity, Request, beyond, summary};
 use crate::dictionary::{Jump, Points};
 use crate::error::{Result, ensure};
+use crate::gaussian::Gaussian;
 use crate::likelihood::Noise;
-use crate::model::{Design, Draw, FieldDraw, Model};
+use crate::model::{Design, Draw, FieldDraw, Model, Place, Placed};
 use crate::numeric::random;
 use crate::numeric::vector::add_scaled;
 use crate::work::Progress;
@@ -21,6 +25,8 @@ pub struct Evaluator<'a> {
     progress: &'a Progress,
     /// By field and draw, the jumps beyond the data that reach the design.
     outer: Vec<Vec<Vec<Jump>>>,
+    /// For each part that any draw has, its weights, with one row for each draw.
+    weights: Vec<Option<Array2<f64>>>,
     /// The noise of each draw. Its normals are evenly spaced quantiles, shuffled, which makes
     /// prediction bands precise.
     noise: Vec<Noise>,
@@ -36,8 +42,7 @@ impl<'a> Evaluator<'a> {
     ) -> Result<Self> {
         let exists = match request.quantity {
             Quantity::Link(predictor) => predictor < model.family.predictors(),
-            Quantity::Field(k) => k < model.fields.len(),
-            Quantity::Linear(first, count) => first + count <= model.linear.len(),
+            Quantity::Terms { first, count } => first.saturating_add(count) <= model.terms.len(),
             Quantity::LogLikelihood => request.y.len() == design.rows(),
             _ => true,
         };
@@ -57,7 +62,13 @@ impl<'a> Evaluator<'a> {
                 rng: random::stream(&[request.seed, u64::MAX, number]),
             })
             .collect();
-        Ok(Self { model, draws, design, request, progress, outer, noise })
+        let weights = |(k, part): (usize, &Placed<Gaussian>)| {
+            let shape = (draws.len(), part.basis.rank());
+            let weights = Array2::from_shape_fn(shape, |(draw, j)| draws[draw].parts[k].weights[j]);
+            weights.iter().any(|&weight| weight != 0.0).then_some(weights)
+        };
+        let weights = model.parts.iter().enumerate().map(weights).collect();
+        Ok(Self { model, draws, design, request, progress, outer, weights, noise })
     }
 
     /// The quantity, with one row for each draw, and its posterior mean.
@@ -70,11 +81,8 @@ impl<'a> Evaluator<'a> {
         };
         let links = match self.request.quantity {
             Quantity::Link(predictor) => return self.link(predictor, rows).map(with_mean),
-            Quantity::Field(k) => return self.field(k, rows).map(with_mean),
-            Quantity::Linear(first, count) => {
-                let mut values = Array2::zeros((self.draws.len(), rows.len()));
-                (first..first + count).for_each(|i| self.add_linear(i, rows, &mut values));
-                return Ok(with_mean(values));
+            Quantity::Terms { first, count } => {
+                return self.terms(first..first + count, rows).map(with_mean);
             }
             Quantity::Mean(0) | Quantity::Observation
                 if family.affine(&self.draws[0].family).is_some() =>
@@ -151,11 +159,16 @@ impl<'a> Evaluator<'a> {
         Noise { normal: random::normal(&mut rng), rng }
     }
 
-    fn field(&self, k: usize, rows: &[usize]) -> Result<Array2<f64>> {
+    fn terms(&self, terms: Range<usize>, rows: &[usize]) -> Result<Array2<f64>> {
         let centre =
             |(number, _)| self.request.centres.get(number).map_or(0.0, |centre: &f64| -centre);
         let mut values = Array2::from_shape_fn((self.draws.len(), rows.len()), centre);
-        self.add_field(k, rows, &mut values)?;
+        for place in &self.model.terms[terms] {
+            match *place {
+                Place::Field(k) => self.add_field(k, rows, &mut values)?,
+                Place::Part(k) => self.add_part(k, rows, &mut values),
+            }
+        }
         Ok(values)
     }
 
@@ -165,26 +178,21 @@ impl<'a> Evaluator<'a> {
         let intercepts: Array1<f64> =
             self.draws.iter().map(|draw| draw.intercepts[predictor]).collect();
         let mut values = &intercepts.insert_axis(Axis(1)) + &offsets;
-        for i in
-            (0..self.model.linear.len()).filter(|&i| self.model.linear[i].predictor == predictor)
-        {
-            self.add_linear(i, rows, &mut values);
+        let Model { fields, parts, .. } = self.model;
+        for k in (0..parts.len()).filter(|&k| parts[k].predictor == predictor) {
+            self.add_part(k, rows, &mut values);
         }
-        for k in
-            (0..self.model.fields.len()).filter(|&k| self.model.fields[k].predictor == predictor)
-        {
+        for k in (0..fields.len()).filter(|&k| fields[k].predictor == predictor) {
             self.add_field(k, rows, &mut values)?;
         }
         Ok(values)
     }
 
-    fn add_linear(&self, i: usize, rows: &[usize], values: &mut Array2<f64>) {
-        let x: Array1<f64> =
-            rows.iter().map(|&row| self.design.inputs[(row, self.model.linear[i].input)]).collect();
-        self.draws
-            .iter()
-            .zip(values.rows_mut())
-            .for_each(|(draw, mut values)| values.scaled_add(draw.slopes[i], &x));
+    fn add_part(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) {
+        let Some(weights) = &self.weights[k] else { return };
+        let part = &self.model.parts[k];
+        let modes = part.basis.modes(&Points::new(self.design.inputs_of(part), rows));
+        general_mat_mul(1.0, weights, &modes, 1.0, values);
     }
 
     fn add_field(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) -> Result<()> {
@@ -195,19 +203,12 @@ impl<'a> Evaluator<'a> {
         let points =
             Points::new(inputs, &places.iter().map(|&place| rows[place]).collect::<Vec<_>>());
         let (mut sum, mut column) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
-        let mut modes = None;
         for ((draw, outer), mut values) in
             self.draws.iter().zip(&self.outer[k]).zip(values.rows_mut())
         {
             self.progress.check()?;
             sum.fill(0.0);
-            let FieldDraw { mixture, jumps, process: small, .. } = &draw.fields[k];
-            if let Some(process) = field.process.as_ref().filter(|_| small.is_present()) {
-                let modes = modes.get_or_insert_with(|| process.evaluate(&points));
-                for (mode, &weight) in modes.iter().zip(&small.weights) {
-                    add_scaled(&mut sum, weight, &mode[..rows.len()]);
-                }
-            }
+            let FieldDraw { mixture, jumps, .. } = &draw.fields[k];
             for Jump { coefficient, atom } in jumps.iter().chain(outer) {
                 let under = points.within(field.dictionary.extent(atom));
                 if !under.is_empty() {

@@ -5,34 +5,36 @@ mod evaluate;
 mod summary;
 
 use ndarray::{Array2, Axis};
+use serde::Deserialize;
 
 use crate::error::{Result, ensure};
 use crate::model::{Design, Draw, Model};
+use crate::spec::seed;
 use crate::work::{self, Progress};
 use evaluate::Evaluator;
 
 /// What is predicted.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Quantity {
     /// One linear predictor, on the standard scale.
     Link(usize),
-    /// One field, on the standard scale.
-    Field(usize),
-    /// The sum of some linear terms: the first, and their number.
-    Linear(usize, usize),
+    /// The sum of some terms, on the standard scale: the first, and their number.
+    Terms { first: usize, count: usize },
     /// The expected response in the data's units, or for a number above zero that aspect of the
     /// family.
     Mean(usize),
     /// A new observation. All rows share their noise, which makes bands smooth.
     Observation,
     /// A new observation, with noise that is independent across rows and follows this seed.
-    Replicate(u64),
+    Replicate(#[serde(deserialize_with = "seed")] u64),
     /// The log likelihood of the request's response, on the standard scale.
     LogLikelihood,
 }
 
 /// What is reported of the draws at each row.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Summary {
     /// Every draw, one column each.
     Draws,
@@ -43,15 +45,17 @@ pub enum Summary {
     Simultaneous(f64),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Request {
     pub quantity: Quantity,
     pub summary: Summary,
-    /// For each draw, a level to take from a field. It may be empty.
+    /// For each draw, a level to take from a sum of terms. It may be empty.
     pub centres: Vec<f64>,
     /// The response, if the quantity needs it.
     pub y: Vec<f64>,
     /// Seeds the atoms beyond the data.
+    #[serde(deserialize_with = "seed")]
     pub seed: u64,
     pub cores: usize,
 }

@@ -5,18 +5,23 @@
 //! normal algebra needs only the weight π(β) |β| / (v m(v)): the density of ln|β| over that of
 //! ln v. Here ln v is drawn from a logistic that covers the prior.
 
+use serde::Deserialize;
+
 use super::{Levy, Reweight};
 use crate::dictionary::Jump;
-use crate::error::Result;
 use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::softplus;
-use crate::settings::Settings;
 
 /// The law of |β|.
 pub trait Magnitude: Send + Sync {
-    const HYPERPARAMETERS: &[&str];
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)>;
+
+    /// Whether β is always positive. Otherwise it has either sign with equal chance.
+    fn is_positive(&self) -> bool {
+        false
+    }
 
     fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64;
 
@@ -29,19 +34,13 @@ pub trait Magnitude: Send + Sync {
     fn log_spread(&self, theta: &[f64]) -> (f64, f64);
 }
 
+#[derive(Deserialize)]
+#[serde(transparent)]
 pub struct Direct<M> {
     magnitude: M,
-    hyperpriors: Vec<(&'static str, LogUniform)>,
-    is_positive: bool,
 }
 
 impl<M: Magnitude> Direct<M> {
-    pub fn new(magnitude: M, settings: &Settings) -> Result<Self> {
-        let read = |&name| Ok((name, LogUniform::read(settings, name)?));
-        let hyperpriors = M::HYPERPARAMETERS.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { magnitude, hyperpriors, is_positive: settings.flag("positive") })
-    }
-
     /// The centre and the scale of the logistic law of ln v.
     fn logistic(&self, theta: &[f64]) -> (f64, f64) {
         let (mean, sd) = self.magnitude.log_spread(theta);
@@ -51,11 +50,11 @@ impl<M: Magnitude> Direct<M> {
 
 impl<M: Magnitude> Levy for Direct<M> {
     fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        self.hyperpriors.clone()
+        self.magnitude.hyperpriors()
     }
 
     fn log_density(&self, theta: &[f64], coefficient: f64) -> f64 {
-        if self.is_positive && coefficient <= 0.0 {
+        if self.magnitude.is_positive() && coefficient <= 0.0 {
             return f64::NEG_INFINITY;
         }
         self.magnitude.log_kernel(theta, coefficient.abs())
@@ -65,7 +64,7 @@ impl<M: Magnitude> Levy for Direct<M> {
 
     fn draw_coefficient(&self, theta: &[f64], rng: &mut Rng) -> f64 {
         let magnitude = self.magnitude.draw(theta, rng);
-        if self.is_positive || random::coin(rng) { magnitude } else { -magnitude }
+        if self.magnitude.is_positive() || random::coin(rng) { magnitude } else { -magnitude }
     }
 
     fn draw_variance(&self, theta: &[f64], rng: &mut Rng) -> f64 {
@@ -74,7 +73,7 @@ impl<M: Magnitude> Levy for Direct<M> {
     }
 
     fn update(&self, theta: &mut [f64], jumps: &[Jump], rng: &mut Rng) -> Vec<f64> {
-        for (i, (_, hyperprior)) in self.hyperpriors.iter().enumerate() {
+        for (i, (_, hyperprior)) in self.hyperpriors().iter().enumerate() {
             let log_likelihood = |value: f64| {
                 let mut theta = theta.to_vec();
                 theta[i] = value;
@@ -90,11 +89,11 @@ impl<M: Magnitude> Levy for Direct<M> {
 
     fn reweight(&self, theta: &[f64]) -> Option<Reweight<'_>> {
         let (centre, scale) = self.logistic(theta);
-        let signs: f64 = if self.is_positive { 1.0 } else { 2.0 };
+        let signs: f64 = if self.magnitude.is_positive() { 1.0 } else { 2.0 };
         let constant = (scale / signs).ln() - self.magnitude.log_normaliser(theta);
         let theta = theta.to_vec();
         Some(Box::new(move |coefficient, variance| {
-            if self.is_positive && coefficient <= 0.0 {
+            if self.magnitude.is_positive() && coefficient <= 0.0 {
                 return f64::NEG_INFINITY;
             }
             let deviate = (ln(variance) - centre) / scale;

@@ -1,18 +1,35 @@
 //! The Gamma measure β⁻¹ exp(-β/τ) of equations (29) and (30), made finite in two ways.
 //! The hyperparameters are ε and the scale τ.
 
+use serde::Deserialize;
 use statrs::function::{exponential::integral, gamma::digamma};
 
-use super::direct::Magnitude;
+use super::direct::{Direct, Magnitude};
 use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
+use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 
+pub type TruncatedGamma = Direct<Truncated>;
+pub type SmoothGamma = Direct<Smooth>;
+
 /// Cut at |β| > ε, equation (26).
-pub struct Truncated;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Truncated {
+    epsilon: LogUniform,
+    scale: LogUniform,
+    positive: bool,
+}
 
 impl Magnitude for Truncated {
-    const HYPERPARAMETERS: &[&str] = &["epsilon", "scale"];
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+        vec![("epsilon", self.epsilon), ("scale", self.scale)]
+    }
+
+    fn is_positive(&self) -> bool {
+        self.positive
+    }
 
     fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64 {
         // Reject from an envelope that is 1/x up to a knee, and exponential beyond it.
@@ -54,10 +71,22 @@ impl Magnitude for Truncated {
 }
 
 /// β^(ε - 1) exp(-β/τ), the approximation of section 3.2.
-pub struct Smooth;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Smooth {
+    shape: LogUniform,
+    scale: LogUniform,
+    positive: bool,
+}
 
 impl Magnitude for Smooth {
-    const HYPERPARAMETERS: &[&str] = &["shape", "scale"];
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+        vec![("shape", self.shape), ("scale", self.scale)]
+    }
+
+    fn is_positive(&self) -> bool {
+        self.positive
+    }
 
     fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64 {
         theta[1] * random::gamma(theta[0], rng)

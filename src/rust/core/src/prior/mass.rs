@@ -1,31 +1,30 @@
 //! The Gamma prior on the total mass ν₊, which makes the number of atoms negative binomial.
 
-use crate::error::Result;
-use crate::numeric::random::{self, Rng};
-use crate::settings::Settings;
+use serde::Deserialize;
 
-#[derive(Debug, Clone, Copy)]
+use crate::numeric::random::{self, Rng};
+use crate::spec::positive;
+
+/// The number of atoms has this `size` and `mean`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct MassPrior {
-    shape: f64,
-    rate: f64,
+    #[serde(deserialize_with = "positive")]
+    size: f64,
+    #[serde(deserialize_with = "positive")]
+    pub mean: f64,
 }
 
 impl MassPrior {
-    /// Reads the `size` and `mean` of the negative binomial.
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let shape = settings.positive("size")?;
-        Ok(Self { shape, rate: shape / settings.positive("mean")? })
-    }
-
-    pub fn mean(&self) -> f64 {
-        self.shape / self.rate
+    fn rate(&self) -> f64 {
+        self.size / self.mean
     }
 
     pub fn draw(&self, rng: &mut Rng) -> f64 {
-        random::gamma(self.shape, rng) / self.rate
+        random::gamma(self.size, rng) / self.rate()
     }
 
     pub fn draw_given(&self, atoms: usize, rng: &mut Rng) -> f64 {
-        random::gamma(self.shape + atoms as f64, rng) / (self.rate + 1.0)
+        random::gamma(self.size + atoms as f64, rng) / (self.rate() + 1.0)
     }
 }

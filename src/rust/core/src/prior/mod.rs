@@ -4,41 +4,27 @@
 //! holds π(dω).
 
 mod direct;
-mod gamma;
 mod mass;
-mod normal;
-mod stable;
-mod truncated_stable;
 
 pub use mass::MassPrior;
 
 use crate::dictionary::{Atom, Jump};
-use crate::error::Result;
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
-use crate::settings::Settings;
-use direct::Direct;
+use crate::spec::registry;
 
-/// The registry of Lévy measures.
-pub fn levy(settings: &Settings) -> Result<Box<dyn Levy>> {
-    Ok(match settings.name.as_str() {
-        "normal" => Box::new(normal::Normal::new(settings)?),
-        "smooth_gamma" => Box::new(Direct::new(gamma::Smooth, settings)?),
-        "smooth_stable" => Box::new(stable::Stable::new(settings)?),
-        "truncated_gamma" => Box::new(Direct::new(gamma::Truncated, settings)?),
-        "truncated_stable" => {
-            Box::new(Direct::new(truncated_stable::Stable::new(settings)?, settings)?)
-        }
-        _ => return Err(settings.unknown("prior")),
-    })
+registry! { Levy:
+    gamma { "smooth_gamma" => SmoothGamma, "truncated_gamma" => TruncatedGamma }
+    normal { "normal" => Normal }
+    stable { "smooth_stable" => Stable }
+    truncated_stable { "truncated_stable" => TruncatedStable }
 }
 
 /// The log density of coefficients up to a constant, with each hyperparameter at the middle of
 /// its range.
-pub fn log_density(settings: &Settings, coefficients: &[f64]) -> Result<Vec<f64>> {
-    let levy = levy(settings)?;
+pub fn log_density(levy: &dyn Levy, coefficients: &[f64]) -> Vec<f64> {
     let theta: Vec<f64> = levy.hyperpriors().iter().map(|(_, prior)| prior.quantile(0.5)).collect();
-    Ok(coefficients.iter().map(|&coefficient| levy.log_density(&theta, coefficient)).collect())
+    coefficients.iter().map(|&coefficient| levy.log_density(&theta, coefficient)).collect()
 }
 
 /// The log of a prior's density over that of its normal stand-in, at a coefficient and a variance.

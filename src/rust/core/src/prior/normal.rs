@@ -1,25 +1,18 @@
 //! The compound Poisson field with normal coefficients (section 2.1). Their standard deviation is
 //! scale × width^power, as in the reply to the discussion.
 
+use serde::Deserialize;
+
 use super::Levy;
 use crate::dictionary::{Atom, Jump};
-use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
-use crate::settings::Settings;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Normal {
     scale: LogUniform,
     width_power: f64,
-}
-
-impl Normal {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self {
-            scale: LogUniform::read(settings, "scale")?,
-            width_power: settings.number("width_power")?,
-        })
-    }
 }
 
 impl Levy for Normal {

@@ -4,42 +4,38 @@
 //! `bound`. Without the cut, an atom that barely touches the data could take a huge coefficient,
 //! and predictions would have no mean.
 
+use serde::Deserialize;
 use statrs::function::gamma::gamma_ur;
 
 use super::Levy;
 use crate::dictionary::Jump;
-use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
-use crate::settings::Settings;
+use crate::spec::positive;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stable {
+    #[serde(deserialize_with = "positive")]
     alpha: f64,
     epsilon: LogUniform,
-    least_precision: f64,
+    #[serde(deserialize_with = "positive")]
+    bound: f64,
 }
 
 impl Stable {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self {
-            alpha: settings.positive("alpha")?,
-            epsilon: LogUniform::read(settings, "epsilon")?,
-            least_precision: settings.positive("bound")?.powi(-2),
-        })
-    }
-
     fn rate(&self, epsilon: f64) -> f64 {
         self.alpha * epsilon * epsilon / 2.0
     }
 
     /// The share of a Gamma precision that lies above the cut.
     fn kept(&self, shape: f64, rate: f64) -> f64 {
-        gamma_ur(shape, (rate * self.least_precision).clamp(f64::MIN_POSITIVE, f64::MAX))
+        gamma_ur(shape, (rate * self.bound.powi(-2)).clamp(f64::MIN_POSITIVE, f64::MAX))
     }
 
     /// The reciprocal of a Gamma precision above the cut.
     fn variance(&self, shape: f64, rate: f64, rng: &mut Rng) -> f64 {
-        rate / gamma_above(shape, rate * self.least_precision, rng)
+        rate / gamma_above(shape, rate * self.bound.powi(-2), rng)
     }
 }
 

@@ -1,25 +1,26 @@
 //! The symmetric α-stable measure |β|^(-1-α) of equation (27), cut to ε < |β| < bound.
 
-use super::direct::Magnitude;
-use crate::error::Result;
+use serde::Deserialize;
+
+use super::direct::{Direct, Magnitude};
 use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
-use crate::settings::Settings;
+use crate::numeric::scalar::LogUniform;
+use crate::spec::positive;
 
+pub type TruncatedStable = Direct<Stable>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stable {
+    #[serde(deserialize_with = "positive")]
     alpha: f64,
+    epsilon: LogUniform,
+    #[serde(deserialize_with = "positive")]
     bound: f64,
 }
 
 impl Stable {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let bound = settings.positive("bound")?;
-        if settings.numbers("epsilon")?.iter().any(|&epsilon| epsilon >= bound) {
-            return Err(settings.bad("epsilon"));
-        }
-        Ok(Self { alpha: settings.positive("alpha")?, bound })
-    }
-
     /// The measure above a magnitude, times α.
     fn above(&self, magnitude: f64) -> f64 {
         magnitude.powf(-self.alpha)
@@ -27,7 +28,9 @@ impl Stable {
 }
 
 impl Magnitude for Stable {
-    const HYPERPARAMETERS: &[&str] = &["epsilon"];
+    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+        vec![("epsilon", self.epsilon)]
+    }
 
     fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64 {
         random::between(self.above(self.bound), self.above(theta[0]), rng).powf(-self.alpha.recip())

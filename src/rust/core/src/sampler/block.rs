@@ -1,7 +1,7 @@
-//! A set of terms whose coefficients are integrated out, against the partial residual.
+//! A set of regressors whose coefficients are integrated out, against the partial residual.
 
 use super::column::Column;
-use super::factor::{Factor, Products, Worth};
+use super::factor::{Factor, Gain, Products};
 use crate::dictionary::Atom;
 use crate::likelihood::Quadratic;
 use crate::numeric::random::{self, Rng};
@@ -9,7 +9,7 @@ use crate::numeric::vector::{Buffer, add_scaled, dispatch, dot};
 
 /// A column with a normal coefficient: an atom, or a fixed column such as the intercept's.
 #[derive(Debug, Clone, Default)]
-pub struct Term {
+pub struct Regressor {
     pub atom: Option<Atom>,
     pub coefficient: f64,
     pub variance: f64,
@@ -21,20 +21,20 @@ pub struct Term {
 pub struct Block {
     /// The likelihood at the sites. While the block is open it is centred on the fit without it.
     pub likelihood: Quadratic,
-    /// The term being assessed.
-    pub candidate: Term,
-    slots: Vec<Option<Term>>,
+    /// The regressor being assessed.
+    pub candidate: Regressor,
+    slots: Vec<Option<Regressor>>,
     factor: Factor,
     products: Products,
     /// The whitened direction of the slot last weighed.
     own: Buffer,
     coefficients: Buffer,
-    /// What [`Self::undo`] restores: the factor, and the former term of one slot.
+    /// What [`Self::undo`] restores: the factor, and the former regressor of one slot.
     saved: Factor,
-    displaced: Option<(usize, Option<Term>)>,
+    displaced: Option<(usize, Option<Regressor>)>,
     weighted: Column,
-    /// Retired terms, whose columns are reused so that a move does not allocate.
-    spare: Vec<Term>,
+    /// Retired regressors, whose columns are reused so that a move does not allocate.
+    spare: Vec<Regressor>,
 }
 
 impl Block {
@@ -42,87 +42,93 @@ impl Block {
         Self { likelihood: Quadratic::zeros(sites), ..Self::default() }
     }
 
-    /// Takes in `terms`, in slots 0, 1 and so on. It hands them back if they are too nearly
+    /// Takes in `regressors`, in slots 0, 1 and so on. It hands them back if they are too nearly
     /// collinear to factor.
-    pub fn open(&mut self, terms: Vec<Term>) -> Result<(), Vec<Term>> {
-        self.absorb(&terms, -1.0);
-        if self.fill(terms).is_nan() {
+    pub fn open(&mut self, regressors: Vec<Regressor>) -> Result<(), Vec<Regressor>> {
+        self.absorb(&regressors, -1.0);
+        if self.fill(regressors).is_nan() {
             return Err(self.release());
         }
         self.coefficients.zero(self.slots.len());
-        for (coefficient, term) in self.coefficients.iter_mut().zip(&self.slots) {
-            *coefficient = term.as_ref().map_or(0.0, |term| term.coefficient);
+        for (coefficient, regressor) in self.coefficients.iter_mut().zip(&self.slots) {
+            *coefficient = regressor.as_ref().map_or(0.0, |regressor| regressor.coefficient);
         }
         self.factor.set_coefficients(&self.coefficients);
         Ok(())
     }
 
-    /// Adds terms to the fit on which the likelihood is centred, or with a `sign` of -1 removes them.
-    pub fn absorb(&mut self, terms: &[Term], sign: f64) {
-        terms
-            .iter()
-            .for_each(|term| term.column.absorb(&mut self.likelihood, sign * term.coefficient));
+    /// Adds regressors to the fit on which the likelihood is centred, or with a `sign` of -1 removes them.
+    pub fn absorb(&mut self, regressors: &[Regressor], sign: f64) {
+        regressors.iter().for_each(|regressor| {
+            regressor.column.absorb(&mut self.likelihood, sign * regressor.coefficient)
+        });
     }
 
-    /// Factors `terms` one by one. Returns their log marginal likelihood, or NaN if unsound.
-    fn fill(&mut self, terms: impl IntoIterator<Item = Term>) -> f64 {
+    /// Factors `regressors` one by one. Returns their log marginal likelihood, or NaN if unsound.
+    fn fill(&mut self, regressors: impl IntoIterator<Item = Regressor>) -> f64 {
         self.factor.clear();
         self.slots.clear();
         let mut evidence = 0.0;
-        for mut term in terms {
+        for mut regressor in regressors {
             let slot = self.vacant_slot();
-            std::mem::swap(&mut self.candidate, &mut term);
-            let worth = self.assess(slot);
-            std::mem::swap(&mut self.candidate, &mut term);
-            self.slots[slot] = Some(term);
-            worth.iter().for_each(|worth| self.factor.insert(slot, worth, &self.products));
-            evidence += worth.map_or(f64::NAN, |worth| worth.evidence);
+            std::mem::swap(&mut self.candidate, &mut regressor);
+            let gain = self.assess(slot);
+            std::mem::swap(&mut self.candidate, &mut regressor);
+            self.slots[slot] = Some(regressor);
+            gain.iter().for_each(|gain| self.factor.insert(slot, gain, &self.products));
+            evidence += gain.map_or(f64::NAN, |gain| gain.evidence);
         }
         evidence
     }
 
-    /// The log marginal likelihood of terms that the likelihood does not hold, or NaN if unsound.
-    pub fn evidence(&mut self, terms: &mut Vec<Term>) -> f64 {
-        let evidence = self.fill(terms.drain(..));
-        terms.extend(self.slots.drain(..).flatten());
+    /// The log marginal likelihood of regressors that the likelihood does not hold, or NaN if unsound.
+    pub fn evidence(&mut self, regressors: &mut Vec<Regressor>) -> f64 {
+        let evidence = self.fill(regressors.drain(..));
+        regressors.extend(self.slots.drain(..).flatten());
         evidence
     }
 
-    /// A retired term, whose column can be filled without allocating.
-    pub fn spare(&mut self) -> Term {
+    /// A retired regressor, whose column can be filled without allocating.
+    pub fn spare(&mut self) -> Regressor {
         self.spare.pop().unwrap_or_default()
     }
 
-    pub fn copies(&mut self, terms: &[Term]) -> Vec<Term> {
-        let copy = |term: &Term| {
-            let mut column = self.spare().column;
-            column.start = term.column.start;
-            column.values.assign(&term.column.values);
-            Term { atom: term.atom.clone(), column, ..*term }
+    pub fn copy(&mut self, column: &Column) -> Column {
+        let mut copy = self.spare().column;
+        copy.start = column.start;
+        copy.values.assign(&column.values);
+        copy
+    }
+
+    pub fn copies(&mut self, regressors: &[Regressor]) -> Vec<Regressor> {
+        let copy = |it: &Regressor| Regressor {
+            atom: it.atom.clone(),
+            column: self.copy(&it.column),
+            ..*it
         };
-        terms.iter().map(copy).collect()
+        regressors.iter().map(copy).collect()
     }
 
-    pub fn retire(&mut self, terms: Vec<Term>) {
-        self.spare.extend(terms);
+    pub fn retire(&mut self, regressors: Vec<Regressor>) {
+        self.spare.extend(regressors);
     }
 
-    /// Draws the coefficients from their Gaussian posterior, and hands the terms back.
-    pub fn close(&mut self, rng: &mut Rng) -> Vec<Term> {
+    /// Draws the coefficients from their Gaussian posterior, and hands the regressors back.
+    pub fn close(&mut self, rng: &mut Rng) -> Vec<Regressor> {
         self.shake(1.0, rng);
         let _ = self.solve();
         self.settle();
         self.release()
     }
 
-    /// Hands the terms back, with their coefficients as last settled.
-    pub fn release(&mut self) -> Vec<Term> {
-        let terms: Vec<Term> = self.slots.drain(..).flatten().collect();
-        self.absorb(&terms, 1.0);
-        terms
+    /// Hands the regressors back, with their coefficients as last settled.
+    pub fn release(&mut self) -> Vec<Regressor> {
+        let regressors: Vec<Regressor> = self.slots.drain(..).flatten().collect();
+        self.absorb(&regressors, 1.0);
+        regressors
     }
 
-    pub fn term(&self, slot: usize) -> Option<&Term> {
+    pub fn regressor(&self, slot: usize) -> Option<&Regressor> {
         self.slots[slot].as_ref()
     }
 
@@ -135,18 +141,18 @@ impl Block {
         })
     }
 
-    /// What the term in `slot` adds to the others.
-    pub fn worth(&mut self, slot: usize) -> Worth {
-        let variance = self.term(slot).map_or(f64::NAN, |term| term.variance);
+    /// What the regressor in `slot` adds to the others.
+    pub fn gain(&mut self, slot: usize) -> Gain {
+        let variance = self.regressor(slot).map_or(f64::NAN, |regressor| regressor.variance);
         dispatch(
             #[inline(always)]
-            || self.factor.worth(slot, variance, &mut self.own),
+            || self.factor.gain(slot, variance, &mut self.own),
         )
     }
 
     /// What the candidate would add in `slot`, or `None` if that is numerically unsound. If the
-    /// slot is taken, [`Self::worth`] must have weighed it last.
-    pub fn assess(&mut self, slot: usize) -> Option<Worth> {
+    /// slot is taken, [`Self::gain`] must have weighed it last.
+    pub fn assess(&mut self, slot: usize) -> Option<Gain> {
         let Self { likelihood, candidate, slots, factor, products, own, weighted, .. } = self;
         let column = &candidate.column;
         weighted.start = column.start;
@@ -163,10 +169,10 @@ impl Block {
                 products.norm = dot(&weighted.values, &column.values);
                 products.score = dot(&column.values, &likelihood.score[column.range()]);
                 products.overlaps.resize(slots.len(), 0.0);
-                for (other, term) in slots.iter().enumerate() {
-                    let term = term.as_ref().filter(|_| other != slot);
-                    products.overlaps[other] = match term {
-                        Some(term) => weighted.overlap(&term.column),
+                for (other, regressor) in slots.iter().enumerate() {
+                    let regressor = regressor.as_ref().filter(|_| other != slot);
+                    products.overlaps[other] = match regressor {
+                        Some(regressor) => weighted.overlap(&regressor.column),
                         None => 0.0,
                     };
                 }
@@ -176,12 +182,12 @@ impl Block {
     }
 
     /// Puts the candidate, just assessed, in `slot`.
-    pub fn put(&mut self, slot: usize, worth: &Worth, rng: &mut Rng) {
+    pub fn put(&mut self, slot: usize, gain: &Gain, rng: &mut Rng) {
         if self.slots[slot].is_none() {
             self.factor.deviates[slot] = random::normal(rng);
         }
         self.vacate(slot);
-        self.factor.insert(slot, worth, &self.products);
+        self.factor.insert(slot, gain, &self.products);
         let spare = self.spare();
         self.slots[slot] = Some(std::mem::replace(&mut self.candidate, spare));
     }
@@ -193,7 +199,7 @@ impl Block {
             || self.factor.remove(slot, &mut self.products.overlaps),
         );
         let former = self.displaced.replace((slot, self.slots[slot].take()));
-        self.spare.extend(former.and_then(|(_, term)| term));
+        self.spare.extend(former.and_then(|(_, regressor)| regressor));
     }
 
     /// Mixes fresh noise into all deviates, keeping their law. A `share` of one redraws them.
@@ -207,15 +213,15 @@ impl Block {
 
     /// Redraws one coefficient from its marginal posterior.
     pub fn redraw(&mut self, slot: usize, rng: &mut Rng) {
-        self.worth(slot);
+        self.gain(slot);
         let norm = dot(&self.own, &self.own).sqrt();
         let change = random::normal(rng) - dot(&self.own, &self.factor.deviates) / norm;
         add_scaled(&mut self.factor.deviates, change / norm, &self.own);
     }
 
-    /// Each term with the coefficient that the factor now gives it. A term's own `coefficient`
-    /// is the one last settled, and zero for a term put in since.
-    pub fn solve(&mut self) -> impl Iterator<Item = (&Term, f64)> + Clone {
+    /// Each regressor with the coefficient that the factor now gives it. A regressor's own `coefficient`
+    /// is the one last settled, and zero for a regressor put in since.
+    pub fn solve(&mut self) -> impl Iterator<Item = (&Regressor, f64)> + Clone {
         dispatch(
             #[inline(always)]
             || self.factor.get_coefficients(&mut self.coefficients),
@@ -224,33 +230,33 @@ impl Block {
     }
 
     /// The result of the last [`Self::solve`].
-    pub fn solved(&self) -> impl Iterator<Item = (&Term, f64)> + Clone {
+    pub fn solved(&self) -> impl Iterator<Item = (&Regressor, f64)> + Clone {
         let pairs = self.slots.iter().zip(self.coefficients.iter());
-        pairs.filter_map(|(term, &coefficient)| Some((term.as_ref()?, coefficient)))
+        pairs.filter_map(|(regressor, &coefficient)| Some((regressor.as_ref()?, coefficient)))
     }
 
-    /// Gives the terms the coefficients last solved for.
+    /// Gives the regressors the coefficients last solved for.
     pub fn settle(&mut self) {
-        for (term, &coefficient) in self.slots.iter_mut().zip(self.coefficients.iter()) {
-            term.iter_mut().for_each(|term| term.coefficient = coefficient);
+        for (regressor, &coefficient) in self.slots.iter_mut().zip(self.coefficients.iter()) {
+            regressor.iter_mut().for_each(|regressor| regressor.coefficient = coefficient);
         }
     }
 
     /// Marks the state to which [`Self::undo`] returns. At most one slot may change in between.
     pub fn mark(&mut self) {
         self.saved.copy_from(&self.factor);
-        self.spare.extend(self.displaced.take().and_then(|(_, term)| term));
+        self.spare.extend(self.displaced.take().and_then(|(_, regressor)| regressor));
     }
 
-    /// The term taken out since the mark.
-    pub fn displaced(&self) -> Option<&Term> {
+    /// The regressor taken out since the mark.
+    pub fn displaced(&self) -> Option<&Regressor> {
         self.displaced.as_ref()?.1.as_ref()
     }
 
     pub fn undo(&mut self) {
         std::mem::swap(&mut self.factor, &mut self.saved);
-        if let Some((slot, term)) = self.displaced.take() {
-            self.spare.extend(std::mem::replace(&mut self.slots[slot], term));
+        if let Some((slot, regressor)) = self.displaced.take() {
+            self.spare.extend(std::mem::replace(&mut self.slots[slot], regressor));
         }
     }
 

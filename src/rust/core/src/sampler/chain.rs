@@ -1,47 +1,15 @@
 //! One Markov chain: a pass updates the family's parameters, then each term in turn.
 
-use super::field::FieldSampler;
-use super::linear::LinearSampler;
-use super::parts::Effort;
-use super::sites::Sites;
+use super::partition::Effort;
+use super::pass::{Pass, Phase};
+use super::posterior::Posterior;
 use super::tally::Tally;
-use super::workspace::{Pass, Phase};
-use crate::error::{Result, ensure};
-use crate::likelihood::{Conditional, Quadratic, Rows};
-use crate::model::{Design, Draw, Model};
+use super::terms::TermSampler;
+use crate::error::Result;
+use crate::likelihood::{Conditional, Quadratic};
+use crate::model::Draw;
 use crate::numeric::random::Rng;
 use crate::work::Progress;
-
-/// A model and its data, prepared once for all chains.
-pub struct Posterior<'a> {
-    pub model: &'a Model,
-    design: &'a Design,
-    y: &'a [f64],
-    /// Each row's group, and the rows that are censored.
-    groups: Vec<usize>,
-    censored: Vec<usize>,
-    /// The sites of each field, and of the linear terms.
-    sites: Vec<Sites>,
-    rows: Sites,
-}
-
-impl<'a> Posterior<'a> {
-    pub fn new(model: &'a Model, design: &'a Design, y: &'a [f64]) -> Result<Self> {
-        design.check(model)?;
-        let sound = y.len() == design.rows() && y.iter().all(|y| y.is_finite());
-        ensure(sound, "the response needs one finite value per row")?;
-        let sites = model.fields.iter().map(|field| Sites::new(design, field)).collect();
-        let groups = (0..y.len()).map(|row| model.group(design, row)).collect();
-        let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
-        Ok(Self { model, design, y, groups, censored, sites, rows: Sites::unsorted(y.len()) })
-    }
-
-    /// The data as the family sees them, given a chain's response and linear predictors.
-    fn rows<'b>(&'b self, y: &'b [f64], eta: &'b [Vec<f64>]) -> Rows<'b> {
-        let Design { powers, weights, .. } = self.design;
-        Rows { y, groups: &self.groups, powers, weights, eta }
-    }
-}
 
 /// All that is needed to resume a chain.
 #[derive(Debug, Clone)]
@@ -49,15 +17,14 @@ pub struct ChainState {
     pub draw: Draw,
     /// For each linear predictor, the values about which its likelihood is made quadratic. It is
     /// empty until needed.
-    pub anchors: Vec<Vec<f64>>,
+    pub expansion_points: Vec<Vec<f64>>,
 }
 
 pub struct Chain<'a> {
     posterior: &'a Posterior<'a>,
     pub state: ChainState,
     pub tally: Tally,
-    fields: Vec<FieldSampler<'a>>,
-    linear: Vec<Option<LinearSampler<'a>>>,
+    samplers: Vec<TermSampler<'a>>,
     /// The response, with a current value for each censored reading.
     y: Vec<f64>,
     eta: Vec<Vec<f64>>,
@@ -67,18 +34,16 @@ pub struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     pub fn new(posterior: &'a Posterior, mut state: ChainState, effort: Effort) -> Self {
-        let Posterior { model, design, sites, rows, y, .. } = posterior;
+        let Posterior { model, sets, y, .. } = posterior;
         let predictors = model.family.predictors();
-        let fields = (model.fields.iter().zip(sites).zip(&state.draw.fields))
-            .map(|((field, sites), draw)| FieldSampler::new(field, sites, draw, effort))
-            .collect();
-        state.anchors.resize(predictors, Vec::new());
+        let samplers =
+            sets.iter().map(|set| TermSampler::new(model, set, &state.draw, effort)).collect();
+        state.expansion_points.resize(predictors, Vec::new());
         let mut chain = Self {
             posterior,
             state,
             tally: Tally::default(),
-            fields,
-            linear: (0..predictors).map(|p| LinearSampler::new(model, design, rows, p)).collect(),
+            samplers,
             y: y.to_vec(),
             eta: vec![vec![0.0; y.len()]; predictors],
             conditional: Conditional::default(),
@@ -97,13 +62,8 @@ impl<'a> Chain<'a> {
                 .zip(&self.posterior.design.offset)
                 .for_each(|(eta, offset)| *eta += offset);
         }
-        if let Some(linear) = &mut self.linear[predictor] {
-            linear.add_to(&draw.slopes, eta);
-        }
-        for (k, sampler) in self.fields.iter_mut().enumerate() {
-            if self.posterior.model.fields[k].predictor == predictor {
-                sampler.add_to(&draw.fields[k], eta);
-            }
+        for sampler in self.samplers.iter_mut().filter(|it| it.set.predictor == predictor) {
+            sampler.add_to(draw, eta);
         }
     }
 
@@ -119,19 +79,20 @@ impl<'a> Chain<'a> {
             &mut self.conditional,
             rng,
         );
-        let (eta, anchor) = (&self.eta[predictor], &mut self.state.anchors[predictor]);
-        if self.conditional.loss.is_some() && anchor.len() != eta.len() {
-            anchor.clone_from(eta);
+        let (eta, expansion_point) =
+            (&self.eta[predictor], &mut self.state.expansion_points[predictor]);
+        if self.conditional.loss.is_some() && expansion_point.len() != eta.len() {
+            expansion_point.clone_from(eta);
         }
         if phase != Phase::Sampling {
             let rate = if phase <= Phase::Settling { 0.3 } else { 0.03 };
             // A link's inverse could overflow after a long step. The identity cannot.
             let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
-            anchor.iter_mut().zip(eta).for_each(|(anchor, eta)| {
-                *anchor += rate * (eta - *anchor).clamp(-longest, longest)
+            expansion_point.iter_mut().zip(eta).for_each(|(expansion_point, eta)| {
+                *expansion_point += rate * (eta - *expansion_point).clamp(-longest, longest)
             });
         }
-        self.conditional.approximate(eta, anchor, &mut self.quadratic);
+        self.conditional.approximate(eta, expansion_point, &mut self.quadratic);
         if phase <= Phase::Settling {
             self.conditional.loss = None;
         }
@@ -151,13 +112,11 @@ impl<'a> Chain<'a> {
         self.impute(rng);
         let (model, rows) = (self.posterior.model, self.posterior.rows(&self.y, &self.eta));
         model.family.update(&mut self.state.draw.family, rows, rng);
-        let linear =
-            (0..self.linear.len()).filter(|&p| self.linear[p].is_some()).map(|p| (p, None));
-        let fields = model.fields.iter().enumerate().map(|(k, field)| (field.predictor, Some(k)));
-        let fields = fields.take(if phase == Phase::Founding { 1 } else { usize::MAX });
-        for (predictor, field) in linear.chain(fields).collect::<Vec<_>>() {
+        let sets = if phase == Phase::Founding { 1 } else { self.samplers.len() };
+        for k in 0..sets {
+            let predictor = self.samplers[k].set.predictor;
             self.condition(predictor, phase, rng);
-            let Draw { intercepts, slopes, fields, .. } = &mut self.state.draw;
+            let Draw { intercepts, parts, fields, .. } = &mut self.state.draw;
             let mut pass = Pass {
                 conditional: &self.conditional,
                 quadratic: &self.quadratic,
@@ -170,11 +129,7 @@ impl<'a> Chain<'a> {
                 progress,
                 rng,
             };
-            if let Some(k) = field {
-                self.fields[k].pass(&mut fields[k], &mut pass)?;
-            } else if let Some(linear) = &mut self.linear[predictor] {
-                linear.pass(slopes, &mut pass)?;
-            }
+            self.samplers[k].pass(fields, parts, &mut pass)?;
             self.sum_predictor(predictor);
         }
         Ok(())

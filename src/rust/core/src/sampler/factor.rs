@@ -35,7 +35,7 @@ pub struct Products {
 
 /// What a column adds to the other slots.
 #[derive(Debug, Clone, Copy)]
-pub struct Worth {
+pub struct Gain {
     /// The gain in log marginal likelihood.
     pub evidence: f64,
     /// Its coefficient's posterior mean over its posterior standard deviation.
@@ -44,7 +44,7 @@ pub struct Worth {
     precision: f64,
 }
 
-impl Worth {
+impl Gain {
     fn new(z_score: f64, precision: f64, variance: f64) -> Self {
         let evidence = 0.5 * (z_score * z_score - (variance * precision).ln());
         Self { evidence, z_score, precision }
@@ -106,18 +106,18 @@ impl Factor {
         }
     }
 
-    /// The worth of the column in `slot`, whose prior variance is `variance`. It leaves in `own`
+    /// The gain of the column in `slot`, whose prior variance is `variance`. It leaves in `own`
     /// the whitened direction that only this slot provides.
     #[inline(always)]
-    pub fn worth(&self, slot: usize, variance: f64, own: &mut Buffer) -> Worth {
+    pub fn gain(&self, slot: usize, variance: f64, own: &mut Buffer) -> Gain {
         own.zero(self.size);
         own[slot] = 1.0;
         self.whiten(own);
         let precision = dot(own, own).recip();
-        Worth::new(dot(own, &self.mean) * precision.sqrt(), precision, variance)
+        Gain::new(dot(own, &self.mean) * precision.sqrt(), precision, variance)
     }
 
-    /// The worth of a candidate, or `None` if rounding has swamped it. A candidate that would
+    /// The gain of a candidate, or `None` if rounding has swamped it. A candidate that would
     /// take a slot's place comes with that slot's `own` direction.
     #[inline(always)]
     pub fn assess(
@@ -125,7 +125,7 @@ impl Factor {
         products: &mut Products,
         variance: f64,
         own: Option<&[f64]>,
-    ) -> Option<Worth> {
+    ) -> Option<Gain> {
         let explained = &mut products.overlaps;
         self.whiten(explained);
         if let Some(own) = own {
@@ -135,7 +135,7 @@ impl Factor {
         let precision = products.norm - dot(explained, explained) + variance.recip();
         let z_score = (products.score - dot(explained, &self.mean)) / precision.sqrt();
         let sound = precision > 1e-13 * products.norm && z_score.is_finite();
-        sound.then(|| Worth::new(z_score, precision, variance))
+        sound.then(|| Gain::new(z_score, precision, variance))
     }
 
     /// Empties `slot`, by rotating its row into the later ones. `carried` is a whitened vector
@@ -174,13 +174,13 @@ impl Factor {
 
     /// Puts an assessed candidate in the vacant `slot`.
     #[inline(always)]
-    pub fn insert(&mut self, slot: usize, worth: &Worth, products: &Products) {
+    pub fn insert(&mut self, slot: usize, gain: &Gain, products: &Products) {
         for &earlier in &self.order {
             self.rows[earlier * self.size + slot] = products.overlaps[earlier];
         }
         self.order.push(slot);
-        self.pivots[slot] = worth.precision.sqrt().recip();
-        self.mean[slot] = worth.z_score;
+        self.pivots[slot] = gain.precision.sqrt().recip();
+        self.mean[slot] = gain.z_score;
     }
 
     pub fn set_coefficients(&mut self, coefficients: &[f64]) {

@@ -1,12 +1,12 @@
-//! One pass over a field: its hyperparameters, any process, then its atoms block by block.
+//! Updates a field: its hyperparameters, and its atoms block by block.
 
-use super::block::Term;
+use super::block::Regressor;
 use super::column::Column;
-use super::parts::{Effort, Parts};
-use super::process::ProcessSampler;
+use super::partition::{Effort, Partition};
+use super::pass::{Pass, Phase};
 use super::shared::update_shared;
 use super::sites::Sites;
-use super::workspace::{Pass, Phase, Workspace};
+use super::workspace::Workspace;
 use crate::dictionary::Jump;
 use crate::error::Result;
 use crate::model::{Field, FieldDraw};
@@ -19,10 +19,8 @@ pub struct FieldSampler<'a> {
     effort: Effort,
     /// The columns of the draw's jumps, in their order.
     columns: Vec<Column>,
-    workspace: Workspace<'a>,
     /// For a smooth field over many rows, a workspace on bins of its sites.
     binned: Option<Workspace<'a>>,
-    process: Option<ProcessSampler<'a>>,
 }
 
 impl<'a> FieldSampler<'a> {
@@ -39,25 +37,28 @@ impl<'a> FieldSampler<'a> {
             field,
             effort,
             columns,
-            workspace: Workspace::new(sites, field.defers),
             binned: sites.bins.as_deref().map(|bins| Workspace::new(bins, false)),
-            process: field.process.as_ref().map(|process| {
-                ProcessSampler::new(process, &sites.modes, effort.atoms_per_block as usize)
-            }),
         }
     }
 
-    /// Adds the field's values to the rows' linear predictor.
-    pub fn add_to(&mut self, draw: &FieldDraw, eta: &mut [f64]) {
-        let atoms = self.columns.iter().zip(draw.jumps.iter().map(|jump| jump.coefficient));
-        let modes = self
-            .process
-            .iter()
-            .flat_map(|process| process.columns(draw.process.weights.iter().copied()));
-        self.workspace.add_to(atoms.chain(modes), eta);
+    /// Each atom's column and coefficient.
+    pub fn columns(&self, draw: &FieldDraw) -> impl Iterator<Item = (&Column, f64)> {
+        self.columns.iter().zip(draw.jumps.iter().map(|jump| jump.coefficient))
     }
 
-    pub fn pass(&mut self, draw: &mut FieldDraw, pass: &mut Pass) -> Result<()> {
+    /// Whether the coefficients of this many atoms are normal, and few enough to integrate out together.
+    pub fn is_collapsible(&self, draw: &FieldDraw, atoms: usize) -> bool {
+        self.field.levy.reweight(&draw.theta).is_none()
+            && atoms as f64 <= self.effort.atoms_per_block
+    }
+
+    /// Updates all but the atoms, which it takes out of the draw.
+    pub fn update_hyperparameters(
+        &mut self,
+        draw: &mut FieldDraw,
+        workspace: &mut Workspace,
+        pass: &mut Pass,
+    ) -> Result<Vec<Regressor>> {
         let Field { dictionary, levy, mass, .. } = self.field;
         draw.mass = mass.draw_given(draw.jumps.len(), pass.rng);
         dictionary.update_mixture(&mut draw.mixture, &draw.jumps, pass.rng);
@@ -67,67 +68,70 @@ impl<'a> FieldSampler<'a> {
             draw.mixture.refresh_unused(&**dictionary, &draw.jumps, pass.rng);
         }
         let variances = levy.update(&mut draw.theta, &draw.jumps, pass.rng);
-        let term = |((Jump { coefficient, atom }, variance), column)| Term {
+        let regressor = |((Jump { coefficient, atom }, variance), column)| Regressor {
             atom: Some(atom),
             coefficient,
             variance,
             column,
         };
-        let mut terms: Vec<Term> =
-            draw.jumps.drain(..).zip(variances).zip(self.columns.drain(..)).map(term).collect();
-        self.workspace.begin(pass);
+        let mut regressors: Vec<Regressor> = draw
+            .jumps
+            .drain(..)
+            .zip(variances)
+            .zip(self.columns.drain(..))
+            .map(regressor)
+            .collect();
         let most_collapsed = (2.0 * self.effort.atoms_per_block) as usize;
         for _ in 0..dictionary.shared_moves() {
             pass.progress.check()?;
-            terms = update_shared(
-                self.field,
-                draw,
-                terms,
-                most_collapsed,
-                &mut self.workspace,
-                pass.rng,
-            );
+            regressors =
+                update_shared(self.field, draw, regressors, most_collapsed, workspace, pass.rng);
         }
-        let mut modes = match &mut self.process {
-            Some(process) => process.begin(&mut draw.process, &mut self.workspace, pass)?,
-            None => Vec::new(),
-        };
-        for Term { atom, coefficient, column, .. } in
-            self.update_atoms(terms, &mut modes, draw, pass)?
-        {
+        Ok(regressors)
+    }
+
+    /// Moves the atoms, and puts them back in the draw. The `modes` join their blocks.
+    pub fn update_atoms(
+        &mut self,
+        atoms: Vec<Regressor>,
+        modes: &mut Vec<Regressor>,
+        draw: &mut FieldDraw,
+        workspace: &mut Workspace,
+        pass: &mut Pass,
+    ) -> Result<()> {
+        let moved = self.move_atoms(atoms, modes, draw, workspace, pass)?;
+        for Regressor { atom, coefficient, column, .. } in moved {
             draw.jumps.extend(atom.map(|atom| Jump { coefficient, atom }));
             self.columns.push(column);
-        }
-        if let Some(process) = &mut self.process {
-            process.end(&mut draw.process, modes);
         }
         Ok(())
     }
 
-    /// With bins, all parts are updated on those, and the result is one proposal for the true
+    /// With bins, all subsets are updated on those, and the result is one proposal for the true
     /// likelihood: a surrogate transition (Liu 2001, section 9.4).
-    fn update_atoms(
+    fn move_atoms(
         &mut self,
-        mut terms: Vec<Term>,
-        modes: &mut Vec<Term>,
+        mut regressors: Vec<Regressor>,
+        modes: &mut Vec<Regressor>,
         draw: &FieldDraw,
+        workspace: &mut Workspace,
         pass: &mut Pass,
-    ) -> Result<Vec<Term>> {
-        let (parts, workspace) = (Parts::new(self.field, draw, self.effort), &mut self.workspace);
+    ) -> Result<Vec<Regressor>> {
+        let partition = Partition::new(self.field, draw, self.effort);
         let Some(binned) = &mut self.binned else {
-            return parts.update(terms, modes, workspace, pass);
+            return partition.update(regressors, modes, workspace, pass);
         };
-        let coarse = binned.copy_terms(self.field, &draw.mixture, &terms);
-        binned.begin_on_bins(workspace, &terms, &coarse);
+        let coarse = binned.copy_regressors(self.field, &draw.mixture, &regressors);
+        binned.begin_on_bins(workspace, &regressors, &coarse);
         let (misfit, intercept) = (binned.misfit(), *pass.intercept);
-        let coarse = parts.update(coarse, &mut Vec::new(), binned, pass)?;
-        let moved = workspace.copy_terms(self.field, &draw.mixture, &coarse);
+        let coarse = partition.update(coarse, &mut Vec::new(), binned, pass)?;
+        let moved = workspace.copy_regressors(self.field, &draw.mixture, &coarse);
         binned.retire(coarse);
         // One test of many moves would stall a chain that is still travelling, so warm-up has none.
         let log_ratio =
             if pass.phase != Phase::Sampling { f64::INFINITY } else { binned.misfit() - misfit };
         if !workspace.try_changing(
-            &mut terms,
+            &mut regressors,
             moved,
             *pass.intercept - intercept,
             log_ratio,
@@ -135,6 +139,6 @@ impl<'a> FieldSampler<'a> {
         ) {
             *pass.intercept = intercept;
         }
-        Ok(terms)
+        Ok(regressors)
     }
 }

@@ -1,38 +1,48 @@
 //! The reversible-jump sampler. A chain sweeps over fields; a field splits into blocks; in a block
 //! the coefficients are integrated out while atoms are born, die and move.
 
+mod acceptance;
 mod block;
 mod chain;
+mod collapsed;
 mod column;
 mod exact;
 mod factor;
 mod field;
-mod judge;
-mod linear;
+mod gaussian;
+mod joint;
 mod moves;
-mod parts;
-mod process;
+mod partition;
+mod pass;
+mod posterior;
 mod replace;
 mod shared;
 mod sites;
 mod step;
 mod tally;
+mod terms;
 mod workspace;
+
+use serde::Deserialize;
 
 use crate::error::{Result, ensure};
 use crate::model::{Design, Draw, Model};
 use crate::numeric::random;
+use crate::spec::seed;
 use crate::work::{self, Progress};
+use chain::Chain;
 pub use chain::ChainState;
-use chain::{Chain, Posterior};
-pub use parts::Effort;
+pub use partition::Effort;
+pub use pass::Phase;
+use posterior::Posterior;
 pub use tally::Tally;
-pub use workspace::Phase;
 
 /// Which sweeps to run. Sweeps are numbered from the start of warm-up, and each has its own
 /// random stream, so a run in two pieces equals a run in one.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Schedule {
+    #[serde(deserialize_with = "seed")]
     pub seed: u64,
     /// The number of the first chain, which keys its stream. Others may run elsewhere.
     pub first_chain: u64,
@@ -89,7 +99,7 @@ fn run(
     let model = posterior.model;
     let start = start.unwrap_or_else(|| ChainState {
         draw: model.draw_empty(&mut random::stream(&[schedule.seed, number])),
-        anchors: Vec::new(),
+        expansion_points: Vec::new(),
     });
     let mut chain = Chain::new(posterior, start, schedule.effort);
     let mut draws = Vec::new();

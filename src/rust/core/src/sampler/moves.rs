@@ -1,27 +1,27 @@
 //! The reversible-jump moves on the atoms of one block.
 
+use super::acceptance::Acceptance;
 use super::block::Block;
-use super::factor::Worth;
-use super::judge::Judge;
+use super::factor::Gain;
 use super::step::Step;
 use super::tally::{Move, Outcome};
 use crate::dictionary::{Atom, Mixture, Region};
 use crate::model::Field;
 use crate::numeric::random::{self, Rng};
 
-/// One part of a field's Poisson process, with all else held fixed.
-pub struct Part<'a, 'b> {
+/// One subset of a field's Poisson process, with all else held fixed.
+pub struct Subset<'a, 'b> {
     pub field: &'a Field,
-    pub judge: &'a mut Judge<'b>,
+    pub acceptance: &'a mut Acceptance<'b>,
     pub mixture: &'a Mixture,
-    /// The mixture from which new atoms and parts are proposed.
+    /// The mixture from which new atoms and subsets are proposed.
     pub births: &'a Mixture,
     pub region: &'a Region,
     /// The Lévy measure's hyperparameters.
     pub theta: &'a [f64],
-    /// The part's intensity is this multiple of π(dω), within its region.
+    /// The subset's intensity is this multiple of π(dω), within its region.
     pub mass: f64,
-    /// The most atoms that the part may hold.
+    /// The most atoms that the subset may hold.
     pub room: usize,
     pub block: &'a mut Block,
     /// The block's slots that hold atoms.
@@ -29,7 +29,7 @@ pub struct Part<'a, 'b> {
     pub rng: &'a mut Rng,
 }
 
-impl Part<'_, '_> {
+impl Subset<'_, '_> {
     /// Makes one move of a random kind.
     pub fn advance(&mut self, chances: &[f64]) -> (Move, Outcome) {
         let kind = Move::ALL[random::category(chances, self.rng)];
@@ -37,7 +37,7 @@ impl Part<'_, '_> {
             Move::Birth => self.birth(),
             Move::Death => self.death(),
             Move::Walk => self.walk(),
-            Move::Regenerate => self.regenerate(),
+            _ => self.regenerate(),
         };
         (kind, outcome.map_or_else(|outcome| outcome, |()| Outcome::Accepted))
     }
@@ -48,9 +48,9 @@ impl Part<'_, '_> {
             return Err(Outcome::Rejected);
         }
         let place = random::index(self.slots.len(), self.rng);
-        let term = self.block.term(self.slots[place]).ok_or(Outcome::Rejected)?;
-        let atom = term.atom.clone().ok_or(Outcome::Rejected)?;
-        let variance = term.variance / self.field.levy.size(&atom).powi(2);
+        let regressor = self.block.regressor(self.slots[place]).ok_or(Outcome::Rejected)?;
+        let atom = regressor.atom.clone().ok_or(Outcome::Rejected)?;
+        let variance = regressor.variance / self.field.levy.size(&atom).powi(2);
         Ok((place, atom, variance))
     }
 
@@ -58,41 +58,39 @@ impl Part<'_, '_> {
         self.field.dictionary.density(self.mixture, &Region::WHOLE, atom)
     }
 
-    /// The prior density of a proposed atom, which must lie in the part.
+    /// The prior density of a proposed atom, which must lie in the subset.
     fn admit(&self, atom: &Atom) -> Result<f64, Outcome> {
         let density = if self.region.contains(atom) { self.prior(atom) } else { 0.0 };
         if density > 0.0 { Ok(density) } else { Err(Outcome::Rejected) }
     }
 
-    fn assess(&mut self, slot: usize, atom: Atom, variance: f64) -> Result<Worth, Outcome> {
+    fn assess(&mut self, slot: usize, atom: Atom, variance: f64) -> Result<Gain, Outcome> {
         let candidate = &mut self.block.candidate;
         candidate.variance = variance * self.field.levy.size(&atom).powi(2);
-        self.judge.sites.evaluate(self.field, self.mixture, &atom, &mut candidate.column);
+        self.acceptance.sites.evaluate(self.field, self.mixture, &atom, &mut candidate.column);
         (candidate.atom, candidate.coefficient) = (Some(atom), 0.0);
         self.block.assess(slot).ok_or(Outcome::Unsound)
     }
 
-    /// Decides whether to fill `slot` with the candidate of this worth, or with nothing.
+    /// Decides whether to fill `slot` with the candidate of this gain, or with nothing.
     fn decide(
         &mut self,
         slot: usize,
-        after: Option<Worth>,
+        after: Option<Gain>,
         evidence: f64,
         ratio: f64,
     ) -> Result<(), Outcome> {
-        let accepted = self.judge.decide(
-            self.block,
-            evidence + ratio.ln(),
-            self.rng,
-            |block, rng| match after {
-                Some(worth) => block.put(slot, &worth, rng),
-                None => block.vacate(slot),
-            },
-        );
+        let accepted =
+            self.acceptance.decide(self.block, evidence + ratio.ln(), self.rng, |block, rng| {
+                match after {
+                    Some(gain) => block.put(slot, &gain, rng),
+                    None => block.vacate(slot),
+                }
+            });
         if accepted { Ok(()) } else { Err(Outcome::Rejected) }
     }
 
-    /// The prior and proposal ratio of the birth that brings the part to `count` atoms.
+    /// The prior and proposal ratio of the birth that brings the subset to `count` atoms.
     fn birth_ratio(&self, atom: &Atom, density: f64, count: usize) -> f64 {
         self.mass * density
             / (count as f64 * self.field.dictionary.density(self.births, self.region, atom))
@@ -107,8 +105,8 @@ impl Part<'_, '_> {
         let variance = self.field.levy.draw_variance(self.theta, self.rng);
         let slot = self.block.vacant_slot();
         let ratio = self.birth_ratio(&atom, density, self.slots.len() + 1);
-        let worth = self.assess(slot, atom, variance)?;
-        self.decide(slot, Some(worth), worth.evidence, ratio)?;
+        let gain = self.assess(slot, atom, variance)?;
+        self.decide(slot, Some(gain), gain.evidence, ratio)?;
         self.slots.push(slot);
         Ok(())
     }
@@ -117,8 +115,8 @@ impl Part<'_, '_> {
         let (place, atom, _) = self.pick()?;
         let slot = self.slots[place];
         let ratio = self.birth_ratio(&atom, self.prior(&atom), self.slots.len());
-        let worth = self.block.worth(slot);
-        self.decide(slot, None, -worth.evidence, ratio.recip())?;
+        let gain = self.block.gain(slot);
+        self.decide(slot, None, -gain.evidence, ratio.recip())?;
         self.slots.swap_remove(place);
         Ok(())
     }
@@ -127,7 +125,7 @@ impl Part<'_, '_> {
     fn walk(&mut self) -> Result<(), Outcome> {
         let (place, atom, variance) = self.pick()?;
         let slot = self.slots[place];
-        let before = self.block.worth(slot);
+        let before = self.block.gain(slot);
         let step = Step::draw(before.z_score, self.rng);
         let next = self.field.dictionary.perturb(&atom, step.size(), self.rng);
         let ratio = self.admit(&next)? / self.prior(&atom);
@@ -149,7 +147,7 @@ impl Part<'_, '_> {
             return Err(Outcome::Rejected);
         }
         let ratio = self.admit(&next)? / self.prior(&atom);
-        let before = self.block.worth(slot);
+        let before = self.block.gain(slot);
         let after = self.assess(slot, next, variance)?;
         self.decide(slot, Some(after), after.evidence - before.evidence, ratio * hastings)
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use ndarray::ArrayView2;
+
 use super::column::Column;
 use crate::dictionary::{Atom, Mixture, Points};
 use crate::likelihood::Quadratic;
-use crate::model::{Design, Field};
+use crate::model::{Design, Field, Placed};
 use crate::numeric::vector::{LANE, map_pairs};
 
 pub struct Sites {
@@ -16,12 +18,10 @@ pub struct Sites {
     sites: Vec<usize>,
     /// Runs of these sites, each at its mean input, if the field asks for them.
     pub bins: Option<Box<Sites>>,
-    /// The modes of the field's process, if it has one.
-    pub modes: Vec<Column>,
 }
 
 impl Sites {
-    pub fn new(design: &Design, field: &Field) -> Self {
+    pub fn new(design: &Design, field: &Placed<Field>) -> Self {
         let (inputs, rows) = (design.inputs_of(field), design.order(field));
         let (mut leaders, mut sites) = (Vec::new(), Vec::new());
         for &row in &rows {
@@ -34,9 +34,7 @@ impl Sites {
         let points = Points::new(inputs, &leaders);
         let bins = (field.bins > 0 && inputs.ncols() == 1 && leaders.len() >= 2 * field.bins)
             .then(|| Box::new(Self::binned(points.input(0, 0..leaders.len()), field.bins)));
-        let modes = field.process.iter().flat_map(|process| process.evaluate(&points));
-        let modes = modes.map(|values| Column { start: 0, values }).collect();
-        Self { points, rows, sites, bins, modes }
+        Self { points, rows, sites, bins }
     }
 
     /// About `count` bins, whose rows are the sites at `x`.
@@ -53,20 +51,26 @@ impl Sites {
             rows: (0..x.len()).collect(),
             sites: (0..x.len()).map(|site| site / size).collect(),
             bins: None,
-            modes: Vec::new(),
         }
     }
 
-    /// One site for each row, in order, for terms that have no inputs to evaluate.
+    /// One site for each row, in order, for Gaussian parts that go with no field.
     pub fn unsorted(count: usize) -> Self {
         let points = Points::new(ndarray::aview2(&[[0.0]]), &vec![0; count.next_multiple_of(LANE)]);
-        Self {
-            points,
-            rows: (0..count).collect(),
-            sites: (0..count).collect(),
-            bins: None,
-            modes: Vec::new(),
-        }
+        Self { points, rows: (0..count).collect(), sites: (0..count).collect(), bins: None }
+    }
+
+    /// Whether rows that share a site also share these inputs.
+    pub fn determine(&self, inputs: ArrayView2<f64>) -> bool {
+        let mut neighbours = self.rows.windows(2).zip(self.sites.windows(2));
+        neighbours
+            .all(|(rows, sites)| sites[0] != sites[1] || inputs.row(rows[0]) == inputs.row(rows[1]))
+    }
+
+    /// One row of each site that has any.
+    pub fn leaders(&self) -> Vec<usize> {
+        let leads = |place: &usize| *place == 0 || self.sites[*place] != self.sites[place - 1];
+        (0..self.rows.len()).filter(leads).map(|place| self.rows[place]).collect()
     }
 
     pub fn rows(&self) -> &[usize] {

@@ -6,18 +6,29 @@ pub enum Move {
     Death,
     Walk,
     Regenerate,
+    /// The birth or the death of a whole Gaussian part.
+    Switch,
+    /// A walk of a Gaussian part's hyperparameters.
+    Resize,
 }
 
 impl Move {
-    pub const ALL: [Self; 4] = [Self::Birth, Self::Death, Self::Walk, Self::Regenerate];
+    pub const ALL: [Self; 6] =
+        [Self::Birth, Self::Death, Self::Walk, Self::Regenerate, Self::Switch, Self::Resize];
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Accepted,
     Rejected,
-    /// Rejected because rounding error swamped the proposal's worth.
+    /// Rejected because rounding error swamped the proposal's gain.
     Unsound,
+}
+
+impl From<bool> for Outcome {
+    fn from(accepted: bool) -> Self {
+        if accepted { Self::Accepted } else { Self::Rejected }
+    }
 }
 
 /// One row for each move, one column for each outcome.

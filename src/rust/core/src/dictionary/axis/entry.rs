@@ -1,19 +1,22 @@
 //! One generator of a dictionary, with the prior on its atoms' widths and shapes.
 
-use super::generator::{Generator, Support, generator};
+use serde::Deserialize;
+
+use super::generator::{Generator, Support};
 use super::widths::Widths;
-use crate::dictionary::mixture::Habits;
+use crate::dictionary::mixture::Hyperparameters;
 use crate::dictionary::{Atom, SHAPES};
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::numeric::random::Rng;
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
 
 /// The number of cells in a learned histogram, and each cell's Dirichlet concentration.
 const CELLS: usize = 6;
 const WIDTH_CONCENTRATION: f64 = 0.5;
 const INDEX_CONCENTRATION: f64 = 1.0;
 
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
 pub struct Entry {
     pub generator: Box<dyn Generator>,
     pub widths: Widths,
@@ -24,43 +27,51 @@ pub struct Entry {
     pub shared: Option<[f64; 2]>,
 }
 
-impl Entry {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let ends = if settings.has("indices") { settings.numbers("indices")? } else { &[] };
-        let mut indices: Vec<_> = ends.chunks_exact(2).map(|ends| [ends[0], ends[1]]).collect();
-        if indices.len() > SHAPES || indices.iter().any(|[lower, upper]| lower > upper) {
-            return Err(settings.bad("indices"));
-        }
-        let shared = if settings.flag("shared") { indices.pop() } else { None };
-        Ok(Self {
-            generator: generator(settings)?,
-            widths: Widths::new(settings)?,
-            indices,
-            shared,
-        })
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    generator: Box<dyn Generator>,
+    widths: Widths,
+    /// The two ends of each index's range in turn.
+    indices: Vec<f64>,
+    /// Whether all atoms share the last index.
+    shared: bool,
+}
 
-    /// The traits are a histogram over the range of log widths, then one over each index's range.
-    pub fn even_habits(&self) -> Habits {
+impl TryFrom<Spec> for Entry {
+    type Error = Error;
+
+    fn try_from(Spec { generator, widths, indices, shared }: Spec) -> Result<Self> {
+        let mut indices: Vec<_> = indices.chunks_exact(2).map(|ends| [ends[0], ends[1]]).collect();
+        let sound = indices.len() <= SHAPES && indices.iter().all(|[lower, upper]| lower <= upper);
+        ensure(sound, "a generator's indices are malformed")?;
+        let shared = if shared { indices.pop() } else { None };
+        Ok(Self { generator, widths, indices, shared })
+    }
+}
+
+impl Entry {
+    /// The laws are a histogram over the range of log widths, then one over each index's range.
+    pub fn even_hyperparameters(&self) -> Hyperparameters {
         let learned = self.indices.iter().map(|[lower, upper]| lower < upper);
         let learned =
             std::iter::once(self.generator.has_width() && self.widths.is_learned()).chain(learned);
-        Habits {
-            traits: learned.map(|learned| Weights::even(if learned { CELLS } else { 1 })).collect(),
+        Hyperparameters {
+            laws: learned.map(|learned| Weights::even(if learned { CELLS } else { 1 })).collect(),
             shared: self.shared.iter().map(|[lower, upper]| 0.5 * (lower + upper)).collect(),
         }
     }
 
-    /// Redraws the habits given this generator's atoms.
-    pub fn update_habits<'a>(
+    /// Redraws the hyperparameters given this generator's atoms.
+    pub fn update_hyperparameters<'a>(
         &self,
-        habits: &mut Habits,
+        learned: &mut Hyperparameters,
         atoms: impl Iterator<Item = &'a Atom> + Clone,
         rng: &mut Rng,
     ) {
         let shares = atoms.clone().map(|atom| self.widths.range.share(atom.width));
-        habits.traits[0].update_histogram(WIDTH_CONCENTRATION, shares, rng);
-        for (i, histogram) in habits.traits[1..].iter_mut().enumerate() {
+        learned.laws[0].update_histogram(WIDTH_CONCENTRATION, shares, rng);
+        for (i, histogram) in learned.laws[1..].iter_mut().enumerate() {
             histogram.update_histogram(
                 INDEX_CONCENTRATION,
                 atoms.clone().map(|atom| self.index_share(atom, i)),
@@ -75,20 +86,20 @@ impl Entry {
         if lower < upper { (atom.shape[i] - lower) / (upper - lower) } else { 0.0 }
     }
 
-    pub fn draw_shape(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
-        atom.shape = [habits.shared.first().copied().unwrap_or(0.0), 0.0, 0.0];
+    pub fn draw_shape(&self, learned: &Hyperparameters, atom: &mut Atom, rng: &mut Rng) {
+        atom.shape = [learned.shared.first().copied().unwrap_or(0.0), 0.0, 0.0];
         for (i, ([lower, upper], histogram)) in
-            self.indices.iter().zip(&habits.traits[1..]).enumerate()
+            self.indices.iter().zip(&learned.laws[1..]).enumerate()
         {
             atom.shape[i] = lower + (upper - lower) * histogram.draw_point(rng);
         }
         self.generator.draw_shape(atom, rng);
     }
 
-    pub fn shape_density(&self, habits: &Habits, atom: &Atom) -> f64 {
+    pub fn shape_density(&self, learned: &Hyperparameters, atom: &Atom) -> f64 {
         let density =
             |(i, histogram): (usize, &Weights)| histogram.density(self.index_share(atom, i));
-        habits.traits[1..].iter().enumerate().map(density).product::<f64>()
+        learned.laws[1..].iter().enumerate().map(density).product::<f64>()
             * self.generator.shape_density(atom)
     }
 

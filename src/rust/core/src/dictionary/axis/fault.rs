@@ -2,7 +2,6 @@
 
 use super::Axis;
 use super::generator::{Generator, Support};
-use crate::Settings;
 use crate::dictionary::{Atom, Dictionary};
 use crate::numeric::random::Rng;
 
@@ -35,8 +34,7 @@ impl Generator for Forgetful {
     }
 }
 
-pub fn forgetful(space: &Settings, gabor: Settings) -> Box<dyn Dictionary> {
-    let mut axis = Axis::new(space, &[gabor]).unwrap();
+pub fn forgetful(mut axis: Axis) -> Box<dyn Dictionary> {
     let mut entry = axis.entries.remove(0);
     entry.generator = Box::new(Forgetful(entry.generator));
     axis.entries.push(entry);

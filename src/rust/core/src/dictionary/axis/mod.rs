@@ -6,7 +6,7 @@ mod entry;
 #[cfg(test)]
 mod fault;
 mod generator;
-mod hints;
+mod guide;
 mod proposal;
 mod spectrum;
 mod trend;
@@ -16,60 +16,57 @@ mod windows;
 
 use std::ops::Range;
 
+use serde::Deserialize;
+
 #[cfg(test)]
 pub use fault::forgetful;
-pub use generator::unit_shape;
+pub use generator::{Generator, unit_shape};
 pub use spectrum::Spectrum;
 
 use super::points::rows_within;
 use super::{Atom, Dictionary, Jump, Mixture, Points, Region, SharedMove};
-use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
+use crate::spec::non_empty;
 use entry::Entry;
-use hints::Hints;
+use guide::Guide;
 use warp::Warp;
 
 /// A periodic atom has at most this many images on each side.
 const MOST_IMAGES: f64 = 1000.0;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Axis {
+    #[serde(rename = "knots")]
     warp: Warp,
+    #[serde(rename = "generators", deserialize_with = "non_empty")]
     entries: Vec<Entry>,
-    hints: Hints,
+    guide: Guide,
     /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
+    #[serde(rename = "periodic")]
     is_periodic: bool,
 }
 
 impl Axis {
-    pub fn new(space: &Settings, generators: &[Settings]) -> Result<Self> {
-        Ok(Self {
-            warp: Warp::new(space.numbers("knots")?)?,
-            entries: generators.iter().map(Entry::new).collect::<Result<_>>()?,
-            hints: Hints::new(space)?,
-            is_periodic: space.flag("periodic"),
-        })
-    }
-
     /// Draws all of an atom but its location, and its width too unless that is given.
     fn draw_form(&self, mixture: &Mixture, width: Option<f64>, rng: &mut Rng) -> Atom {
         let generator = mixture.generators.draw_cell(rng);
-        let (entry, habits) = (&self.entries[generator], &mixture.habits[generator]);
+        let (entry, learned) = (&self.entries[generator], &mixture.by_generator[generator]);
         let mut atom = Atom::plain(
             generator,
             0.0,
-            width.unwrap_or_else(|| entry.widths.draw(&habits.traits[0], rng)),
+            width.unwrap_or_else(|| entry.widths.draw(&learned.laws[0], rng)),
             Default::default(),
         );
-        entry.draw_shape(habits, &mut atom, rng);
+        entry.draw_shape(learned, &mut atom, rng);
         atom
     }
 
     /// The prior density of an atom's generator and shape.
     fn shape_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
         let g = atom.generator;
-        mixture.generators.0[g] * self.entries[g].shape_density(&mixture.habits[g], atom)
+        mixture.generators.0[g] * self.entries[g].shape_density(&mixture.by_generator[g], atom)
     }
 
     fn domain(&self, atom: &Atom) -> (f64, f64) {
@@ -103,15 +100,16 @@ impl Dictionary for Axis {
     fn even_mixture(&self) -> Mixture {
         Mixture::new(
             Weights::even(self.entries.len()),
-            self.entries.iter().map(Entry::even_habits).collect(),
+            self.entries.iter().map(Entry::even_hyperparameters).collect(),
         )
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
         mixture.update_generators(jumps, rng);
-        for (g, (entry, habits)) in self.entries.iter().zip(&mut mixture.habits).enumerate() {
-            entry.update_habits(
-                habits,
+        for (g, (entry, learned)) in self.entries.iter().zip(&mut mixture.by_generator).enumerate()
+        {
+            entry.update_hyperparameters(
+                learned,
                 jumps.iter().map(|jump| &jump.atom).filter(|atom| atom.generator == g),
                 rng,
             );
@@ -120,7 +118,7 @@ impl Dictionary for Axis {
 
     fn draw(&self, mixture: &Mixture, region: &Region, rng: &mut Rng) -> Atom {
         if let Some((location, width)) =
-            mixture.is_proposal.then(|| self.hints.draw(region, rng)).flatten()
+            mixture.is_proposal.then(|| self.guide.draw(region, rng)).flatten()
         {
             return Atom { location, ..self.draw_form(mixture, Some(width), rng) };
         }
@@ -135,11 +133,10 @@ impl Dictionary for Axis {
     }
 
     fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {
-        let (entry, habits) = (&self.entries[atom.generator], &mixture.habits[atom.generator]);
-        let (shape, width) = (
-            self.shape_density(mixture, atom),
-            entry.widths.density(&habits.traits[0], atom.width),
-        );
+        let (entry, learned) =
+            (&self.entries[atom.generator], &mixture.by_generator[atom.generator]);
+        let (shape, width) =
+            (self.shape_density(mixture, atom), entry.widths.density(&learned.laws[0], atom.width));
         if shape * width == 0.0 {
             return 0.0;
         }
@@ -149,7 +146,7 @@ impl Dictionary for Axis {
         }
         let blind = width * self.warp.intensity(atom.location)
             / (last.min(region.positions.1) - first.max(region.positions.0));
-        shape * if mixture.is_proposal { self.hints.density(region, atom, blind) } else { blind }
+        shape * if mixture.is_proposal { self.guide.density(region, atom, blind) } else { blind }
     }
 
     fn admits(&self, atom: &Atom) -> bool {
@@ -195,7 +192,7 @@ impl Dictionary for Axis {
     }
 
     fn adopt(&self, mixture: &Mixture, atom: &mut Atom) {
-        if let Some(&shared) = mixture.habits[atom.generator].shared.first() {
+        if let Some(&shared) = mixture.by_generator[atom.generator].shared.first() {
             atom.shape[0] = shared;
         }
     }

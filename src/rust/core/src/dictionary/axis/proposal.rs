@@ -9,7 +9,7 @@ impl Axis {
         let generator = mixture.pick_sharing(rng)?;
         let [lower, upper] = self.entries[generator].shared?;
         let mut mixture = mixture.clone();
-        let value = &mut mixture.habits[generator].shared[0];
+        let value = &mut mixture.by_generator[generator].shared[0];
         *value += (upper - lower) * random::between(-6.0, 0.0, rng).exp() * random::normal(rng);
         (lower..=upper).contains(value).then_some(SharedMove {
             generator: Some(generator),
@@ -59,7 +59,7 @@ impl Axis {
         let generator = mixture.generators.draw_cell(rng);
         let width = atom.width * (0.4 * random::normal(rng)).exp();
         let mut next = Atom::plain(generator, atom.location, width, atom.shape);
-        self.entries[generator].draw_shape(&mixture.habits[generator], &mut next, rng);
+        self.entries[generator].draw_shape(&mixture.by_generator[generator], &mut next, rng);
         let hastings = self.shape_density(mixture, atom) / self.shape_density(mixture, &next);
         (next, hastings)
     }

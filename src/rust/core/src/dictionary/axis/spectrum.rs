@@ -3,32 +3,30 @@
 
 use std::ops::Range;
 
+use serde::Deserialize;
+
 use super::Axis;
 use super::trend::Trend;
 use crate::dictionary::{Atom, Dictionary, Jump, Mixture, Points, Region};
 use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector;
-use crate::settings::Settings;
+use crate::spec::positive;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Spectrum {
     axis: Axis,
     trend: Trend,
+    #[serde(deserialize_with = "positive")]
     reference: f64,
     /// The longest window. Every window gets some births, so even a lone narrow peak is found.
+    #[serde(deserialize_with = "positive")]
     window: f64,
 }
 
-impl Spectrum {
-    pub fn new(space: &Settings, generators: &[Settings]) -> Result<Self> {
-        Ok(Self {
-            axis: Axis::new(space, generators)?,
-            trend: Trend::new(space)?,
-            reference: space.positive("reference")?,
-            window: space.positive("window")?.max(1e-6),
-        })
-    }
-}
+/// Shorter windows would be too many to hold.
+const SHORTEST_WINDOW: f64 = 1e-6;
 
 /// The part of a region's window that lies within the data.
 fn window(region: &Region) -> (f64, f64) {
@@ -36,6 +34,10 @@ fn window(region: &Region) -> (f64, f64) {
 }
 
 impl Dictionary for Spectrum {
+    fn check(&self) -> Result<()> {
+        self.trend.check()
+    }
+
     fn inputs(&self) -> usize {
         1
     }
@@ -105,7 +107,12 @@ impl Dictionary for Spectrum {
     }
 
     fn split(&self, _: &Mixture, mass: f64, size: f64, rng: &mut Rng) -> Vec<Region> {
-        self.axis.tiles((size / mass).min(self.window), mass, f64::INFINITY, rng)
+        self.axis.tiles(
+            (size / mass).min(self.window.max(SHORTEST_WINDOW)),
+            mass,
+            f64::INFINITY,
+            rng,
+        )
     }
 
     fn extent(&self, atom: &Atom) -> (f64, f64) {

@@ -4,41 +4,36 @@
 //! trend is linear between knots. A knot's value is normal, cut below at the spacing of the points,
 //! and above at a ceiling that tells peaks from the background.
 
+use serde::Deserialize;
+
 use crate::dictionary::Jump;
 use crate::error::{Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::normal_density;
-use crate::settings::Settings;
+use crate::spec::positive;
 
 /// If this many draws all pass the ceiling, a knot keeps its value.
 const MOST_TRIES: usize = 100;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Trend {
     knots: Vec<f64>,
     /// At each knot, the prior's mean and its cut.
     means: Vec<f64>,
     floors: Vec<f64>,
+    #[serde(deserialize_with = "positive")]
     sd: f64,
     ceiling: f64,
     spread: LogUniform,
 }
 
 impl Trend {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let read = |key: &str| settings.numbers(key).map(<[f64]>::to_vec);
-        let (knots, means, floors) = (read("trend_knots")?, read("means")?, read("floors")?);
+    pub fn check(&self) -> Result<()> {
+        let Self { knots, means, floors, .. } = self;
         let aligned = knots.len() > 1 && means.len() == knots.len() && floors.len() == knots.len();
-        ensure(aligned && knots.is_sorted_by(|a, b| a < b), "the trend of widths is malformed")?;
-        let spread = LogUniform::read(settings, "spread")?;
-        Ok(Self {
-            knots,
-            means,
-            floors,
-            sd: settings.positive("sd")?,
-            ceiling: settings.number("ceiling")?,
-            spread,
-        })
+        ensure(aligned && knots.is_sorted_by(|a, b| a < b), "the trend of widths is malformed")
     }
 
     pub fn start(&self) -> Vec<f64> {

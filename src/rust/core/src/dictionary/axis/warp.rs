@@ -3,21 +3,28 @@
 //! Locations are uniform on a warped scale, the *position*. Inside [0, 1] the warp is piecewise
 //! linear, and its knots let dense data have more atoms. Outside it is the identity.
 
-use crate::error::{Result, ensure};
+use serde::Deserialize;
 
-#[derive(Debug, Clone)]
+use crate::error::{Error, Result, ensure};
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
 pub struct Warp {
     /// The locations of evenly spaced positions from 0 to 1.
     knots: Vec<f64>,
 }
 
-impl Warp {
-    pub fn new(knots: &[f64]) -> Result<Self> {
+impl TryFrom<Vec<f64>> for Warp {
+    type Error = Error;
+
+    fn try_from(knots: Vec<f64>) -> Result<Self> {
         let spans = knots.first() == Some(&0.0) && knots.last() == Some(&1.0);
         ensure(spans && knots.is_sorted_by(|a, b| a < b), "knots must rise from 0 to 1")?;
-        Ok(Self { knots: knots.to_vec() })
+        Ok(Self { knots })
     }
+}
 
+impl Warp {
     fn pieces(&self) -> usize {
         self.knots.len() - 1
     }

@@ -1,28 +1,48 @@
 //! The prior on an atom's width.
 
+use serde::Deserialize;
 use statrs::function::gamma::{gamma_lr, ln_gamma};
 
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
+use crate::spec::positive;
 
 /// A learned histogram of log widths over a range, or a Gamma law cut to that range.
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
 pub struct Widths {
     pub range: LogUniform,
     gamma: Option<GammaRate>,
+    follows_trend: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    range: LogUniform,
+    lambda: Option<GammaRate>,
     /// Whether the dictionary has a law of its own for the widths.
-    is_overridden: bool,
+    follows_trend: bool,
 }
 
 /// width^-power is Gamma: the paper's prior on λ.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct GammaRate {
+    #[serde(deserialize_with = "positive")]
     shape: f64,
+    #[serde(deserialize_with = "positive")]
     rate: f64,
+    #[serde(deserialize_with = "positive")]
     power: f64,
+    #[serde(skip)]
     log_constant: f64,
 }
+
+/// A Gamma law is drawn by rejection, so its range must hold at least this share of it.
+const LEAST_KEPT: f64 = 0.1;
 
 impl GammaRate {
     fn standard(&self, width: f64) -> f64 {
@@ -34,30 +54,23 @@ impl GammaRate {
     }
 }
 
-impl Widths {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let range = LogUniform::read(settings, "width")?;
-        if range.lower == range.upper {
-            return Err(settings.bad("width"));
-        }
-        if !settings.has("lambda_shape") {
-            return Ok(Self { range, gamma: None, is_overridden: settings.flag("follows_trend") });
-        }
-        let (shape, power) =
-            (settings.positive("lambda_shape")?, settings.positive("lambda_power")?);
-        let mut gamma =
-            GammaRate { shape, rate: settings.positive("lambda_rate")?, power, log_constant: 0.0 };
-        let kept = gamma.wider(range.lower) - gamma.wider(range.upper);
-        gamma.log_constant = (power / kept).ln() - ln_gamma(shape);
-        if kept > 0.1 {
-            Ok(Self { range, gamma: Some(gamma), is_overridden: false })
-        } else {
-            Err(settings.bad("lambda_rate"))
-        }
-    }
+impl TryFrom<Spec> for Widths {
+    type Error = Error;
 
+    fn try_from(Spec { range, lambda: mut gamma, follows_trend }: Spec) -> Result<Self> {
+        ensure(range.lower < range.upper, "a range of widths is empty")?;
+        if let Some(gamma) = &mut gamma {
+            let kept = gamma.wider(range.lower) - gamma.wider(range.upper);
+            ensure(kept > LEAST_KEPT, "the prior on lambda misses the range of widths")?;
+            gamma.log_constant = (gamma.power / kept).ln() - ln_gamma(gamma.shape);
+        }
+        Ok(Self { range, gamma, follows_trend })
+    }
+}
+
+impl Widths {
     pub fn is_learned(&self) -> bool {
-        self.gamma.is_none() && !self.is_overridden
+        self.gamma.is_none() && !self.follows_trend
     }
 
     pub fn draw(&self, histogram: &Weights, rng: &mut Rng) -> f64 {

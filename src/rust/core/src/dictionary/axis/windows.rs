@@ -52,10 +52,10 @@ impl Axis {
     }
 
     fn share_narrower(&self, mixture: &Mixture, width: f64) -> f64 {
-        let entries = self.entries.iter().zip(&mixture.habits).zip(&mixture.generators.0);
+        let entries = self.entries.iter().zip(&mixture.by_generator).zip(&mixture.generators.0);
         entries
-            .map(|((entry, habits), weight)| {
-                weight * entry.widths.share_narrower(&habits.traits[0], width)
+            .map(|((entry, learned), weight)| {
+                weight * entry.widths.share_narrower(&learned.laws[0], width)
             })
             .sum()
     }

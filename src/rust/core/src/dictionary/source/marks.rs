@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use crate::dictionary::mixture::Habits;
+use crate::dictionary::mixture::Hyperparameters;
 use crate::dictionary::{Atom, Factor};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
@@ -17,7 +17,7 @@ pub const MOST_POLLUTANTS: usize = Atom::MOST_FACTORS - 1;
 
 static SPREAD: LazyLock<LogUniform> = LazyLock::new(|| LogUniform::new(0.1, 1.5));
 
-/// Its habits have the weights of each pollutant's own atoms and then of shared ones; and they
+/// Its hyperparameters have the weights of each pollutant's own atoms and then of shared ones; and they
 /// share the spread, then the mean log loading of each later pollutant.
 pub struct Marks {
     pub pollutants: usize,
@@ -32,22 +32,22 @@ impl Marks {
         if let [own] = loadings { own.variable } else { self.pollutants }
     }
 
-    pub fn even_habits(&self) -> Habits {
+    pub fn even_hyperparameters(&self) -> Hyperparameters {
         let mut shared = vec![0.0; self.pollutants];
         shared[0] = 0.5;
-        Habits { traits: vec![Weights::even(self.pollutants + 1)], shared }
+        Hyperparameters { laws: vec![Weights::even(self.pollutants + 1)], shared }
     }
 
-    /// Redraws the habits given each atom's loadings.
+    /// Redraws the hyperparameters given each atom's loadings.
     pub fn update<'a>(
         &self,
-        habits: &mut Habits,
+        learned: &mut Hyperparameters,
         atoms: impl Iterator<Item = &'a [Factor]> + Clone,
         rng: &mut Rng,
     ) {
-        habits.traits[0].update(1.0, atoms.clone().map(|loadings| self.kind(loadings)), rng);
+        learned.laws[0].update(1.0, atoms.clone().map(|loadings| self.kind(loadings)), rng);
         let shared = atoms.filter(|loadings| loadings.len() > 1);
-        let (count, unit) = (shared.clone().count() as f64, habits.shared[0].powi(-2));
+        let (count, unit) = (shared.clone().count() as f64, learned.shared[0].powi(-2));
         let mut squares = 0.0;
         for pollutant in 1..self.pollutants {
             let logs = shared.clone().map(|loadings| loadings[pollutant].weight.ln());
@@ -55,33 +55,33 @@ impl Marks {
             let mean = unit * logs.clone().sum::<f64>() / precision
                 + random::normal(rng) / precision.sqrt();
             squares += logs.map(|log| (log - mean).powi(2)).sum::<f64>();
-            habits.shared[pollutant] = mean;
+            learned.shared[pollutant] = mean;
         }
         let terms = count * (self.pollutants - 1) as f64;
         let log_likelihood = |spread: f64| -terms * spread.ln() - 0.5 * squares / (spread * spread);
-        habits.shared[0] = SPREAD.update(habits.shared[0], log_likelihood, rng);
+        learned.shared[0] = SPREAD.update(learned.shared[0], log_likelihood, rng);
     }
 
     /// Appends loadings to an atom's factors.
-    pub fn draw(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
-        let kind = habits.traits[0].draw_cell(rng);
+    pub fn draw(&self, learned: &Hyperparameters, atom: &mut Atom, rng: &mut Rng) {
+        let kind = learned.laws[0].draw_cell(rng);
         atom.factors.push(loading(kind % self.pollutants, 1.0));
         if kind == self.pollutants {
             for pollutant in 1..self.pollutants {
-                let log = habits.shared[pollutant] + habits.shared[0] * random::normal(rng);
+                let log = learned.shared[pollutant] + learned.shared[0] * random::normal(rng);
                 atom.factors.push(loading(pollutant, log.exp()));
             }
         }
     }
 
     /// The density per unit of each log loading.
-    pub fn density(&self, habits: &Habits, loadings: &[Factor]) -> f64 {
-        let spread = habits.shared[0];
+    pub fn density(&self, learned: &Hyperparameters, loadings: &[Factor]) -> f64 {
+        let spread = learned.shared[0];
         let each = loadings[1..].iter().map(|factor| {
-            let deviate = (factor.weight.ln() - habits.shared[factor.variable]) / spread;
+            let deviate = (factor.weight.ln() - learned.shared[factor.variable]) / spread;
             normal_density(deviate) / spread
         });
-        habits.traits[0].0[self.kind(loadings)] * each.product::<f64>()
+        learned.laws[0].0[self.kind(loadings)] * each.product::<f64>()
     }
 
     pub fn admits(&self, loadings: &[Factor]) -> bool {

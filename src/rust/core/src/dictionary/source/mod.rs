@@ -9,20 +9,23 @@ mod plume;
 
 use std::ops::Range;
 
+use serde::Deserialize;
+
 use super::axis::Axis;
-use super::mixture::Habits;
+use super::mixture::Hyperparameters;
 use super::{Atom, Dictionary, Factor, Jump, Mixture, Points, Region, SharedMove, region};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
 use marks::{MOST_POLLUTANTS, Marks};
 use plume::Plume;
 
-/// The places of each part's habits in the mixture's `parts`. The effects are its `common` values.
+/// The places of each attribute's hyperparameters in the mixture. The effects are its `common` values.
 const PLUME: usize = 0;
 const MARKS: usize = 1;
 
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
 pub struct Sources {
     time: Option<Axis>,
     plume: Option<Plume>,
@@ -30,18 +33,32 @@ pub struct Sources {
     effects: usize,
 }
 
-impl Sources {
-    pub fn new(space: &Settings, generators: &[Settings]) -> Result<Self> {
-        let time = space.has("knots").then(|| Axis::new(space, generators)).transpose()?;
-        let plume =
-            space.has("region").then(|| Plume::new(space, time.iter().count())).transpose()?;
-        let (pollutants, effects) = (space.index("pollutants")?, space.index("effects")?);
-        let sound =
-            (time.is_some() || plume.is_some()) && pollutants <= MOST_POLLUTANTS && effects <= 1000;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    time: Option<Axis>,
+    plume: Option<Plume>,
+    pollutants: usize,
+    /// The number of covariates.
+    effects: usize,
+}
+
+/// More covariates than this can only come from a damaged fit.
+const MOST_EFFECTS: usize = 1000;
+
+impl TryFrom<Spec> for Sources {
+    type Error = Error;
+
+    fn try_from(Spec { time, mut plume, pollutants, effects }: Spec) -> Result<Self> {
+        let is_placed = time.is_some() || plume.is_some();
+        let sound = is_placed && pollutants <= MOST_POLLUTANTS && effects <= MOST_EFFECTS;
         ensure(sound, "a field of sources is malformed")?;
+        plume.iter_mut().for_each(|plume| plume.input = time.iter().count());
         Ok(Self { time, plume, marks: (pollutants > 1).then_some(Marks { pollutants }), effects })
     }
+}
 
+impl Sources {
     fn first_loading(&self) -> usize {
         self.plume.iter().count()
     }
@@ -65,17 +82,21 @@ impl Sources {
     /// Gives a course in time its place and its loadings.
     fn complete(&self, mixture: &Mixture, mut atom: Atom, rng: &mut Rng) -> Atom {
         atom.factors
-            .extend(self.plume.as_ref().map(|plume| plume.draw(&mixture.parts[PLUME], rng)));
-        self.marks.iter().for_each(|marks| marks.draw(&mixture.parts[MARKS], &mut atom, rng));
+            .extend(self.plume.as_ref().map(|plume| plume.draw(&mixture.by_attribute[PLUME], rng)));
+        self.marks
+            .iter()
+            .for_each(|marks| marks.draw(&mixture.by_attribute[MARKS], &mut atom, rng));
         atom
     }
 
     fn factors_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
         let Self { plume, marks, .. } = self;
-        plume.as_ref().map_or(1.0, |plume| plume.density(&mixture.parts[PLUME], &atom.factors[0]))
-            * marks
-                .as_ref()
-                .map_or(1.0, |marks| marks.density(&mixture.parts[MARKS], self.loadings(atom)))
+        plume
+            .as_ref()
+            .map_or(1.0, |plume| plume.density(&mixture.by_attribute[PLUME], &atom.factors[0]))
+            * marks.as_ref().map_or(1.0, |marks| {
+                marks.density(&mixture.by_attribute[MARKS], self.loadings(atom))
+            })
     }
 }
 
@@ -85,13 +106,13 @@ impl Dictionary for Sources {
     }
 
     fn even_mixture(&self) -> Mixture {
-        let steady = || Mixture::new(Weights::even(1), vec![Habits::default()]);
+        let steady = || Mixture::new(Weights::even(1), vec![Hyperparameters::default()]);
         let parts = [
-            self.plume.as_ref().map(Plume::even_habits),
-            self.marks.as_ref().map(Marks::even_habits),
+            self.plume.as_ref().map(Plume::even_hyperparameters),
+            self.marks.as_ref().map(Marks::even_hyperparameters),
         ];
         Mixture {
-            parts: parts.map(Option::unwrap_or_default).into(),
+            by_attribute: parts.map(Option::unwrap_or_default).into(),
             common: vec![0.0; self.effects],
             ..self.time.as_ref().map_or_else(steady, Axis::even_mixture)
         }
@@ -103,16 +124,24 @@ impl Dictionary for Sources {
             time.update_mixture(mixture, jumps, rng);
         }
         if let Some(plume) = &self.plume {
-            plume.update(&mut mixture.parts[PLUME], atoms.clone().map(|atom| atom.factors[0]), rng);
+            plume.update(
+                &mut mixture.by_attribute[PLUME],
+                atoms.clone().map(|atom| atom.factors[0]),
+                rng,
+            );
         }
         if let Some(marks) = &self.marks {
-            marks.update(&mut mixture.parts[MARKS], atoms.map(|atom| self.loadings(atom)), rng);
+            marks.update(
+                &mut mixture.by_attribute[MARKS],
+                atoms.map(|atom| self.loadings(atom)),
+                rng,
+            );
         }
     }
 
     fn draw_common(&self, mixture: &mut Mixture, rng: &mut Rng) {
         effects::draw(&mut mixture.common, rng);
-        self.plume.iter().for_each(|plume| plume.draw_wind(&mut mixture.parts[PLUME], rng));
+        self.plume.iter().for_each(|plume| plume.draw_wind(&mut mixture.by_attribute[PLUME], rng));
     }
 
     fn draw(&self, mixture: &Mixture, region: &Region, rng: &mut Rng) -> Atom {
@@ -147,7 +176,7 @@ impl Dictionary for Sources {
             None => out.fill(1.0),
         }
         if let Some(plume) = &self.plume {
-            plume.apply(&mixture.parts[PLUME], atom, (points, rows.clone()), out);
+            plume.apply(&mixture.by_attribute[PLUME], atom, (points, rows.clone()), out);
         }
         if self.marks.is_some() {
             Marks::apply(self.loadings(atom), points.input(self.mark_input(), rows.clone()), out);
@@ -200,7 +229,7 @@ impl Dictionary for Sources {
         let mut mixture = mixture.clone();
         let log_ratio = match &self.plume {
             Some(plume) if self.has_wind() && (self.effects == 0 || random::coin(rng)) => {
-                plume.walk_wind(&mut mixture.parts[PLUME], rng)
+                plume.walk_wind(&mut mixture.by_attribute[PLUME], rng)
             }
             _ => effects::walk(&mut mixture.common, rng),
         };

@@ -7,41 +7,34 @@
 
 use std::ops::Range;
 
-use crate::dictionary::mixture::Habits;
+use serde::Deserialize;
+
+use crate::dictionary::mixture::Hyperparameters;
 use crate::dictionary::{Atom, Factor, Points};
-use crate::error::Result;
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::vector::dispatch;
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
 
 const GROWTH: f64 = 0.5;
 
-/// Its habits have a histogram of log radii, and with wind they share the carry and the stretch.
+/// Its hyperparameters have a histogram of log radii, and with wind they share the carry and the stretch.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Plume {
     /// Its inputs: the easting and the northing, then any wind's two components.
+    #[serde(skip)]
     pub input: usize,
     /// Sources are uniform on this rectangle: its least and greatest easting, then northing.
     region: [f64; 4],
     radii: LogUniform,
     disperses: bool,
+    /// The priors of the carry and of the stretch.
     wind: Option<[LogUniform; 2]>,
 }
 
 impl Plume {
-    pub fn new(space: &Settings, input: usize) -> Result<Self> {
-        let read = |key: &str| LogUniform::read(space, key);
-        Ok(Self {
-            input,
-            region: space.array("region")?,
-            radii: read("radius")?,
-            disperses: space.flag("disperses"),
-            wind: if space.has("carry") { Some([read("carry")?, read("stretch")?]) } else { None },
-        })
-    }
-
     pub fn inputs(&self) -> usize {
         2 + 2 * usize::from(self.has_wind())
     }
@@ -50,46 +43,52 @@ impl Plume {
         self.wind.is_some()
     }
 
-    pub fn even_habits(&self) -> Habits {
+    pub fn even_hyperparameters(&self) -> Hyperparameters {
         let shared = self.wind.iter().flatten().map(|prior| prior.quantile(0.5)).collect();
-        Habits { traits: vec![Weights::even(6)], shared }
+        Hyperparameters { laws: vec![Weights::even(6)], shared }
     }
 
-    pub fn update(&self, habits: &mut Habits, places: impl Iterator<Item = Factor>, rng: &mut Rng) {
-        habits.traits[0].update_histogram(
+    pub fn update(
+        &self,
+        learned: &mut Hyperparameters,
+        places: impl Iterator<Item = Factor>,
+        rng: &mut Rng,
+    ) {
+        learned.laws[0].update_histogram(
             0.5,
             places.map(|place| self.radii.share(place.width)),
             rng,
         );
     }
 
-    pub fn draw_wind(&self, habits: &mut Habits, rng: &mut Rng) {
-        habits.shared = self.wind.iter().flatten().map(|prior| prior.draw(rng)).collect();
+    pub fn draw_wind(&self, learned: &mut Hyperparameters, rng: &mut Rng) {
+        learned.shared = self.wind.iter().flatten().map(|prior| prior.draw(rng)).collect();
     }
 
     /// Changes the carry or the stretch. Returns the log of the prior ratio.
-    pub fn walk_wind(&self, habits: &mut Habits, rng: &mut Rng) -> f64 {
+    pub fn walk_wind(&self, learned: &mut Hyperparameters, rng: &mut Rng) -> f64 {
         let which = random::index(2, rng);
-        habits.shared[which] *= (random::between(-4.0, 1.0, rng).exp() * random::normal(rng)).exp();
-        let inside = self.wind.is_some_and(|priors| priors[which].contains(habits.shared[which]));
+        learned.shared[which] *=
+            (random::between(-4.0, 1.0, rng).exp() * random::normal(rng)).exp();
+        let inside = self.wind.is_some_and(|priors| priors[which].contains(learned.shared[which]));
         f64::from(inside).ln()
     }
 
-    pub fn draw(&self, habits: &Habits, rng: &mut Rng) -> Factor {
+    pub fn draw(&self, learned: &Hyperparameters, rng: &mut Rng) -> Factor {
         let [west, east, south, north] = self.region;
         Factor {
             location: random::between(west, east, rng),
             weight: random::between(south, north, rng),
-            width: self.radii.quantile(habits.traits[0].draw_point(rng)),
+            width: self.radii.quantile(learned.laws[0].draw_point(rng)),
             ..Factor::default()
         }
     }
 
-    pub fn density(&self, habits: &Habits, place: &Factor) -> f64 {
+    pub fn density(&self, learned: &Hyperparameters, place: &Factor) -> f64 {
         let [west, east, south, north] = self.region;
         let inside =
             (west..=east).contains(&place.location) && (south..=north).contains(&place.weight);
-        f64::from(inside) * habits.traits[0].density(self.radii.share(place.width))
+        f64::from(inside) * learned.laws[0].density(self.radii.share(place.width))
             / (self.radii.log_span() * (east - west) * (north - south))
     }
 
@@ -106,7 +105,7 @@ impl Plume {
     /// Multiplies `out` by the plume. The first input is the time, if the plume disperses.
     pub fn apply(
         &self,
-        habits: &Habits,
+        learned: &Hyperparameters,
         atom: &Atom,
         (points, rows): (&Points, Range<usize>),
         out: &mut [f64],
@@ -128,7 +127,7 @@ impl Plume {
                     }
                     return;
                 };
-                let (carry, stretch) = (habits.shared[0], habits.shared[1].powi(2));
+                let (carry, stretch) = (learned.shared[0], learned.shared[1].powi(2));
                 for (i, out) in out.iter_mut().enumerate() {
                     let dx = x[i] - east - carry * u[i] * age(i);
                     let dy = y[i] - north - carry * v[i] * age(i);

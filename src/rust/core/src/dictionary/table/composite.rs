@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::directions::Directions;
-use super::factor::{even_traits, update_traits};
+use super::factor::{even_laws, update_laws};
 use super::variables::Variable;
-use crate::dictionary::mixture::Habits;
+use crate::dictionary::mixture::Hyperparameters;
 use crate::dictionary::{Atom, Factor, Points};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::normal_density;
@@ -23,7 +23,7 @@ pub struct Composite {
 #[derive(Clone, Copy)]
 pub struct Laws<'a> {
     /// Trait zero is the law of the number of variables.
-    pub habits: &'a Habits,
+    pub learned: &'a Hyperparameters,
     pub weights: &'a Weights,
     pub variables: &'a [Variable],
     /// What guides a ridge, in a proposal.
@@ -47,24 +47,23 @@ impl Composite {
         &atom.factors[self.first()..]
     }
 
-    pub fn even_habits(&self) -> Habits {
-        let traits =
-            std::iter::once(Weights::even(self.most())).chain(even_traits(self.is_positive));
-        Habits { traits: traits.collect(), shared: Vec::new() }
+    pub fn even_hyperparameters(&self) -> Hyperparameters {
+        let laws = std::iter::once(Weights::even(self.most())).chain(even_laws(self.is_positive));
+        Hyperparameters { laws: laws.collect(), shared: Vec::new() }
     }
 
-    pub fn update_habits<'a>(
+    pub fn update_hyperparameters<'a>(
         &self,
-        habits: &mut Habits,
+        learned: &mut Hyperparameters,
         variables: &[Variable],
         atoms: impl Iterator<Item = &'a Atom> + Clone,
         rng: &mut Rng,
     ) {
-        habits.traits[0].update(0.5, atoms.clone().map(|atom| self.members(atom).len() - 1), rng);
+        learned.laws[0].update(0.5, atoms.clone().map(|atom| self.members(atom).len() - 1), rng);
         let curves = atoms
             .flat_map(|atom| if self.is_ridge { &atom.factors[..1] } else { &atom.factors[..] });
         let is_curve = |factor: &Factor| self.is_ridge || variables[factor.variable].levels == 0;
-        update_traits(habits, curves.copied().filter(is_curve), rng);
+        update_laws(learned, curves.copied().filter(is_curve), rng);
     }
 
     fn draw_member(&self, laws: Laws, rng: &mut Rng) -> Factor {
@@ -74,7 +73,7 @@ impl Composite {
         }
         match laws.variables[factor.variable].levels {
             0 if self.is_ridge => factor,
-            0 => factor.draw_curve(laws.habits, rng),
+            0 => factor.draw_curve(laws.learned, rng),
             levels => factor.draw_levels(levels, rng),
         }
     }
@@ -83,7 +82,7 @@ impl Composite {
         let weight = if self.is_ridge { normal_density(factor.weight) } else { 1.0 };
         let form = match laws.variables[factor.variable].levels {
             0 if self.is_ridge => 1.0,
-            0 => factor.curve_density(laws.habits),
+            0 => factor.curve_density(laws.learned),
             levels => factor.levels_density(levels),
         };
         laws.weights.0[factor.variable] * weight * form
@@ -91,21 +90,21 @@ impl Composite {
 
     pub fn draw(&self, laws: Laws, atom: &mut Atom, rng: &mut Rng) {
         if self.is_ridge {
-            atom.factors.push(Factor::default().draw_curve(laws.habits, rng));
+            atom.factors.push(Factor::default().draw_curve(laws.learned, rng));
         }
         if let Some(members) = laws.directions.and_then(|directions| directions.draw(rng)) {
             return atom.factors.extend(members);
         }
-        for _ in 0..=laws.habits.traits[0].draw_cell(rng) {
+        for _ in 0..=laws.learned.laws[0].draw_cell(rng) {
             atom.factors.push(self.draw_member(laws, rng));
         }
     }
 
     pub fn density(&self, laws: Laws, atom: &Atom) -> f64 {
         let members = self.members(atom);
-        let curve = if self.is_ridge { atom.factors[0].curve_density(laws.habits) } else { 1.0 };
+        let curve = if self.is_ridge { atom.factors[0].curve_density(laws.learned) } else { 1.0 };
         let each = members.iter().map(|factor| self.member_density(laws, factor));
-        let blind = laws.habits.traits[0].0[members.len() - 1] * each.product::<f64>();
+        let blind = laws.learned.laws[0].0[members.len() - 1] * each.product::<f64>();
         curve * laws.directions.map_or(blind, |directions| directions.density(members, blind))
     }
 
@@ -152,13 +151,13 @@ impl Composite {
             }
             3 if self.is_ridge || laws.variables[old.variable].levels == 0 => {
                 let curve = &mut atom.factors[if self.is_ridge { 0 } else { place }];
-                let before = curve.curve_density(laws.habits);
+                let before = curve.curve_density(laws.learned);
                 let location = curve.location;
-                *curve = curve.draw_curve(laws.habits, rng);
+                *curve = curve.draw_curve(laws.learned, rng);
                 if random::coin(rng) {
                     curve.location = location;
                 }
-                before / curve.curve_density(laws.habits)
+                before / curve.curve_density(laws.learned)
             }
             _ => 0.0,
         }

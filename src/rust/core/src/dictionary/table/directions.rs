@@ -5,27 +5,21 @@
 use rand::seq::SliceRandom;
 
 use crate::dictionary::{Atom, Factor};
-use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::normal_density;
-use crate::settings::Settings;
 
 /// The share of ridges' births that are guided, and the standard deviation of their weights.
 const SHARE: f64 = 0.3;
 const JITTER: f64 = 0.12;
 
 /// Each option is the largest few weights of one direction, with their variables.
-#[derive(Default)]
 pub struct Directions(Vec<Vec<(usize, f64)>>);
 
 impl Directions {
-    /// Reads the rows of `directions`, which must be zero for categorical variables.
-    pub fn new(space: &Settings, variables: usize) -> Result<Self> {
-        if !space.has("directions") {
-            return Ok(Self::default());
-        }
+    /// Takes one direction after another. They must be zero for categorical variables.
+    pub fn new(directions: &[f64], variables: usize) -> Self {
         let mut options = Vec::new();
-        for direction in space.matrix("directions", variables)?.rows() {
+        for direction in directions.chunks_exact(variables) {
             let mut weights: Vec<_> =
                 direction.iter().copied().enumerate().filter(|it| it.1 != 0.0).collect();
             weights.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
@@ -37,7 +31,7 @@ impl Directions {
                 );
             }
         }
-        Ok(Self(options))
+        Self(options)
     }
 
     /// The members of a guided ridge, or `None` if this birth is blind.

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use rand::Rng as _;
 
 use crate::dictionary::Factor;
-use crate::dictionary::mixture::Habits;
+use crate::dictionary::mixture::Hyperparameters;
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
@@ -27,7 +27,7 @@ const LINE: u8 = 3;
 const LOCATIONS: (f64, f64) = (-0.1, 1.1);
 const CELLS: usize = 6;
 
-/// The places of a factor's laws among its generator's traits. Trait zero is the generator's own.
+/// The places of a factor's laws among its generator's laws. Trait zero is the generator's own.
 const SHAPE: usize = 1;
 const RANKED: usize = 2;
 const WIDTH: usize = 3;
@@ -41,25 +41,25 @@ fn widths(shape: u8) -> &'static LogUniform {
 }
 
 /// Even laws of the shape, of the choice of scale, and of each shape's width.
-pub fn even_traits(is_positive: bool) -> Vec<Weights> {
+pub fn even_laws(is_positive: bool) -> Vec<Weights> {
     let shapes = usize::from(LINE) + usize::from(!is_positive);
     [shapes, 2, CELLS, CELLS, CELLS].map(Weights::even).into()
 }
 
 /// Redraws those laws given the factors of numeric variables.
-pub fn update_traits(
-    habits: &mut Habits,
+pub fn update_laws(
+    learned: &mut Hyperparameters,
     factors: impl Iterator<Item = Factor> + Clone,
     rng: &mut Rng,
 ) {
-    habits.traits[SHAPE].update(1.0, factors.clone().map(|factor| factor.shape.into()), rng);
-    habits.traits[RANKED].update(1.0, factors.clone().map(|factor| factor.is_ranked.into()), rng);
+    learned.laws[SHAPE].update(1.0, factors.clone().map(|factor| factor.shape.into()), rng);
+    learned.laws[RANKED].update(1.0, factors.clone().map(|factor| factor.is_ranked.into()), rng);
     for shape in [BUMP, SIGMOID, HINGE] {
         let shares = factors
             .clone()
             .filter(|factor| factor.shape == shape)
             .map(|factor| widths(shape).share(factor.width));
-        habits.traits[WIDTH + usize::from(shape)].update_histogram(0.3, shares, rng);
+        learned.laws[WIDTH + usize::from(shape)].update_histogram(0.3, shares, rng);
     }
 }
 
@@ -73,32 +73,32 @@ impl Factor {
     }
 
     /// Draws all but the variable of a numeric factor.
-    pub(super) fn draw_curve(self, habits: &Habits, rng: &mut Rng) -> Self {
-        let shape = habits.traits[SHAPE].draw_cell(rng);
+    pub(super) fn draw_curve(self, learned: &Hyperparameters, rng: &mut Rng) -> Self {
+        let shape = learned.laws[SHAPE].draw_cell(rng);
         Self {
             shape: shape as u8,
-            is_ranked: habits.traits[RANKED].draw_cell(rng) == 1,
+            is_ranked: learned.laws[RANKED].draw_cell(rng) == 1,
             is_flipped: random::coin(rng),
             location: random::between(LOCATIONS.0, LOCATIONS.1, rng),
-            width: habits
-                .traits
+            width: learned
+                .laws
                 .get(WIDTH + shape)
                 .map_or(1.0, |law| widths(shape as u8).quantile(law.draw_point(rng))),
             ..self
         }
     }
 
-    pub(super) fn curve_density(&self, habits: &Habits) -> f64 {
+    pub(super) fn curve_density(&self, learned: &Hyperparameters) -> f64 {
         if !(LOCATIONS.0..=LOCATIONS.1).contains(&self.location) {
             return 0.0;
         }
         let shape = usize::from(self.shape);
-        let width = habits.traits.get(WIDTH + shape).map_or(1.0, |law| {
+        let width = learned.laws.get(WIDTH + shape).map_or(1.0, |law| {
             law.density(widths(self.shape).share(self.width)) / widths(self.shape).log_span()
         });
         let discrete = 0.5
-            * habits.traits[SHAPE].0[shape]
-            * habits.traits[RANKED].0[usize::from(self.is_ranked)];
+            * learned.laws[SHAPE].0[shape]
+            * learned.laws[RANKED].0[usize::from(self.is_ranked)];
         discrete * width / (LOCATIONS.1 - LOCATIONS.0)
     }
 

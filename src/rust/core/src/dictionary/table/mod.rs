@@ -8,12 +8,14 @@ mod variables;
 
 use std::ops::Range;
 
-use super::mixture::Habits;
+use serde::Deserialize;
+
+use super::mixture::Hyperparameters;
 use super::{Atom, Dictionary, Jump, Mixture, Points, Region, SharedMove};
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::numeric::random::Rng;
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
+use crate::spec::non_empty;
 use composite::{Composite, Laws};
 use directions::Directions;
 use radial::Radial;
@@ -24,37 +26,71 @@ enum Generator {
     Radial(Radial),
 }
 
-/// Its mixture has habits for each generator, and a last set with the variables' weights.
+/// Its mixture has hyperparameters for each generator, and a last set with the variables' weights.
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
 pub struct Table {
     variables: Vec<Variable>,
     generators: Vec<Generator>,
     directions: Directions,
 }
 
-impl Table {
-    pub fn new(space: &Settings, generators: &[Settings]) -> Result<Self> {
-        let variables = variables::read(space)?;
-        let composite = |is_ridge| {
-            Generator::Composite(Composite { is_ridge, is_positive: space.flag("positive") })
-        };
-        let read = |settings: &Settings| match settings.name.as_str() {
-            "product" => Ok(composite(false)),
-            "ridge" => Ok(composite(true)),
-            "radial" => Radial::new(settings, variables.len()).map(Generator::Radial),
-            _ => Err(settings.unknown("generator of several predictors")),
-        };
-        let generators = generators.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { generators, directions: Directions::new(space, variables.len())?, variables })
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    #[serde(deserialize_with = "non_empty")]
+    variables: Vec<Variable>,
+    #[serde(deserialize_with = "non_empty")]
+    generators: Vec<GeneratorSpec>,
+    /// Whether no atom may be negative anywhere.
+    positive: bool,
+    /// The directions that guide births of ridges, one after another.
+    directions: Vec<f64>,
+}
 
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum GeneratorSpec {
+    Product,
+    Ridge,
+    Radial(Radial),
+}
+
+impl TryFrom<Spec> for Table {
+    type Error = Error;
+
+    fn try_from(Spec { variables, generators, positive, directions }: Spec) -> Result<Self> {
+        ensure(variables.iter().all(Variable::is_sound), "a table's variables are malformed")?;
+        let composite =
+            |is_ridge| Ok(Generator::Composite(Composite { is_ridge, is_positive: positive }));
+        let read = |spec| match spec {
+            GeneratorSpec::Product => composite(false),
+            GeneratorSpec::Ridge => composite(true),
+            GeneratorSpec::Radial(radial) => radial.over(variables.len()).map(Generator::Radial),
+        };
+        let generators = generators.into_iter().map(read).collect::<Result<_>>()?;
+        Ok(Self {
+            generators,
+            directions: Directions::new(&directions, variables.len()),
+            variables,
+        })
+    }
+}
+
+impl Table {
     fn laws<'a>(&'a self, mixture: &'a Mixture, generator: usize) -> Laws<'a> {
-        let weights = &mixture.habits[self.generators.len()].traits[0];
+        let weights = &mixture.by_generator[self.generators.len()].laws[0];
         let is_ridge = matches!(
             self.generators[generator],
             Generator::Composite(Composite { is_ridge: true, .. })
         );
         let directions = (is_ridge && mixture.is_proposal).then_some(&self.directions);
-        Laws { habits: &mixture.habits[generator], weights, variables: &self.variables, directions }
+        Laws {
+            learned: &mixture.by_generator[generator],
+            weights,
+            variables: &self.variables,
+            directions,
+        }
     }
 
     fn members<'a>(&self, atom: &'a Atom) -> &'a [super::Factor] {
@@ -71,30 +107,35 @@ impl Dictionary for Table {
     }
 
     fn even_mixture(&self) -> Mixture {
-        let habits = self.generators.iter().map(|generator| match generator {
-            Generator::Composite(composite) => composite.even_habits(),
-            Generator::Radial(radial) => radial.even_habits(self.variables.len()),
+        let learned = self.generators.iter().map(|generator| match generator {
+            Generator::Composite(composite) => composite.even_hyperparameters(),
+            Generator::Radial(radial) => radial.even_hyperparameters(self.variables.len()),
         });
         let weights =
-            Habits { traits: vec![Weights::even(self.variables.len())], shared: Vec::new() };
-        Mixture::new(Weights::even(self.generators.len()), habits.chain([weights]).collect())
+            Hyperparameters { laws: vec![Weights::even(self.variables.len())], shared: Vec::new() };
+        Mixture::new(Weights::even(self.generators.len()), learned.chain([weights]).collect())
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
         mixture.update_generators(jumps, rng);
         let atoms = jumps.iter().map(|jump| &jump.atom);
-        for (g, (generator, habits)) in self.generators.iter().zip(&mut mixture.habits).enumerate()
+        for (g, (generator, learned)) in
+            self.generators.iter().zip(&mut mixture.by_generator).enumerate()
         {
             let own = atoms.clone().filter(|atom| atom.generator == g);
             match generator {
                 Generator::Composite(composite) => {
-                    composite.update_habits(habits, &self.variables, own, rng)
+                    composite.update_hyperparameters(learned, &self.variables, own, rng)
                 }
-                Generator::Radial(radial) => radial.update_habits(habits, own, rng),
+                Generator::Radial(radial) => radial.update_hyperparameters(learned, own, rng),
             }
         }
         let used = atoms.flat_map(|atom| self.members(atom)).map(|factor| factor.variable);
-        variables::update_weights(&mut mixture.habits[self.generators.len()].traits[0], used, rng);
+        variables::update_weights(
+            &mut mixture.by_generator[self.generators.len()].laws[0],
+            used,
+            rng,
+        );
     }
 
     fn draw(&self, mixture: &Mixture, _: &Region, rng: &mut Rng) -> Atom {
@@ -104,7 +145,9 @@ impl Dictionary for Table {
             Generator::Composite(composite) => {
                 composite.draw(self.laws(mixture, generator), &mut atom, rng)
             }
-            Generator::Radial(radial) => radial.draw(&mixture.habits[generator], &mut atom, rng),
+            Generator::Radial(radial) => {
+                radial.draw(&mixture.by_generator[generator], &mut atom, rng)
+            }
         }
         atom
     }
@@ -114,7 +157,7 @@ impl Dictionary for Table {
         mixture.generators.0[atom.generator]
             * match &self.generators[atom.generator] {
                 Generator::Composite(composite) => composite.density(laws, atom),
-                Generator::Radial(radial) => radial.density(laws.habits, atom),
+                Generator::Radial(radial) => radial.density(laws.learned, atom),
             }
     }
 
@@ -136,9 +179,13 @@ impl Dictionary for Table {
         let (variables, at) = (&self.variables[..], (points, rows));
         match &self.generators[atom.generator] {
             Generator::Composite(composite) => composite.evaluate(variables, atom, at, out),
-            Generator::Radial(radial) => {
-                radial.evaluate(&mixture.habits[atom.generator].shared, variables, atom, at, out)
-            }
+            Generator::Radial(radial) => radial.evaluate(
+                &mixture.by_generator[atom.generator].shared,
+                variables,
+                atom,
+                at,
+                out,
+            ),
         }
     }
 
@@ -162,8 +209,8 @@ impl Dictionary for Table {
         let hastings = match &self.generators[atom.generator] {
             Generator::Composite(composite) => composite.restructure(laws, &mut next, rng),
             Generator::Radial(radial) => {
-                radial.draw(laws.habits, &mut next, rng);
-                radial.density(laws.habits, atom) / radial.density(laws.habits, &next)
+                radial.draw(laws.learned, &mut next, rng);
+                radial.density(laws.learned, atom) / radial.density(laws.learned, &next)
             }
         };
         (next, hastings)
@@ -179,7 +226,7 @@ impl Dictionary for Table {
         let generator = mixture.pick_sharing(rng)?;
         let mut mixture = mixture.clone();
         let Generator::Radial(radial) = &self.generators[generator] else { return None };
-        let log_ratio = radial.walk_shared(&mut mixture.habits[generator].shared, rng);
+        let log_ratio = radial.walk_shared(&mut mixture.by_generator[generator].shared, rng);
         Some(SharedMove { generator: Some(generator), mixture, log_ratio })
     }
 }

@@ -9,40 +9,41 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use serde::Deserialize;
+
 use super::variables::Variable;
-use crate::dictionary::mixture::Habits;
+use crate::dictionary::mixture::Hyperparameters;
 use crate::dictionary::{Atom, Points, add_square};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::vector::apply;
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
+use crate::spec::positive;
 
 static SHARPNESS: LazyLock<LogUniform> = LazyLock::new(|| LogUniform::new(0.1, 10.0));
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Radial {
     /// The data points on the ranked scale, one after another. An atom's location is its number.
     centres: Vec<f64>,
+    #[serde(skip)]
     count: usize,
     widths: LogUniform,
     /// The standard deviation of a log relevance.
+    #[serde(deserialize_with = "positive")]
     spread: f64,
     dense: f64,
 }
 
 impl Radial {
-    pub fn new(settings: &Settings, variables: usize) -> Result<Self> {
-        let centres = settings.numbers("centres")?.to_vec();
-        let count = centres.len() / variables;
-        if count == 0 {
-            return Err(settings.bad("centres"));
-        }
-        // Fits of format 1 have neither setting.
-        let (spread, dense) =
-            (settings.positive("spread").unwrap_or(1.0), settings.positive("dense").unwrap_or(0.0));
-        Ok(Self { centres, count, widths: LogUniform::read(settings, "width")?, spread, dense })
+    /// The generator for a table of this many variables.
+    pub fn over(self, variables: usize) -> Result<Self> {
+        let count = self.centres.len() / variables;
+        ensure(count > 0 && self.dense >= 0.0, "a radial generator is malformed")?;
+        Ok(Self { count, ..self })
     }
 
     /// The prior of keeping this many variables, up to a constant.
@@ -60,28 +61,28 @@ impl Radial {
         self.widths.lower < self.widths.upper
     }
 
-    pub fn even_habits(&self, variables: usize) -> Habits {
-        Habits { traits: vec![Weights::even(4)], shared: vec![1.0; 1 + variables] }
+    pub fn even_hyperparameters(&self, variables: usize) -> Hyperparameters {
+        Hyperparameters { laws: vec![Weights::even(4)], shared: vec![1.0; 1 + variables] }
     }
 
-    pub fn update_habits<'a>(
+    pub fn update_hyperparameters<'a>(
         &self,
-        habits: &mut Habits,
+        learned: &mut Hyperparameters,
         atoms: impl Iterator<Item = &'a Atom>,
         rng: &mut Rng,
     ) {
         let widths = atoms.filter(|_| self.has_width()).map(|atom| self.widths.share(atom.width));
-        habits.traits[0].update_histogram(1.0, widths, rng);
+        learned.laws[0].update_histogram(1.0, widths, rng);
     }
 
-    pub fn draw(&self, habits: &Habits, atom: &mut Atom, rng: &mut Rng) {
+    pub fn draw(&self, learned: &Hyperparameters, atom: &mut Atom, rng: &mut Rng) {
         atom.location = random::index(self.count, rng) as f64;
-        atom.width = self.widths.quantile(habits.traits[0].draw_point(rng));
+        atom.width = self.widths.quantile(learned.laws[0].draw_point(rng));
     }
 
-    pub fn density(&self, habits: &Habits, atom: &Atom) -> f64 {
+    pub fn density(&self, learned: &Hyperparameters, atom: &Atom) -> f64 {
         let width =
-            || habits.traits[0].density(self.widths.share(atom.width)) / self.widths.log_span();
+            || learned.laws[0].density(self.widths.share(atom.width)) / self.widths.log_span();
         (if self.has_width() { width() } else { 1.0 }) / self.count as f64
     }
 

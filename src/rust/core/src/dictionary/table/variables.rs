@@ -1,15 +1,16 @@
 //! The variables of a table, and the sparse weights with which atoms pick them.
 
+use serde::Deserialize;
+
 use super::factor::MOST_LEVELS;
-use crate::error::{Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
-use crate::settings::Settings;
 
 /// The share of the variables' weights that is spread evenly.
 const FLOOR: f64 = 0.02;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Variable {
     /// Zero for a numeric variable.
     pub levels: usize,
@@ -18,22 +19,10 @@ pub struct Variable {
     pub sd: f64,
 }
 
-pub fn read(settings: &Settings) -> Result<Vec<Variable>> {
-    let [levels, means, sds] = ["levels", "means", "sds"].map(|key| settings.numbers(key));
-    let variable = |((&levels, &mean), &sd): ((&f64, &f64), &f64)| Variable {
-        levels: levels as usize,
-        mean,
-        sd,
-    };
-    let variables: Vec<_> = levels?.iter().zip(means?).zip(sds?).map(variable).collect();
-    let sound = |variable: &Variable| {
-        variable.levels != 1 && variable.levels <= MOST_LEVELS && variable.sd > 0.0
-    };
-    ensure(
-        !variables.is_empty() && variables.iter().all(sound),
-        "a table's variables are malformed",
-    )?;
-    Ok(variables)
+impl Variable {
+    pub fn is_sound(&self) -> bool {
+        self.levels != 1 && self.levels <= MOST_LEVELS && self.sd > 0.0
+    }
 }
 
 /// Redraws the weights given the variables in use. They are a sparse Dirichlet plus an even floor,

@@ -9,10 +9,11 @@
 use rand::RngCore;
 
 use super::cases::{self, Case};
+use super::specs::{axis, read, some};
 use crate::dictionary::forgetful;
 use crate::numeric::random::{self, Rng};
-use crate::process::deviations;
-use crate::sampler::chain::{Chain, ChainState, Posterior};
+use crate::sampler::chain::{Chain, ChainState};
+use crate::sampler::posterior::Posterior;
 use crate::{
     Design, Draw, DrawTable, Effort, Phase, Progress, Quantity, Request, Summary, predict, work,
 };
@@ -57,7 +58,7 @@ fn censor(case: &Case, y: &[f64]) -> (Design, Vec<f64>) {
 fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
     let table = case.model.write_draws(vec![draw.clone()]);
     let squashed = table.parameters.iter().map(|value| value.asinh());
-    let mut found: Vec<_> = case.model.parameter_names().into_iter().zip(squashed).collect();
+    let mut found: Vec<_> = table.names.iter().cloned().zip(squashed).collect();
     let mut total =
         |name: &str, values: &mut dyn Iterator<Item = f64>| found.push((name.into(), values.sum()));
     // The sampler sees only the censored readings, so only their joint law is kept.
@@ -65,21 +66,23 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
     let eta = evaluate(case, draw, Quantity::Link(0));
     total("size of f", &mut eta.iter().map(|eta| eta.abs().ln_1p()));
     total("misfit", &mut eta.iter().zip(y).map(|(eta, y)| (eta - y).abs().ln_1p()));
-    // The squares of a process's weights, standardised by their prior.
-    let process = &draw.fields[0].process;
-    let weights = process.weights.iter().zip(deviations(process.size, process.tilt));
-    total("modes", &mut weights.filter(|&(_, sd)| sd > 0.0).map(|(z, sd)| (z / sd).powi(2) - 1.0));
-    total("presence", &mut std::iter::once(f64::from(process.is_present())));
+    // The squares of each part's weights, standardised by their prior.
+    for (part, draw) in case.model.parts.iter().zip(&draw.parts) {
+        let weights = draw.weights.iter().zip(part.basis.deviations(draw.hyperparameters));
+        let squares = weights.filter(|&(_, sd)| sd > 0.0).map(|(z, sd)| (z / sd).powi(2));
+        total("modes", &mut squares.map(|square| square - 1.0));
+        total("presence", &mut std::iter::once(f64::from(draw.hyperparameters.size > 0.0)));
+    }
     let matrices = [
         ("atom", &DrawTable::ATOM_COLUMNS[..], &table.atoms),
         ("factor", &DrawTable::FACTOR_COLUMNS[..], &table.factors),
     ];
-    for (part, names, matrix) in matrices {
+    for (subset, names, matrix) in matrices {
         let mean = |value: f64| value / matrix.nrows() as f64;
         for (name, column) in names.iter().zip(matrix.columns()) {
-            total(&format!("{part} {name}"), &mut column.iter().map(|value| mean(value.atan())));
+            total(&format!("{subset} {name}"), &mut column.iter().map(|value| mean(value.atan())));
             total(
-                &format!("log {part} {name}"),
+                &format!("log {subset} {name}"),
                 &mut column.iter().map(|value| mean((value.abs() + 1e-3).ln())),
             );
         }
@@ -89,8 +92,8 @@ fn statistics(case: &Case, draw: &Draw, y: &[f64]) -> Vec<(String, f64)> {
 
 /// The statistic that drifts most, and its z-score.
 fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
-    // Any fixed anchor is valid. This one is far from the truth, so the correction has work to do.
-    let anchors = vec![vec![0.7; case.design.rows()]; case.model.family.predictors()];
+    // Any fixed expansion point is valid. This one is far from the truth, so the correction has work to do.
+    let expansion_points = vec![vec![0.7; case.design.rows()]; case.model.family.predictors()];
     let replicate = |number: usize| {
         // Births refresh atoms so fast that they would hide a fault in another move, so a third of
         // the replicates have only walks, and a third only regenerations.
@@ -106,8 +109,11 @@ fn worst_drift(case: &Case, replicates: usize, passes: usize) -> (String, f64) {
             }
             let (design, readings) = censor(case, &y);
             let posterior = Posterior::new(&case.model, &design, &readings)?;
-            let mut chain =
-                Chain::new(&posterior, ChainState { draw, anchors: anchors.clone() }, effort);
+            let mut chain = Chain::new(
+                &posterior,
+                ChainState { draw, expansion_points: expansion_points.clone() },
+                effort,
+            );
             (0..2).try_for_each(|_| chain.pass(Phase::Sampling, &Progress::default(), rng))?;
             draw = chain.state.draw;
         }
@@ -164,7 +170,7 @@ fn the_joint_distribution_is_kept_in_a_long_calibration() {
 #[test]
 fn a_dropped_jacobian_is_caught() {
     let mut case = cases::all().into_iter().find(|case| case.name == "gabor").unwrap();
-    case.model.fields[0].dictionary = forgetful(&cases::axis(), cases::some(&["gabor"]).remove(0));
+    case.model.fields[0].term.dictionary = forgetful(read(axis(some(&["gabor"]))));
     let (statistic, z) = worst_drift(&case, 6000, 6);
     println!("| gabor without a Jacobian | {z:.1} | {statistic} |");
     assert!(z > 2.0 * CRITICAL_Z);

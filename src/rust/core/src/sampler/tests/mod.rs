@@ -3,4 +3,5 @@
 mod applications;
 mod cases;
 mod invariance;
+mod specs;
 mod textbook;

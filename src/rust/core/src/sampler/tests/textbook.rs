@@ -2,12 +2,13 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::cases;
+use super::specs::{self, read};
+use crate::Design;
 use crate::dictionary::{Points, Region};
+use crate::model::{Field, Placed};
 use crate::numeric::random::{self, Rng};
-use crate::sampler::block::{Block, Term};
+use crate::sampler::block::{Block, Regressor};
 use crate::sampler::sites::Sites;
-use crate::{Design, Field};
 
 const ROWS: usize = 40;
 
@@ -29,16 +30,22 @@ fn outer(vector: &Array1<f64>) -> Array2<f64> {
     &vector.view().insert_axis(Axis(1)) * &vector.view().insert_axis(Axis(0))
 }
 
+fn mixed_field() -> Placed<Field> {
+    let axis = serde_json::json!({"axis": specs::axis(specs::generators())});
+    let terms = [specs::field(axis, specs::cauchy(), 0..1)];
+    read::<crate::Model>(specs::model(specs::family("gaussian"), terms)).fields.remove(0)
+}
+
 struct Problem {
-    field: Field,
+    field: Placed<Field>,
     sites: Sites,
     y: Array1<f64>,
     precision: Array1<f64>,
 }
 
-fn dense(term: &Term) -> Array1<f64> {
+fn dense(regressor: &Regressor) -> Array1<f64> {
     let mut values = vec![0.0; ROWS];
-    term.column.add_to(&mut values, 1.0);
+    regressor.column.add_to(&mut values, 1.0);
     values.into()
 }
 
@@ -57,30 +64,30 @@ impl Problem {
         let mut block = Block::new(ROWS);
         block.likelihood.precision.copy_from_slice(&precision.to_vec());
         block.likelihood.score.copy_from_slice(&(&precision * &y).to_vec());
-        let field = cases::field(&cases::generators(), &cases::cauchy());
+        let field = mixed_field();
         let sites = Sites::new(&design, &field);
         (Self { field, sites, y, precision }, block)
     }
 
-    fn term(&self, rng: &mut Rng) -> Term {
+    fn regressor(&self, rng: &mut Rng) -> Regressor {
         let dictionary = &self.field.dictionary;
         let atom = dictionary.draw(&dictionary.even_mixture(), &Region::WHOLE, rng);
-        let mut term = Term {
+        let mut regressor = Regressor {
             atom: Some(atom.clone()),
             variance: random::between(0.1, 3.0, rng),
-            ..Term::default()
+            ..Regressor::default()
         };
-        self.sites.evaluate(&self.field, &dictionary.even_mixture(), &atom, &mut term.column);
-        term
+        self.sites.evaluate(&self.field, &dictionary.even_mixture(), &atom, &mut regressor.column);
+        regressor
     }
 
-    /// The inverse of the covariance of y given the terms, and the log marginal likelihood.
-    fn marginal(&self, terms: &[Option<Term>]) -> (Array2<f64>, f64) {
+    /// The inverse of the covariance of y given the regressors, and the log marginal likelihood.
+    fn marginal(&self, regressors: &[Option<Regressor>]) -> (Array2<f64>, f64) {
         let noise = Array2::from_diag(&self.precision.mapv(f64::recip));
-        let covariance = terms
+        let covariance = regressors
             .iter()
             .flatten()
-            .fold(noise, |sum, term| sum + term.variance * outer(&dense(term)));
+            .fold(noise, |sum, regressor| sum + regressor.variance * outer(&dense(regressor)));
         let (inverse, log_determinant) = invert(covariance);
         let evidence = -0.5 * (log_determinant + self.y.dot(&inverse.dot(&self.y)));
         (inverse, evidence)
@@ -91,31 +98,34 @@ impl Problem {
 fn births_deaths_and_moves_change_the_marginal_likelihood_as_the_textbook_says() {
     let rng = &mut random::stream(&[7]);
     let (problem, mut block) = Problem::new(rng);
-    let mut terms: Vec<Option<Term>> = (0..5).map(|_| Some(problem.term(rng))).collect();
-    let mut first: Vec<Term> = terms.iter().flatten().cloned().collect();
+    let mut regressors: Vec<Option<Regressor>> =
+        (0..5).map(|_| Some(problem.regressor(rng))).collect();
+    let mut first: Vec<Regressor> = regressors.iter().flatten().cloned().collect();
     assert!(
-        (block.evidence(&mut first) - problem.marginal(&terms).1 + problem.marginal(&[]).1).abs()
+        (block.evidence(&mut first) - problem.marginal(&regressors).1 + problem.marginal(&[]).1)
+            .abs()
             < 1e-7
     );
     block.open(first).unwrap();
-    terms.resize(64, None);
+    regressors.resize(64, None);
     for _ in 0..400 {
-        let before = problem.marginal(&terms).1;
-        let occupied: Vec<usize> = (0..terms.len()).filter(|&slot| terms[slot].is_some()).collect();
+        let before = problem.marginal(&regressors).1;
+        let occupied: Vec<usize> =
+            (0..regressors.len()).filter(|&slot| regressors[slot].is_some()).collect();
         let birth = random::index(20, rng) >= occupied.len();
         let slot =
             if birth { block.vacant_slot() } else { occupied[random::index(occupied.len(), rng)] };
-        let mut gain = if birth { 0.0 } else { -block.worth(slot).evidence };
-        terms[slot] = (birth || random::coin(rng)).then(|| problem.term(rng));
-        if let Some(term) = &terms[slot] {
-            block.candidate = term.clone();
-            let worth = block.assess(slot).unwrap();
-            block.put(slot, &worth, rng);
-            gain += worth.evidence;
+        let mut gain = if birth { 0.0 } else { -block.gain(slot).evidence };
+        regressors[slot] = (birth || random::coin(rng)).then(|| problem.regressor(rng));
+        if let Some(regressor) = &regressors[slot] {
+            block.candidate = regressor.clone();
+            let gain = block.assess(slot).unwrap();
+            block.put(slot, &gain, rng);
+            gain += gain.evidence;
         } else {
             block.vacate(slot);
         }
-        assert!((problem.marginal(&terms).1 - before - gain).abs() < 1e-7);
+        assert!((problem.marginal(&regressors).1 - before - gain).abs() < 1e-7);
     }
 }
 
@@ -124,18 +134,20 @@ fn coefficients_are_drawn_from_their_posterior() {
     const DRAWS: usize = 20_000;
     let rng = &mut random::stream(&[8]);
     let (problem, mut block) = Problem::new(rng);
-    let mut terms: Vec<Term> = (0..11).map(|_| problem.term(rng)).collect();
-    let inverse = problem.marginal(&terms.iter().cloned().map(Some).collect::<Vec<_>>()).0;
-    let mut draws = Array2::zeros((DRAWS, terms.len()));
+    let mut regressors: Vec<Regressor> = (0..11).map(|_| problem.regressor(rng)).collect();
+    let inverse = problem.marginal(&regressors.iter().cloned().map(Some).collect::<Vec<_>>()).0;
+    let mut draws = Array2::zeros((DRAWS, regressors.len()));
     for mut row in draws.rows_mut() {
-        block.open(terms).unwrap();
-        terms = block.close(rng);
-        row.assign(&terms.iter().map(|term| term.coefficient).collect::<Array1<f64>>());
+        block.open(regressors).unwrap();
+        regressors = block.close(rng);
+        row.assign(
+            &regressors.iter().map(|regressor| regressor.coefficient).collect::<Array1<f64>>(),
+        );
     }
-    for (term, draws) in terms.iter().zip(draws.columns()) {
-        let cross = term.variance * dense(term);
+    for (regressor, draws) in regressors.iter().zip(draws.columns()) {
+        let cross = regressor.variance * dense(regressor);
         let mean = cross.dot(&inverse.dot(&problem.y));
-        let variance = term.variance - cross.dot(&inverse.dot(&cross));
+        let variance = regressor.variance - cross.dot(&inverse.dot(&cross));
         assert!((draws.mean().unwrap() - mean).abs() < 4.5 * (variance / DRAWS as f64).sqrt());
         assert!((draws.var(1.0) / variance - 1.0).abs() < 4.5 * (2.0 / DRAWS as f64).sqrt());
     }
@@ -144,7 +156,7 @@ fn coefficients_are_drawn_from_their_posterior() {
 #[test]
 fn an_atom_is_zero_outside_its_extent_and_meets_the_data() {
     let rng = &mut random::stream(&[9]);
-    let dictionary = cases::field(&cases::generators(), &cases::cauchy()).dictionary;
+    let dictionary = mixed_field().term.dictionary;
     let x: Vec<f64> = (-300..400).map(|i| f64::from(i) / 100.0).collect();
     let points =
         Points::new(ndarray::aview1(&x).insert_axis(Axis(1)), &(0..x.len()).collect::<Vec<_>>());

@@ -2,6 +2,7 @@
 
 use super::{Atom, Generator, Rng, Support, cut, random, standardised};
 
+#[derive(serde::Deserialize)]
 pub struct Boxcar;
 
 impl Generator for Boxcar {

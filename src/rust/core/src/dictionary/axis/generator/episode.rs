@@ -6,6 +6,7 @@ use crate::numeric::elementary::exp;
 /// The generator is cut where it falls to exp(-DEPTH).
 const DEPTH: f64 = 5.0;
 
+#[derive(serde::Deserialize)]
 pub struct Episode;
 
 impl Generator for Episode {

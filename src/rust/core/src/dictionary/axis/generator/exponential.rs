@@ -5,6 +5,7 @@ use crate::numeric::elementary::exp;
 
 const RADIUS: f64 = 8.0;
 
+#[derive(serde::Deserialize)]
 pub struct Exponential;
 
 impl Generator for Exponential {

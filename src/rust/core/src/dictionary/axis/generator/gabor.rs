@@ -5,27 +5,27 @@
 
 use std::f64::consts::TAU;
 
+use serde::Deserialize;
+
 use super::{Atom, Generator, Rng, Support, cut, random, standardised};
-use crate::error::Result;
 use crate::numeric::elementary::{cos_turns, exp};
 use crate::numeric::special::normal_density;
-use crate::settings::Settings;
+use crate::spec::positive;
 
 const RADIUS: f64 = 4.0;
 
 /// With fewer cycles per width than this, the atom would be a plain bump.
 const FEWEST_CYCLES: f64 = 0.2;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Gabor {
     /// The highest frequency that the spacing of the data resolves.
+    #[serde(deserialize_with = "positive")]
     top_frequency: f64,
 }
 
 impl Gabor {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { top_frequency: settings.positive("top_frequency")? })
-    }
-
     /// The period is uniform on this range. That favours few cycles, and so keeps the atom from
     /// chasing runs in the noise.
     fn periods(&self, width: f64) -> (f64, f64) {

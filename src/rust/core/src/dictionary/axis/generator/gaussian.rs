@@ -1,18 +1,16 @@
 //! exp(-u²/2), cut at a given radius.
 
+use serde::Deserialize;
+
 use super::{Atom, Generator, Support, cut, standardised};
-use crate::error::Result;
 use crate::numeric::elementary::exp;
-use crate::settings::Settings;
+use crate::spec::positive;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Gaussian {
+    #[serde(deserialize_with = "positive")]
     radius: f64,
-}
-
-impl Gaussian {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { radius: settings.positive("radius")? })
-    }
 }
 
 impl Generator for Gaussian {

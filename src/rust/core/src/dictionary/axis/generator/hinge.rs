@@ -2,6 +2,7 @@
 
 use super::{Atom, Generator, Rng, Support, standardised};
 
+#[derive(serde::Deserialize)]
 pub struct Hinge;
 
 impl Generator for Hinge {

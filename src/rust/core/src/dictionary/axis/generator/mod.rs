@@ -1,57 +1,36 @@
 //! Generating functions g(x, ω). Each is written once, for sampling, prediction and plots.
 
-mod boxcar;
-mod episode;
-mod exponential;
-mod gabor;
-mod gaussian;
-mod hinge;
-mod laplace;
-mod peak;
-mod power_exponential;
-mod ramp;
-mod sigmoid;
-mod step;
-mod tabulated;
-mod voigt;
-mod wavelet;
-
 use crate::dictionary::Atom;
-use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{self, cut};
-use crate::settings::Settings;
+use crate::spec::registry;
 
-/// The registry of generators.
-pub fn generator(settings: &Settings) -> Result<Box<dyn Generator>> {
-    Ok(match settings.name.as_str() {
-        "box" => Box::new(boxcar::Boxcar),
-        "custom" => Box::new(tabulated::Tabulated::read(settings)?),
-        "episode" => Box::new(episode::Episode),
-        "exponential" => Box::new(exponential::Exponential),
-        "gabor" => Box::new(gabor::Gabor::new(settings)?),
-        "gaussian" => Box::new(gaussian::Gaussian::new(settings)?),
-        "hinge" => Box::new(hinge::Hinge),
-        "laplace" => Box::new(laplace::Laplace),
-        "peak" => Box::new(peak::Peak),
-        "power_exponential" => Box::new(power_exponential::PowerExponential),
-        "ramp" => Box::new(ramp::Ramp),
-        "sigmoid" => Box::new(sigmoid::Sigmoid),
-        "step" => Box::new(step::Step),
-        "voigt" => Box::new(voigt::Voigt),
-        "wavelet" => Box::new(wavelet::wavelet(settings)?),
-        _ => return Err(settings.unknown("generator")),
-    })
+registry! { Generator:
+    boxcar { "box" => Boxcar }
+    episode { "episode" => Episode }
+    exponential { "exponential" => Exponential }
+    gabor { "gabor" => Gabor }
+    gaussian { "gaussian" => Gaussian }
+    hinge { "hinge" => Hinge }
+    laplace { "laplace" => Laplace }
+    peak { "peak" => Peak }
+    power_exponential { "power_exponential" => PowerExponential }
+    ramp { "ramp" => Ramp }
+    sigmoid { "sigmoid" => Sigmoid }
+    step { "step" => Step }
+    tabulated { "custom" => Tabulated }
+    voigt { "voigt" => Voigt }
+    wavelet { "wavelet" => Wavelet }
 }
 
 /// A generator at ascending points `u`, for an atom of unit width that faces right.
-pub fn unit_shape(settings: &Settings, shape: &[f64], u: &[f64]) -> Result<Vec<f64>> {
+pub fn unit_shape(generator: &dyn Generator, shape: &[f64], u: &[f64]) -> Vec<f64> {
     let shape = std::array::from_fn(|i| shape.get(i).copied().unwrap_or(0.0));
     let atom = Atom::plain(0, 1.0, 1.0, shape);
     let x: Vec<f64> = u.iter().map(|u| atom.location + u).collect();
     let mut values = vec![0.0; x.len()];
-    generator(settings)?.evaluate(&atom, &x, &mut values);
-    Ok(values)
+    generator.evaluate(&atom, &x, &mut values);
+    values
 }
 
 /// Where a generator is not zero, in widths from its location.

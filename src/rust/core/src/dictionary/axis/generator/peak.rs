@@ -10,6 +10,7 @@ use crate::numeric::elementary::{exp, ln};
 /// The generator is cut where it falls to exp(-DEPTH).
 const DEPTH: f64 = 7.0;
 
+#[derive(serde::Deserialize)]
 pub struct Peak;
 
 fn radius(power: f64, tail: f64) -> f64 {

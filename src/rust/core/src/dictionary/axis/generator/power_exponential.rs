@@ -6,6 +6,7 @@ use crate::numeric::elementary::{exp, ln};
 /// The generator is cut where it falls to exp(-DEPTH).
 const DEPTH: f64 = 8.0;
 
+#[derive(serde::Deserialize)]
 pub struct PowerExponential;
 
 fn radius(power: f64) -> f64 {

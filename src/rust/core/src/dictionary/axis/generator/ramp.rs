@@ -2,6 +2,7 @@
 
 use super::{Atom, Generator, Rng, Support, random, standardised};
 
+#[derive(serde::Deserialize)]
 pub struct Ramp;
 
 impl Generator for Ramp {

@@ -6,6 +6,7 @@ use crate::numeric::elementary::exp;
 /// Beyond this many widths the sigmoid is exactly zero or one.
 const RADIUS: f64 = 4.0;
 
+#[derive(serde::Deserialize)]
 pub struct Sigmoid;
 
 impl Generator for Sigmoid {

@@ -2,6 +2,7 @@
 
 use super::{Atom, Generator, Rng, Support, cut, standardised};
 
+#[derive(serde::Deserialize)]
 pub struct Step;
 
 impl Generator for Step {

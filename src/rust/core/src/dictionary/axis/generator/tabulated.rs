@@ -3,10 +3,13 @@
 //! A family of shapes has one table for each of some evenly spaced values of its index, and blends
 //! the two nearest.
 
-use super::{Atom, Generator, Support};
-use crate::error::{Result, ensure};
-use crate::settings::Settings;
+use serde::Deserialize;
 
+use super::{Atom, Generator, Support};
+use crate::error::{Error, Result, ensure};
+
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
 pub struct Tabulated {
     support: [f64; 2],
     tables: Vec<Vec<f64>>,
@@ -14,16 +17,27 @@ pub struct Tabulated {
     indices: [f64; 2],
 }
 
+/// A user's shape.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    support: [f64; 2],
+    values: Vec<f64>,
+}
+
+impl TryFrom<Spec> for Tabulated {
+    type Error = Error;
+
+    fn try_from(spec: Spec) -> Result<Self> {
+        Self::new(spec.support, vec![spec.values], [0.0; 2])
+    }
+}
+
 impl Tabulated {
     pub fn new(support: [f64; 2], tables: Vec<Vec<f64>>, indices: [f64; 2]) -> Result<Self> {
         let whole = !tables.is_empty() && tables.iter().all(|table| table.len() >= 2);
         ensure(whole && support[0] < support[1], "a tabulated shape is empty")?;
         Ok(Self { support, tables, indices })
-    }
-
-    /// A user's shape.
-    pub fn read(settings: &Settings) -> Result<Self> {
-        Self::new(settings.array("support")?, vec![settings.numbers("values")?.to_vec()], [0.0; 2])
     }
 }
 

@@ -15,6 +15,7 @@ const LORENTZIAN_RADIUS: f64 = 20.0;
 /// The square of the half width at half height.
 const HALF_WIDTH_SQUARED: f64 = 2.0 * LN_2;
 
+#[derive(serde::Deserialize)]
 pub struct Voigt;
 
 #[inline(always)]

@@ -7,23 +7,50 @@
 
 use std::f64::consts::SQRT_2;
 
+use serde::Deserialize;
+
 use super::tabulated::Tabulated;
-use crate::error::Result;
+use super::{Atom, Generator, Support};
+use crate::error::{Error, Result, ensure};
 use crate::numeric::vector::add_scaled;
-use crate::settings::Settings;
 
 /// A table has about this many cells, and at least 128 to a unit.
 const CELLS: usize = 4096;
+const MOST_TAPS: usize = 512;
 
-/// Reads `filters`, which holds one filter of `taps` numbers after another.
-pub fn wavelet(settings: &Settings) -> Result<Tabulated> {
-    let (taps, filters) = (settings.positive("taps")? as usize, settings.numbers("filters")?);
-    if !(2..=512).contains(&taps) || taps % 2 == 1 || filters.len() % taps != 0 {
-        return Err(settings.bad("filters"));
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
+pub struct Wavelet(Tabulated);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    taps: usize,
+    /// One filter after another, for evenly spaced values of the index.
+    filters: Vec<f64>,
+    /// The index of the first filter and of the last.
+    indices: [f64; 2],
+}
+
+impl TryFrom<Spec> for Wavelet {
+    type Error = Error;
+
+    fn try_from(Spec { taps, filters, indices }: Spec) -> Result<Self> {
+        let whole = (2..=MOST_TAPS).contains(&taps) && taps % 2 == 0 && filters.len() % taps == 0;
+        ensure(whole, "a wavelet's filters are malformed")?;
+        let (half, tables) = ((taps / 2) as f64, filters.chunks(taps).map(tabulate).collect());
+        Tabulated::new([1.0 - half, half], tables, indices).map(Self)
     }
-    let indices = if settings.has("indices") { settings.array("indices")? } else { [0.0; 2] };
-    let half = (taps / 2) as f64;
-    Tabulated::new([1.0 - half, half], filters.chunks(taps).map(tabulate).collect(), indices)
+}
+
+impl Generator for Wavelet {
+    fn support(&self, atom: &Atom) -> Support {
+        self.0.support(atom)
+    }
+
+    fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
+        self.0.evaluate(atom, x, out);
+    }
 }
 
 /// The averages of √2 Σ c(k) φ(2t - k) over cells half as long as those of `phi`.

@@ -2,13 +2,16 @@
 //! Gaussian kernels of all widths, as equation (22) gives for atoms of many widths.
 
 use ndarray::{Array2, Axis};
+use serde::Deserialize;
 
 use crate::dictionary::{Points, add_square};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::numeric::vector::apply;
-use crate::settings::Settings;
+use crate::spec::matrix;
 
 /// It reads each variable of a table on its own scale, which is the first of its two inputs.
+#[derive(Deserialize)]
+#[serde(try_from = "Spec")]
 pub struct Covariance {
     rates: Vec<f64>,
     is_categorical: Vec<bool>,
@@ -16,18 +19,27 @@ pub struct Covariance {
     centres: Array2<f64>,
 }
 
-impl Covariance {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let (rates, levels) = (settings.numbers("rates")?, settings.numbers("levels")?);
-        let sound = rates.len() == levels.len() && rates.iter().all(|&rate| rate > 0.0);
-        ensure(sound, "the rates of a process are malformed")?;
-        Ok(Self {
-            rates: rates.to_vec(),
-            is_categorical: levels.iter().map(|&levels| levels > 0.0).collect(),
-            centres: settings.matrix("centres", rates.len())?,
-        })
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spec {
+    rates: Vec<f64>,
+    categorical: Vec<bool>,
+    /// One centre after another.
+    centres: Vec<f64>,
+}
 
+impl TryFrom<Spec> for Covariance {
+    type Error = Error;
+
+    fn try_from(Spec { rates, categorical, centres }: Spec) -> Result<Self> {
+        let sound = rates.len() == categorical.len() && rates.iter().all(|&rate| rate > 0.0);
+        ensure(sound && !rates.is_empty(), "the rates of a process are malformed")?;
+        let centres = matrix(centres, rates.len(), "a process's centres")?;
+        Ok(Self { rates, is_categorical: categorical, centres })
+    }
+}
+
+impl Covariance {
     pub fn inputs(&self) -> usize {
         2 * self.rates.len()
     }

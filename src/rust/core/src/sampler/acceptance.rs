@@ -6,19 +6,19 @@
 
 use rand::seq::SliceRandom;
 
-use super::block::{Block, Term};
+use super::block::{Block, Regressor};
 use super::column::hull;
 use super::exact::Exact;
+use super::pass::Pass;
 use super::sites::Sites;
-use super::workspace::Pass;
 use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::prior::Reweight;
 
 /// The first stage sees the log ratio clipped to this, so a poor approximation cannot veto a move.
-const SCREEN: f64 = 4.0;
+pub const SCREEN: f64 = 4.0;
 
-pub struct Judge<'a> {
+pub struct Acceptance<'a> {
     pub sites: &'a Sites,
     /// `None` if moves see only the quadratic.
     pub exact: Option<&'a mut Exact>,
@@ -30,7 +30,7 @@ pub struct Judge<'a> {
     pub change: &'a mut [f64],
 }
 
-impl Judge<'_> {
+impl Acceptance<'_> {
     fn is_conjugate(&self) -> bool {
         self.reweight.is_none() && !self.is_positive && self.exact.is_none()
     }
@@ -71,21 +71,22 @@ impl Judge<'_> {
         accepted
     }
 
-    fn log_weight(&self, term: &Term, coefficient: f64) -> f64 {
-        match (&term.atom, &self.reweight) {
-            (Some(_), Some(reweight)) => reweight(coefficient, term.variance),
+    fn log_weight(&self, regressor: &Regressor, coefficient: f64) -> f64 {
+        match (&regressor.atom, &self.reweight) {
+            (Some(_), Some(reweight)) => reweight(coefficient, regressor.variance),
             (None, _) if self.is_positive && coefficient <= 0.0 => f64::NEG_INFINITY,
             _ => 0.0,
         }
     }
 
     fn prior_correction(&self, block: &mut Block) -> f64 {
-        let mut total =
-            block.displaced().map_or(0.0, |term| -self.log_weight(term, term.coefficient));
-        for (term, coefficient) in block.solve() {
-            total += self.log_weight(term, coefficient);
-            if term.coefficient != 0.0 {
-                total -= self.log_weight(term, term.coefficient);
+        let mut total = block
+            .displaced()
+            .map_or(0.0, |regressor| -self.log_weight(regressor, regressor.coefficient));
+        for (regressor, coefficient) in block.solve() {
+            total += self.log_weight(regressor, coefficient);
+            if regressor.coefficient != 0.0 {
+                total -= self.log_weight(regressor, regressor.coefficient);
             }
             if total == f64::NEG_INFINITY {
                 break;
@@ -96,24 +97,24 @@ impl Judge<'_> {
 
     fn likelihood_correction(&mut self, block: &Block) -> f64 {
         let Some(exact) = &mut self.exact else { return 0.0 };
-        let removed = block.displaced().map(|term| (term, 0.0));
-        let terms = block.solved().chain(removed);
-        let hull = hull(terms.clone().map(|(term, _)| &term.column));
+        let removed = block.displaced().map(|regressor| (regressor, 0.0));
+        let regressors = block.solved().chain(removed);
+        let hull = hull(regressors.clone().map(|(regressor, _)| &regressor.column));
         self.change[hull.clone()].fill(0.0);
-        terms.for_each(|(term, coefficient)| {
-            term.column.add_to(self.change, coefficient - term.coefficient)
+        regressors.for_each(|(regressor, coefficient)| {
+            regressor.column.add_to(self.change, coefficient - regressor.coefficient)
         });
         exact.propose(self.sites, hull, self.change)
     }
 
-    /// Lets `moves` change an open block, refreshes its coefficients, and hands back its terms. The
+    /// Lets `moves` change an open block, refreshes its coefficients, and hands back its regressors. The
     /// two come in a random order, which makes the whole reversible.
     pub fn run(
         &mut self,
         block: &mut Block,
         pass: &mut Pass,
         moves: impl FnOnce(&mut Block, &mut Self, &mut Pass) -> Result<()>,
-    ) -> Result<Vec<Term>> {
+    ) -> Result<Vec<Regressor>> {
         if self.is_conjugate() {
             moves(block, self, pass)?;
             return Ok(block.close(pass.rng));

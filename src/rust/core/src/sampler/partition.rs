@@ -1,23 +1,27 @@
-//! Splits a field's atoms into independent parts, and updates each as a block.
+//! Splits a field's atoms into independent subsets, and updates each as a block.
 
 use std::ops::Range;
 
 use rand::seq::SliceRandom;
+use serde::Deserialize;
 
-use super::block::Term;
-use super::moves::Part;
-use super::workspace::{Pass, Workspace};
+use super::block::Regressor;
+use super::moves::Subset;
+use super::pass::Pass;
+use super::workspace::Workspace;
 use crate::dictionary::{Mixture, Region};
 use crate::error::Result;
 use crate::model::{Field, FieldDraw};
 use crate::numeric::random;
 
 /// The size of a block, and the number of moves made in it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Effort {
     pub atoms_per_block: f64,
     pub moves_per_atom: f64,
     /// Tests set this to replace the dictionary's chances of each kind of move.
+    #[serde(skip)]
     pub(super) chances: Option<[f64; 4]>,
 }
 
@@ -30,47 +34,47 @@ impl Effort {
 /// Births spread this share of each set of weights evenly, so that what is out of use is still tried.
 const FLATTENING: f64 = 0.3;
 
-/// What the updates of all parts hold fixed.
-pub struct Parts<'a> {
+/// What the updates of all subsets hold fixed.
+pub struct Partition<'a> {
     field: &'a Field,
     draw: &'a FieldDraw,
     effort: Effort,
     births: Mixture,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> Partition<'a> {
     pub fn new(field: &'a Field, draw: &'a FieldDraw, effort: Effort) -> Self {
         Self { field, draw, effort, births: draw.mixture.flattened(FLATTENING) }
     }
 
-    /// Updates all the field's terms. The parts take turns in a random order, which makes the
-    /// whole update reversible. The `modes` of a process join every block.
+    /// Updates all the field's regressors. The subsets take turns in a random order, which makes the
+    /// whole update reversible. The `modes` of Gaussian parts join every block.
     pub fn update(
         &self,
-        terms: Vec<Term>,
-        modes: &mut Vec<Term>,
+        regressors: Vec<Regressor>,
+        modes: &mut Vec<Regressor>,
         workspace: &mut Workspace,
         pass: &mut Pass,
-    ) -> Result<Vec<Term>> {
+    ) -> Result<Vec<Regressor>> {
         let FieldDraw { mixture, mass, .. } = self.draw;
         let regions =
             self.field.dictionary.split(mixture, *mass, self.effort.atoms_per_block, pass.rng);
-        let mut parts: Vec<Vec<(&Region, Vec<Term>)>> =
+        let mut subsets: Vec<Vec<(&Region, Vec<Regressor>)>> =
             regions.iter().map(|region| vec![(region, Vec::new()); region.labels]).collect();
-        let mut count = terms.len();
-        for term in terms {
-            let home = term.atom.as_ref().map_or(0, |atom| Region::home(&regions, atom));
-            parts[home][random::index(regions[home].labels, pass.rng)].1.push(term);
+        let mut count = regressors.len();
+        for regressor in regressors {
+            let home = regressor.atom.as_ref().map_or(0, |atom| Region::home(&regions, atom));
+            subsets[home][random::index(regions[home].labels, pass.rng)].1.push(regressor);
         }
-        let mut parts: Vec<_> = parts.into_iter().flatten().collect();
-        parts.shuffle(pass.rng);
+        let mut subsets: Vec<_> = subsets.into_iter().flatten().collect();
+        subsets.shuffle(pass.rng);
 
         let mut updated = Vec::with_capacity(count);
-        for (region, terms) in parts {
-            let others = count - terms.len();
-            let slots = modes.len()..modes.len() + terms.len();
-            modes.extend(terms);
-            *modes = self.update_part(
+        for (region, regressors) in subsets {
+            let others = count - regressors.len();
+            let slots = modes.len()..modes.len() + regressors.len();
+            modes.extend(regressors);
+            *modes = self.update_subset(
                 std::mem::take(modes),
                 slots.clone(),
                 region,
@@ -78,32 +82,32 @@ impl<'a> Parts<'a> {
                 workspace,
                 pass,
             )?;
-            let terms = modes.split_off(slots.start);
-            count = others + terms.len();
-            updated.extend(terms);
+            let regressors = modes.split_off(slots.start);
+            count = others + regressors.len();
+            updated.extend(regressors);
         }
         Ok(updated)
     }
 
-    /// Updates one part, whose atoms are in these `slots` of the terms, while the field has `others` elsewhere.
-    fn update_part(
+    /// Updates one subset, whose atoms are in these `slots` of the regressors, while the field has `others` elsewhere.
+    fn update_subset(
         &self,
-        terms: Vec<Term>,
+        regressors: Vec<Regressor>,
         slots: Range<usize>,
         region: &Region,
         others: usize,
         workspace: &mut Workspace,
         pass: &mut Pass,
-    ) -> Result<Vec<Term>> {
+    ) -> Result<Vec<Regressor>> {
         let Self { field, draw, effort, births } = self;
         let chances = effort.chances.unwrap_or_else(|| field.dictionary.move_chances());
         // Modes stand in for atoms that are still to be found, so they too earn moves.
         let stand_ins = slots.start as f64 / 8.0;
         let reweight = field.levy.reweight(&draw.theta);
-        workspace.update(terms, region.is_broad, reweight, pass, |block, judge, pass| {
-            let mut part = Part {
+        workspace.update(regressors, region.is_broad, reweight, pass, |block, acceptance, pass| {
+            let mut subset = Subset {
                 field,
-                judge,
+                acceptance,
                 mixture: &draw.mixture,
                 births,
                 region,
@@ -116,7 +120,7 @@ impl<'a> Parts<'a> {
             };
             for _ in 0..(effort.moves_per_atom * (region.mass + 2.0 + stand_ins)).ceil() as usize {
                 pass.progress.check()?;
-                pass.tally.record(part.advance(&chances));
+                pass.tally.record(subset.advance(&chances));
             }
             Ok(())
         })

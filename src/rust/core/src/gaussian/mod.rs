@@ -1,0 +1,117 @@
+//! Gaussian parts: Σ w_k φ_k(x) over fixed modes φ_k, with independent normal weights.
+//!
+//! A finite Lévy measure drops countless tiny atoms, whose sum is close to a Gaussian process. A part
+//! puts it back. The weights' law has a size, which is zero or log-uniform, and may have a shape.
+
+use ndarray::Array2;
+use serde::Deserialize;
+
+use crate::dictionary::Points;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::scalar::LogUniform;
+use crate::spec::{positive, registry};
+pub use identity::Identity;
+pub use table::{Covariance, leading_modes};
+
+registry! { Basis:
+    identity { "identity" => Identity }
+    table { "table" => TableProcess }
+}
+
+/// The modes of a part, and the prior of their weights.
+pub trait Basis: Send + Sync {
+    /// How many adjacent columns of the design it reads.
+    fn inputs(&self) -> usize;
+
+    /// The number of modes.
+    fn rank(&self) -> usize;
+
+    /// One row for each mode, one column for each point. The points may come in any order.
+    fn modes(&self, points: &Points) -> Array2<f64>;
+
+    /// The name of the shape, if there is one, and the ends of its uniform prior.
+    fn shape(&self) -> Option<(&'static str, [f64; 2])> {
+        None
+    }
+
+    /// The prior standard deviation of each weight.
+    fn deviations(&self, hyperparameters: Hyperparameters) -> Vec<f64>;
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gaussian {
+    pub basis: Box<dyn Basis>,
+    pub size: LogUniform,
+    /// The prior probability that the size is not zero.
+    #[serde(deserialize_with = "positive")]
+    pub chance: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Hyperparameters {
+    pub size: f64,
+    pub shape: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct GaussianDraw {
+    pub hyperparameters: Hyperparameters,
+    pub weights: Vec<f64>,
+}
+
+/// A chain starts at this quantile of the size: far from absence, which is easier to reach than to leave.
+const START: f64 = 0.75;
+
+/// The draws over which the prior covariance averages the hyperparameters.
+const MOMENT_DRAWS: usize = 20_000;
+
+impl Gaussian {
+    /// Whether the size is unknown.
+    pub fn is_learned(&self) -> bool {
+        self.chance < 1.0 || self.size.lower < self.size.upper
+    }
+
+    pub fn shape_range(&self) -> [f64; 2] {
+        self.basis.shape().map_or([0.0; 2], |(_, range)| range)
+    }
+
+    /// Whether the prior allows these values.
+    pub fn admits(&self, Hyperparameters { size, shape }: Hyperparameters) -> bool {
+        let [lower, upper] = self.shape_range();
+        (size == 0.0 || self.size.contains(size)) && (lower..=upper).contains(&shape)
+    }
+
+    pub fn start(&self) -> GaussianDraw {
+        let [lower, upper] = self.shape_range();
+        let (size, shape) = (self.size.quantile(START), 0.5 * (lower + upper));
+        let weights = vec![0.0; self.basis.rank()];
+        GaussianDraw { hyperparameters: Hyperparameters { size, shape }, weights }
+    }
+
+    /// Hyperparameters from the prior, given whether the part is present.
+    pub fn draw_given(&self, is_present: bool, rng: &mut Rng) -> Hyperparameters {
+        let [lower, upper] = self.shape_range();
+        let size = if is_present { self.size.draw(rng) } else { 0.0 };
+        Hyperparameters { size, shape: random::between(lower, upper, rng) }
+    }
+
+    pub fn draw(&self, rng: &mut Rng) -> GaussianDraw {
+        let hyperparameters = self.draw_given(random::uniform(rng) < self.chance, rng);
+        let mut weights = self.basis.deviations(hyperparameters);
+        weights.iter_mut().for_each(|weight| *weight *= random::normal(rng));
+        GaussianDraw { hyperparameters, weights }
+    }
+
+    /// The prior covariance among the points, by Monte Carlo over the hyperparameters.
+    pub fn covariance(&self, points: &Points, rng: &mut Rng) -> Array2<f64> {
+        let mut variances = Array2::<f64>::zeros((self.basis.rank(), 1));
+        for step in 0..MOMENT_DRAWS {
+            let is_present = (step as f64 + 0.5) < self.chance * MOMENT_DRAWS as f64;
+            let sds = self.basis.deviations(self.draw_given(is_present, rng));
+            variances.iter_mut().zip(sds).for_each(|(sum, sd)| *sum += sd * sd);
+        }
+        let modes = self.basis.modes(points);
+        modes.t().dot(&(&modes * &variances)) / MOMENT_DRAWS as f64
+    }
+}

@@ -1,0 +1,122 @@
+//! The joint posterior of many normal coefficients, under any prior standard deviations.
+//!
+//! With Gram matrix G and standard deviations S, the standardised change u of the coefficients has the
+//! precision L L' = I + S G S. Everything is measured from the coefficients at the start, where the score
+//! is small, so that little cancels even if the data have no noise.
+
+use nalgebra::{Cholesky, DMatrix, DVector};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array1, Array2, aview1, s};
+
+use super::column::Column;
+use crate::likelihood::Quadratic;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::vector::dot;
+
+/// The Gram matrix is summed over runs of this many sites, which stay in the cache, and by panels of
+/// this many columns, so that little of its upper triangle is computed.
+const RUN: usize = 256;
+const PANEL: usize = 32;
+
+pub struct Joint {
+    /// Only its lower triangle is filled.
+    gram: Array2<f64>,
+    scores: Array1<f64>,
+    start: Vec<f64>,
+}
+
+/// The posterior under one choice of standard deviations.
+pub struct Solution {
+    /// The coefficients whose standard deviation is not zero, and those deviations.
+    free: Vec<(usize, f64)>,
+    factor: DMatrix<f64>,
+    /// L' times the posterior mean of u.
+    mean: DVector<f64>,
+    /// The log marginal likelihood, up to a constant.
+    pub evidence: f64,
+}
+
+/// The values of the columns at a run of sites, one column to a row.
+fn pack(columns: &[&Column], first: usize, out: &mut Array2<f64>) {
+    out.fill(0.0);
+    for (column, mut row) in columns.iter().zip(out.rows_mut()) {
+        let (start, end) = (column.start.max(first), column.range().end.min(first + row.len()));
+        if start < end {
+            let values = &column.values[start - column.start..end - column.start];
+            row.slice_mut(s![start - first..end - first]).assign(&aview1(values));
+        }
+    }
+}
+
+impl Joint {
+    /// The `likelihood` is centred on a fit in which the columns have the coefficients `start`.
+    pub fn new(columns: &[&Column], start: Vec<f64>, likelihood: &Quadratic) -> Self {
+        let count = columns.len();
+        let mut gram = Array2::zeros((count, count));
+        for (precisions, first) in likelihood.precision.chunks(RUN).zip((0..).step_by(RUN)) {
+            let mut values = Array2::zeros((count, precisions.len()));
+            pack(columns, first, &mut values);
+            let weighted = &values * &aview1(precisions);
+            for top in (0..count).step_by(PANEL) {
+                let end = count.min(top + PANEL);
+                let (left, right) = (weighted.slice(s![top..end, ..]), values.slice(s![..end, ..]));
+                general_mat_mul(
+                    1.0,
+                    &left,
+                    &right.t(),
+                    1.0,
+                    &mut gram.slice_mut(s![top..end, ..end]),
+                );
+            }
+        }
+        let score = |column: &&Column| dot(&column.values, &likelihood.score[column.range()]);
+        Self { gram, scores: columns.iter().map(score).collect(), start }
+    }
+
+    fn overlap(&self, a: usize, b: usize) -> f64 {
+        self.gram[(a.max(b), a.min(b))]
+    }
+
+    /// `None` if rounding has swamped the precision.
+    pub fn solve(&self, deviations: &[f64]) -> Option<Solution> {
+        let free: Vec<_> = deviations.iter().copied().enumerate().filter(|it| it.1 > 0.0).collect();
+        // A coefficient of no variance drops to zero, which moves the scores of the others.
+        let (mut scores, mut evidence) = (self.scores.clone(), 0.0);
+        for (k, &start) in self.start.iter().enumerate() {
+            if deviations[k] == 0.0 && start != 0.0 {
+                evidence -= start * (scores[k] + 0.5 * start * self.gram[(k, k)]);
+                (0..scores.len()).for_each(|j| scores[j] += start * self.overlap(j, k));
+            }
+        }
+        let mut precision = DMatrix::identity(free.len(), free.len());
+        for (j, &(b, right)) in free.iter().enumerate() {
+            for (i, &(a, left)) in free.iter().enumerate().skip(j) {
+                precision[(i, j)] += left * right * self.gram[(a, b)];
+            }
+        }
+        let factor = Cholesky::new(precision)?.unpack_dirty();
+        let pulls = free.iter().map(|&(k, sd)| sd * scores[k] - self.start[k] / sd);
+        let mean = factor.solve_lower_triangular(&DVector::from_iterator(free.len(), pulls))?;
+        let penalty: f64 = free.iter().map(|&(k, sd)| (self.start[k] / sd).powi(2)).sum();
+        evidence += 0.5 * (mean.norm_squared() - penalty) - factor.diagonal().map(f64::ln).sum();
+        evidence.is_finite().then_some(Solution { free, factor, mean, evidence })
+    }
+
+    /// The standard normal deviates that give the starting coefficients. Those of a coefficient of no
+    /// variance are free, and so are drawn.
+    pub fn starting_deviates(&self, solution: &Solution, rng: &mut Rng) -> Vec<f64> {
+        let mut deviates: Vec<f64> = self.start.iter().map(|_| random::normal(rng)).collect();
+        solution.free.iter().zip(&solution.mean).for_each(|(&(k, _), mean)| deviates[k] = -mean);
+        deviates
+    }
+
+    /// The coefficients that lie these deviates from their posterior mean.
+    pub fn coefficients(&self, solution: &Solution, deviates: &[f64]) -> Vec<f64> {
+        let Solution { free, factor, mean, .. } = solution;
+        let mut change = DVector::from_fn(free.len(), |i, _| mean[i] + deviates[free[i].0]);
+        factor.tr_solve_lower_triangular_mut(&mut change);
+        let mut coefficients = vec![0.0; self.start.len()];
+        free.iter().zip(&change).for_each(|(&(k, sd), u)| coefficients[k] = self.start[k] + sd * u);
+        coefficients
+    }
+}

@@ -1,0 +1,36 @@
+//! What one pass of a chain hands to the update of each term.
+
+use serde::Deserialize;
+
+use super::tally::Tally;
+use crate::likelihood::{Conditional, Quadratic};
+use crate::numeric::random::Rng;
+use crate::work::Progress;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// As when settling, for only the first field. Later fields then cannot take up a background.
+    Founding,
+    /// The quadratic is taken for the truth, and follows the chain: a damped Newton's method,
+    /// which gets away from the start where corrected moves would stall.
+    Settling,
+    /// The expansion points follow the running mean of the linear predictors.
+    Adapting,
+    /// Nothing adapts, and the chain targets the posterior.
+    Sampling,
+}
+
+/// What a term's update gets from its chain, for the linear predictor that holds the term.
+pub struct Pass<'a> {
+    pub conditional: &'a Conditional,
+    pub quadratic: &'a Quadratic,
+    pub eta: &'a [f64],
+    pub intercept: &'a mut f64,
+    pub intercept_variance: f64,
+    pub is_positive: bool,
+    pub phase: Phase,
+    pub tally: &'a mut Tally,
+    pub progress: &'a Progress,
+    pub rng: &'a mut Rng,
+}

@@ -1,0 +1,65 @@
+//! One pass over a set of terms: the field's hyperparameters, the Gaussian parts, and then the atoms.
+
+use super::field::FieldSampler;
+use super::gaussian::PartSampler;
+use super::partition::Effort;
+use super::pass::Pass;
+use super::posterior::TermSet;
+use super::workspace::Workspace;
+use crate::error::Result;
+use crate::gaussian::GaussianDraw;
+use crate::model::{Draw, FieldDraw, Model};
+
+pub struct TermSampler<'a> {
+    pub set: &'a TermSet,
+    workspace: Workspace<'a>,
+    /// The field's number in the model, and its sampler.
+    field: Option<(usize, FieldSampler<'a>)>,
+    parts: PartSampler<'a>,
+}
+
+impl<'a> TermSampler<'a> {
+    pub fn new(model: &'a Model, set: &'a TermSet, draw: &Draw, effort: Effort) -> Self {
+        let sampler =
+            |k: usize| FieldSampler::new(&model.fields[k], &set.sites, &draw.fields[k], effort);
+        Self {
+            set,
+            workspace: Workspace::new(
+                &set.sites,
+                set.field.is_some_and(|k| model.fields[k].defers),
+            ),
+            field: set.field.map(|k| (k, sampler(k))),
+            parts: PartSampler::new(model, set, effort),
+        }
+    }
+
+    /// Adds the terms' values to the rows' linear predictor.
+    pub fn add_to(&mut self, draw: &Draw, eta: &mut [f64]) {
+        let atoms = self.field.iter().flat_map(|(k, field)| field.columns(&draw.fields[*k]));
+        self.workspace.add_to(atoms.chain(self.parts.columns(&draw.parts)), eta);
+    }
+
+    pub fn pass(
+        &mut self,
+        fields: &mut [FieldDraw],
+        parts: &mut [GaussianDraw],
+        pass: &mut Pass,
+    ) -> Result<()> {
+        let workspace = &mut self.workspace;
+        workspace.begin(pass);
+        let Some((k, field)) = &mut self.field else {
+            self.parts.update(parts, &mut [], workspace, pass);
+            // Without modes to carry it, the intercept has a block of its own.
+            return workspace.update(Vec::new(), true, None, pass, |_, _, _| Ok(())).map(drop);
+        };
+        let draw = &mut fields[*k];
+        let mut atoms = field.update_hyperparameters(draw, workspace, pass)?;
+        let collapsed =
+            if field.is_collapsible(draw, atoms.len()) { &mut atoms[..] } else { &mut [] };
+        self.parts.update(parts, collapsed, workspace, pass);
+        let mut modes = self.parts.lend(parts, workspace);
+        field.update_atoms(atoms, &mut modes, draw, workspace, pass)?;
+        self.parts.take_back(modes, parts, workspace);
+        Ok(())
+    }
+}
