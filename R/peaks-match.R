@@ -75,7 +75,7 @@ merge_atoms <- function(atoms) {
 is_in_tail <- function(fit, draws, probability) {
   means <- rowsum(draws[c("mz", "height")], draws$peak) / tabulate(draws$peak)[probability > 0]
   design <- varied_design(fit, seq_along(fit$inputs), standardise(means$mz, fit$inputs[[1]]))
-  total <- fit$response$scale * evaluate(fit, design, "field", "mean", which = 2, draws = some_draws(fit, 100))[, 1]
+  total <- fit$response$scale * evaluate(fit, design, "terms", "mean", which = fit$components[[2]], draws = some_draws(fit, 100))[, 1]
   others <- total - means$height * probability[probability > 0]
   replace(logical(length(probability)), probability > 0, means$height < others)
 }

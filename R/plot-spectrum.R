@@ -27,7 +27,7 @@ plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
   draws <- if (is_best) best_draw(x) else some_draws(x, plot_draws)
   design <- design_rows(training_design(x), rows)
   mean <- evaluate(x, design, "mean", "mean", draws = draws)
-  background <- mean - x$response$scale * evaluate(x, design, "field", "mean", which = 2, draws = draws)
+  background <- mean - x$response$scale * evaluate(x, design, "terms", "mean", x$components[[2]], draws = draws)
   y <- as.numeric(x$frame[[1]])[rows]
   heights <- range(y, background)
   labels <- list(xlab = if (input$name == "mz") "m/z" else input$name, ylab = names(x$frame)[1], xlim = ends)

@@ -45,7 +45,7 @@ plot_table_term <- function(component, fit, options, ...) {
   unit <- unit_of(fit, component)
   data <- training_rows(fit)
   centres <- field_centres(fit, component, data)
-  what <- list(quantity = "field", which = component$index, centres = centres[even_rows(length(centres), plot_draws)])
+  what <- list(quantity = "terms", which = component, centres = centres[even_rows(length(centres), plot_draws)])
   if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
     shown <- list(what = what, unit = unit, label = component$label)
     return(plot_surface(fit, names, shown, ..., data = data))
