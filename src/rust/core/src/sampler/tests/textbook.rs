@@ -115,17 +115,17 @@ fn births_deaths_and_moves_change_the_marginal_likelihood_as_the_textbook_says()
         let birth = random::index(20, rng) >= occupied.len();
         let slot =
             if birth { block.vacant_slot() } else { occupied[random::index(occupied.len(), rng)] };
-        let mut gain = if birth { 0.0 } else { -block.gain(slot).evidence };
+        let mut change = if birth { 0.0 } else { -block.gain(slot).evidence };
         regressors[slot] = (birth || random::coin(rng)).then(|| problem.regressor(rng));
         if let Some(regressor) = &regressors[slot] {
             block.candidate = regressor.clone();
             let gain = block.assess(slot).unwrap();
             block.put(slot, &gain, rng);
-            gain += gain.evidence;
+            change += gain.evidence;
         } else {
             block.vacate(slot);
         }
-        assert!((problem.marginal(&regressors).1 - before - gain).abs() < 1e-7);
+        assert!((problem.marginal(&regressors).1 - before - change).abs() < 1e-7);
     }
 }
 
