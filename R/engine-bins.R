@@ -30,7 +30,7 @@ merge_bins <- function(data, edges) {
 # The errors' standard deviation at unit weight, from neighbouring rows.
 rough_noise <- function(data) {
   n <- length(data$y)
-  max(1e-3, sqrt(mean(diff(data$y)^2 / (1 / data$weights[-1] + 1 / data$weights[-n]))))
+  max(1e-10, sqrt(mean(diff(data$y)^2 / (1 / data$weights[-1] + 1 / data$weights[-n]))))
 }
 
 # Each bin's first row, and then one past the last row.

@@ -24,7 +24,7 @@ family_spec <- function(family) {
     intensity = choice("intensity", list(dispersion = family$dispersion, unit = unit)),
     choice("normal", list(
       sigma = family$sigma, df = family$df, variance_floor = family$variance_floor, units = family$units,
-      log = family$name == "lognormal"
+      variance_ceiling = family$variance_ceiling, log = family$name == "lognormal"
     ))
   )
 }

@@ -11,7 +11,8 @@ with_groups <- function(family, training) {
   frame <- training$frame
   family$groups <- list(name = column, levels = mark_levels(frame, column))
   y <- as_numbers(frame[[1]], response_name(frame), rownames(frame))
-  family$groups$units <- as.vector(tapply(abs(y), group_of(frame, family), mean))
+  unit <- function(y) mean(abs(y)[!is_far(abs(y - stats::median(y)))])
+  family$groups$units <- as.vector(tapply(y, group_of(frame, family), unit))
   if (any(family$groups$units == 0)) {
     abort("data", "Every reading of ", quoted(family$groups$levels[family$groups$units == 0]), " is zero.")
   }

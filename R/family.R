@@ -23,6 +23,9 @@
 #' variance, and are the numbers of trials for binomial shares; for `"lognormal"` the mean is of
 #' logarithms. An offset is on the link scale.
 #'
+#' A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
+#' its row, except under `"student"`, which is the family for such data.
+#'
 #' With the first three families, `variance = ~ x` adds a field for the log variance of the errors.
 #' An `offset()` there is added to the log variance, so `~ offset(log(v))` makes the variance proportional to `v`.
 #'
@@ -36,9 +39,10 @@ NULL
 # a location and a scale on that transform of the response. `ranges` bound its log-uniform priors. A
 # `scaled` family has Gamma errors, and may be censored.
 family_table <- function() {
-  # The floor on sigma keeps noise-free data from asking for endless atoms.
+  # The least sigma is for data with no noise. Below it, rounding errors in the sampler's sums of squares keep
+  # it from shedding needless atoms.
   located <- function(links, transform, ...) {
-    list(links = links, transform = transform, ranges = list(sigma = c(1e-3, 10), ...))
+    list(links = links, transform = transform, ranges = list(sigma = c(1e-5, 10), ...))
   }
   positive <- list(allows = function(y, weights) y > 0, cause = "that this family cannot have (zero or below)")
   counts <- list(
@@ -47,7 +51,7 @@ family_table <- function() {
   )
   list(
     gaussian = located("identity", identity),
-    student = located("identity", identity, df = c(1, 100)),
+    student = c(located("identity", identity, df = c(1, 100)), expects_outliers = TRUE),
     lognormal = c(located("log", log), positive),
     binomial = list(
       links = c("probit", "logit"),
@@ -57,7 +61,7 @@ family_table <- function() {
     multiclass = list(links = "logit"),
     poisson = utils::modifyList(counts, list(links = c("log", "identity"))),
     negative_binomial = c(counts, list(ranges = list(size = c(0.05, 1000)))),
-    Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e6))), positive, scaled = TRUE),
+    Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e12))), positive, scaled = TRUE),
     intensity = c(list(links = "identity", ranges = list(dispersion = c(1e-8, 100))), positive, scaled = TRUE)
   )
 }
@@ -78,7 +82,7 @@ as_family <- function(family, frame) {
     abort("argument", "The ", name, " family takes the link ", quoted(links), ", not ", quoted(link), ".")
   }
   classes <- if (name %in% c("binomial", "multiclass")) response_classes(frame, name)
-  list(name = name, link = c(link, links)[1], classes = classes)
+  c(list(name = name, link = c(link, links)[1], classes = classes), reference = if (name == "multiclass") 1)
 }
 
 default_family <- function(frame) {
@@ -108,13 +112,32 @@ response_classes <- function(frame, family) {
   factor(classes, classes)
 }
 
-family_settings <- function(family, scale, data, has_variance) {
+# The ranges of a family's parameters, as the data widen or narrow them.
+family_ranges <- function(family, scale, has_variance) {
   ranges <- traits_of(family)$ranges
-  # With a variance field, that predictor's intercept stands for sigma.
-  if (has_variance) ranges <- utils::modifyList(ranges, list(sigma = 1, variance_floor = 1e-6))
+  # The largest size must leave counts all but Poisson, however large they are.
+  if (!is.null(ranges$size)) ranges$size[2] <- min(1e12, max(ranges$size[2], 10 * scale$top))
+  if (is.null(ranges$sigma)) {
+    return(ranges)
+  }
+  # Sigma must be able to follow any noise that the data show, and any absurd reading that it has to explain.
+  ranges$sigma <- c(min(ranges$sigma[1], scale$fineness / 256), ranges$sigma[2] * scale$reach / scale$spread)
+  # A lognormal mean has the factor exp(sigma^2 / 2). So sigma^2 is at most the range of the logarithms, or twice their
+  # variance if that is more.
+  if (family$link == "log") ranges$sigma[2] <- min(ranges$sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
+  if (!has_variance) {
+    return(ranges)
+  }
+  # With a variance field, that predictor's intercept multiplies a fixed sigma.
+  fixed <- list(sigma = scale$fineness, variance_floor = 1e-6 * scale$fineness^2)
+  utils::modifyList(ranges, c(fixed, variance_ceiling = if (family$link == "log") ranges$sigma[2]^2))
+}
+
+family_settings <- function(family, scale, data, has_variance) {
+  ranges <- family_ranges(family, scale, has_variance)
   c(ranges, list(
     name = family$name, units = c(scale$centre, scale$scale), positive = scale$positive,
-    intercept_sd = 3 * max(1, if (scale$positive) abs(data$y / data$unit) / scale$scale),
+    intercept_sd = 3 * max(1, if (scale$positive) scale$top),
     classes = length(family$classes), logit = family$link == "logit", identity = family$link == "identity",
     latent = family$link == "probit" && all(data$weights == 1 & data$y %in% 0:1)
   ))

@@ -46,19 +46,27 @@ training_rows <- function(fit) {
 # The same as the sampler sees them.
 sampler_data <- function(fit, rows = training_rows(fit)) if (is.null(fit$bins)) rows else merge_bins(rows, fit$bins)
 
-# If rows that share their predictors always share their response too, as in a bootstrap sample,
-# they are copies and not replicates. Taken as replicates they would prove the noise to be zero.
-# So each set becomes one row, weighted by its size, with the mean weight unchanged.
+# If rows that share their predictors mostly share their response too, as in a bootstrap sample, those that
+# agree are copies and not replicates. Taken as replicates they would prove the noise to be zero. So each set of
+# copies becomes one row, weighted by its size, with the mean weight unchanged.
 merge_copies <- function(data) {
   is_tie <- c(FALSE, diff(data$offset) == 0)
   for (input in seq_len(ncol(data$inputs))) {
     if (any(is_tie)) is_tie <- is_tie & c(FALSE, diff(data$inputs[, input]) == 0)
   }
-  if (!any(is_tie) || any(diff(data$y)[is_tie[-1]] != 0)) {
+  if (!any(is_tie)) {
     return(data)
   }
-  weights <- as.vector(rowsum(data$weights, cumsum(!is_tie)))
-  utils::modifyList(design_rows(data, !is_tie), list(weights = weights / mean(weights)))
+  agrees <- c(FALSE, abs(diff(data$y)) < 1e-12 & diff(data$censoring) == 0)
+  set <- cumsum(!is_tie)
+  disagreeing <- length(unique(set[is_tie & !agrees])) / length(unique(set[is_tie]))
+  # A coarse response also agrees by chance, about as often as it does between neighbouring sets.
+  if (disagreeing > mean(!agrees[!is_tie]) / 2) {
+    return(data)
+  }
+  is_copy <- is_tie & agrees
+  weights <- as.vector(rowsum(data$weights, cumsum(!is_copy)))
+  utils::modifyList(design_rows(data, !is_copy), list(weights = weights / mean(weights)))
 }
 
 # A design in which only some inputs vary. The others sit at their centres.

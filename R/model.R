@@ -41,8 +41,8 @@ new_model <- function(training, family, defaults, detector = list()) {
   check_combination(family, components, positive, frame)
   fit <- list(
     blueprint = training$blueprint, frame = frame, family = family,
-    response = learn_response_scale(frame, family, positive), inputs = list(), components = list(),
-    model = list(linear = list(), fields = list())
+    response = learn_response_scale(frame, family, positive, unique(unlist(lapply(components, `[[`, "columns")))),
+    inputs = list(), components = list(), model = list(linear = list(), fields = list())
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
@@ -146,9 +146,10 @@ add_component <- function(fit, component, frame) {
 # The engine counts predictors and inputs from zero.
 engine_terms <- function(component, built, predictor, places, response) {
   if (component$type == "linear") {
-    return(lapply(places, function(place) list(name = "linear", predictor = predictor - 1, input = place - 1, sd = 3)))
+    sd <- 3 * min(1, if (component$role == "mean") response$unit_log)
+    return(lapply(places, function(place) list(name = "linear", predictor = predictor - 1, input = place - 1, sd = sd)))
   }
-  if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5)
+  if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5, unit_log = 2)
   field <- list(
     space = c(built$space, component$tuning, predictor = predictor - 1, input = places[1] - 1),
     generators = built$generators,

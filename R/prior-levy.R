@@ -22,12 +22,12 @@
 #'   response (of the link, if that is not the identity). For the smooth Gamma measures it is the
 #'   shape in the table, which has no unit. `NULL` learns it, with a log-uniform prior.
 #' @param scale The scale \eqn{\tau} of a Gamma measure, or the standard deviation of a normal
-#'   coefficient, in the same units. `NULL` learns it.
+#'   coefficient, in the same units. `NULL` learns it; under a log link, up to 0.5 or 1, so that the mean exists.
 #' @param approximation `"smooth"` or `"truncated"`.
 #' @param atoms The expected number of atoms, with a geometric prior, or a [prior_atoms()] call.
 #' @param bound The most that a stable coefficient's conditional standard deviation may be; if
-#'   truncated, the coefficient is at most twice this. `NULL` is the range of the response. With
-#'   `Inf`, predictions in gaps and beyond the data may have no mean.
+#'   truncated, the coefficient is at most twice this. `NULL` is the range of the response, and
+#'   under a log link at most 1. With `Inf`, predictions in gaps and beyond the data may have no mean.
 #' @param width_power A normal coefficient's standard deviation is `scale` times the atom's width,
 #'   as a share of the predictor's range, to this power. -0.5 is the normalisation of (11).
 #' @param ... Not used; a misspelt name is an error.
@@ -116,11 +116,17 @@ levy_settings <- function(prior, response) {
   }
   size <- response$size
   truncated <- startsWith(prior$name, "truncated")
-  bound <- min(1e100, setting("bound", max(response$spread, 2 * setting("epsilon", 0))))
+  # Under a log link, an atom that the data barely see multiplies the mean by E exp(beta). That is
+  # exp(s^2 / 2) for a normal coefficient of standard deviation s, and is finite for a Gamma one only
+  # if its scale is below one. Both laws still let the data ask for a far larger coefficient.
+  unit_log <- min(Inf, response$unit_log)
+  largest <- min(max(response$spread, response$reach), unit_log * if (endsWith(prior$name, "gamma")) 0.5 else 1)
+  bound <- min(1e100, setting("bound", max(largest, 2 * setting("epsilon", 0))))
   # A large cut would keep out the small atoms that could lower it, so a truncation stays small.
-  epsilon <- c(0.02 * size, if (truncated) 0.2 * size else max(3 * size, 0.4 * response$spread))
+  least <- size * min(1, response$fineness)
+  epsilon <- c(0.02 * least, if (truncated) 0.2 * size else max(3 * size, 0.4 * response$spread))
   # The default width of an atom is about a twentieth of the range.
-  scale <- c(0.05 * size, max(size, response$spread)) * 20^sum(prior$width_power)
+  scale <- c(0.05 * least, largest) * 20^sum(prior$width_power)
   list(
     name = prior$name, label = prior$label, positive = isTRUE(prior$positive),
     alpha = prior$alpha, width_power = prior$width_power, bound = bound * (1 + truncated),

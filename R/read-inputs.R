@@ -98,9 +98,7 @@ encode <- function(frame, input) {
   )
 }
 
-toward_ranks <- function(x, input) {
-  if (is.null(input$knots)) x else (x + stats::approx(input$knots, input$ranks, x, rule = 2)$y) / 2
-}
+toward_ranks <- function(x, input) eval(toward_ranks_call(quote(x), input), list(x = x), baseenv())
 
 # Standard values of an axis in the class and units of its column. A phase stays a number.
 decode <- function(values, input) as_class_of(restore(values, input), if (input$kind != "phase") input$prototype)

@@ -8,7 +8,7 @@
 #'   field the number of `atoms`, their expected number `mass`, the hyperparameters of its [prior][priors]
 #'   and the size of any [`process`][table_kernels], and the linear coefficients. `coef()` gives the posterior
 #'   means of the intercept and the linear coefficients. A wide atom can stand in for the intercept, so that
-#'   alone means little.
+#'   alone means little. With several classes, both are contrasts with the first class, as log odds.
 #' @examples
 #' fit <- lark(mpg ~ field(hp) + linear(am), mtcars, seed = 1)
 #' head(as.data.frame(fit))
@@ -29,10 +29,10 @@ as.data.frame.lark <- function(x, row.names = NULL, optional = FALSE, ...) { # n
 coef.lark <- function(object, ...) {
   check_other_dots("complete", ...)
   means <- function(predictor) {
-    means <- colMeans(linear_draws(object, predictor))
+    means <- colMeans(contrast_draws(object, predictor))
     stats::setNames(means, c(paste0(predictor_prefix(object, predictor), "(Intercept)"), names(means)[-1]))
   }
-  unlist(lapply(mean_predictors(check_fit(object)), means))
+  unlist(lapply(setdiff(mean_predictors(check_fit(object)), object$family$reference), means))
 }
 
 draw_index <- function(fit) {
@@ -48,7 +48,7 @@ linear_draws <- function(fit, predictor) {
   intercept <- if (predictor %in% mean_predictors(fit)) {
     restore(stored(fit, paste0("intercept", predictor)) + response$shift, response)
   } else {
-    stored(fit, "intercept2") + log(response$scale^2 * response$weight)
+    stored(fit, "intercept2") + log((fit$model$family$sigma * response$scale)^2 * response$weight)
   }
   slopes <- list()
   for (component in components_with(fit, type = "linear", predictor = predictor)) {
@@ -63,11 +63,18 @@ linear_draws <- function(fit, predictor) {
   `colnames<-`(draws, paste0(predictor_prefix(fit, predictor), colnames(draws)))
 }
 
+# Adding one line to every class changes no probability, so only differences from a reference class are identified.
+contrast_draws <- function(fit, predictor) {
+  reference <- fit$family$reference
+  linear_draws(fit, predictor) - if (is.null(reference)) 0 else linear_draws(fit, reference)
+}
+
 all_predictors <- function(fit) unique(vapply(fit$components, `[[`, 1, "predictor"))
 
-# Some columns of every predictor's `linear_draws()`.
+# Some columns of every predictor's `contrast_draws()`.
 linear_columns <- function(fit, columns) {
-  bind_columns(fit, lapply(all_predictors(fit), function(p) linear_draws(fit, p)[, columns, drop = FALSE]))
+  predictors <- setdiff(all_predictors(fit), fit$family$reference)
+  bind_columns(fit, lapply(predictors, function(p) contrast_draws(fit, p)[, columns, drop = FALSE]))
 }
 
 slope_draws <- function(fit) linear_columns(fit, -1)

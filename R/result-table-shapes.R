@@ -29,7 +29,7 @@ input_expression <- function(input) {
   if (column_kind(input$prototype) == "duration") x$units <- "secs"
   x <- bquote((.(x) - .(input$centre)) / .(input$scale))
   if (input$kind == "bounded") x <- bquote(pmin(1.5, pmax(-0.5, .(x))))
-  if (is.null(input$knots)) x else bquote((.(x) + stats::approx(.(input$knots), .(input$ranks), .(x), rule = 2)$y) / 2)
+  toward_ranks_call(x, input)
 }
 
 curve_expression <- function(factor, x) {

@@ -4,6 +4,8 @@
 new_axis <- function(component, frame) {
   input <- axis_input(frame, component$columns, component$period)
   axis <- survey_axis(encode(frame, input), input)
+  # One squared error says little about a variance, so its atoms each span many rows.
+  if (component$role == "variance") axis$least <- 8 * max(axis$spacing, 1 / nrow(frame))
   list(
     inputs = list(input), space = c(list(name = "axis"), axis[c("knots", "periodic")]), spacing = axis$spacing,
     generators = lapply(component$generators, generator_settings, axis = axis)
@@ -35,7 +37,7 @@ width_settings <- function(generator, axis) {
   width <- generator$width
   if (is.null(width)) {
     widest <- if (axis$periodic) 0.5 else 2
-    return(list(width = c(min(widest / 2, generator$least * axis$spacing), widest)))
+    return(list(width = c(min(widest / 2, max(axis$least, generator$least * axis$spacing)), widest)))
   }
   if (is.numeric(width)) {
     # A fixed width is a range too short to matter.

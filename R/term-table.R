@@ -21,8 +21,8 @@
 #' Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 #' whatever its number of levels; an ordered factor counts as numeric.
 #'
-#' A numeric variable is mapped to `[0, 1]` in two ways: linearly, and halfway between that and its
-#' ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
+#' A numeric variable is mapped to `[0, 1]` in two ways: linearly, and halfway between that and a smooth
+#' curve through its ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
 #' second. New values count as at most half a range beyond the training data. Radial atoms sit at up
 #' to 1,000 training rows.
 #'
@@ -84,12 +84,35 @@ table_inputs <- function(frame, name) {
       return(NULL)
     }
     input <- utils::modifyList(input, list(kind = "bounded", centre = min(values), scale = diff(range(values))))
-    values <- standardise(values, input)
-    knots <- unique(stats::quantile(values, seq(0, 1, 0.01), names = FALSE, type = 1))
-    ranks <- rank(values)[match(knots, values)]
-    list(input, c(input, list(knots = knots, ranks = (ranks - ranks[1]) / diff(range(ranks)))))
+    list(input, c(input, rank_curve(standardise(values, input))))
   }
   do.call(c, lapply(split_matrix(input, x), pair))
+}
+
+# The ranks of values as a rising cubic spline from 0 to 1. Its pieces each span many rows, so that its slope
+# follows the density and not the chance gaps between rows. Harmonic means of the pieces' slopes keep it monotone.
+rank_curve <- function(values) {
+  pieces <- min(50, ceiling(sqrt(length(values)) / 2))
+  knots <- unique(stats::quantile(values, 0:pieces / pieces, names = FALSE, type = 1))
+  ranks <- rank(values)[match(knots, values)]
+  ranks <- (ranks - ranks[1]) / diff(range(ranks))
+  runs <- diff(knots) / diff(ranks)
+  list(knots = knots, ranks = ranks, slopes = 2 / (c(runs[1], runs) + c(runs, runs[length(runs)])))
+}
+
+# The call that takes `x` halfway to its ranks. Beyond the data the ranks level off smoothly. An input with no
+# slopes comes from a fit of format 3 or earlier, whose ranks are piecewise linear.
+toward_ranks_call <- function(x, input) {
+  if (is.null(input$knots)) {
+    return(x)
+  }
+  if (is.null(input$slopes)) {
+    return(bquote((.(x) + stats::approx(.(input$knots), .(input$ranks), .(x), rule = 2)$y) / 2))
+  }
+  inside <- bquote(pmin(1, pmax(0, .(x))))
+  spline <- bquote(stats::splinefunH(.(input$knots), .(input$ranks), .(input$slopes))(.(inside)))
+  beyond <- bquote(tanh(20 * (.(x) - .(inside)) * ifelse(.(x) < 0, .(input$slopes[1]), .(rev(input$slopes)[1]))) / 20)
+  bquote((.(x) + .(spline) + .(beyond)) / 2)
 }
 
 # The inputs of a field over several predictors, and the engine's settings of its dictionary.

@@ -22,7 +22,7 @@ the \code{intercept}, the parameters of the \link[=families]{family}, for each
 field the number of \code{atoms}, their expected number \code{mass}, the hyperparameters of its \link[=priors]{prior}
 and the size of any \code{\link[=table_kernels]{process}}, and the linear coefficients. \code{coef()} gives the posterior
 means of the intercept and the linear coefficients. A wide atom can stand in for the intercept, so that
-alone means little.
+alone means little. With several classes, both are contrasts with the first class, as log odds.
 }
 \description{
 The scalar unknowns of a fit

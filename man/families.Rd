@@ -30,6 +30,9 @@ A row of weight \code{w} is the mean of \code{w} observations, as in \code{\link
 variance, and are the numbers of trials for binomial shares; for \code{"lognormal"} the mean is of
 logarithms. An offset is on the link scale.
 
+A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
+its row, except under \code{"student"}, which is the family for such data.
+
 With the first three families, \code{variance = ~ x} adds a field for the log variance of the errors.
 An \code{offset()} there is added to the log variance, so \code{~ offset(log(v))} makes the variance proportional to \code{v}.
 }

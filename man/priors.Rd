@@ -54,15 +54,15 @@ shape in the table, which has no unit. \code{NULL} learns it, with a log-uniform
 \item{approximation}{\code{"smooth"} or \code{"truncated"}.}
 
 \item{bound}{The most that a stable coefficient's conditional standard deviation may be; if
-truncated, the coefficient is at most twice this. \code{NULL} is the range of the response. With
-\code{Inf}, predictions in gaps and beyond the data may have no mean.}
+truncated, the coefficient is at most twice this. \code{NULL} is the range of the response, and
+under a log link at most 1. With \code{Inf}, predictions in gaps and beyond the data may have no mean.}
 
 \item{...}{Not used; a misspelt name is an error.}
 
 \item{alpha}{The index of stability, between 0 and 2.}
 
 \item{scale}{The scale \eqn{\tau} of a Gamma measure, or the standard deviation of a normal
-coefficient, in the same units. \code{NULL} learns it.}
+coefficient, in the same units. \code{NULL} learns it; under a log link, up to 0.5 or 1, so that the mean exists.}
 
 \item{width_power}{A normal coefficient's standard deviation is \code{scale} times the atom's width,
 as a share of the predictor's range, to this power. -0.5 is the normalisation of (11).}

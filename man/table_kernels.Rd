@@ -50,8 +50,8 @@ data. Tables of over 4,000 rows go without it, as do positive priors and fields 
 Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 whatever its number of levels; an ordered factor counts as numeric.
 
-A numeric variable is mapped to \verb{[0, 1]} in two ways: linearly, and halfway between that and its
-ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
+A numeric variable is mapped to \verb{[0, 1]} in two ways: linearly, and halfway between that and a smooth
+curve through its ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
 second. New values count as at most half a range beyond the training data. Radial atoms sit at up
 to 1,000 training rows.
 

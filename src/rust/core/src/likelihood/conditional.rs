@@ -50,6 +50,19 @@ impl Conditional {
         self.shift.resize(y.len(), 0.0);
     }
 
+    /// Lowers the weights, here and in the quadratic, until the mean squared Pearson residual is at
+    /// most `tolerated`. A family with no scale to learn would otherwise meet a poor start with its
+    /// full precision, and fill the field with huge atoms that cancel.
+    pub fn temper(&mut self, tolerated: f64, quadratic: &mut Quadratic) {
+        let rows = quadratic.score.iter().zip(quadratic.precision.iter());
+        let squares: f64 = rows.filter(|row| *row.1 > 0.0).map(|(s, p)| s * s / p).sum();
+        let power = tolerated * self.y.len() as f64 / squares;
+        if power < 1.0 {
+            let parts = [&mut self.weights[..], &mut quadratic.score, &mut quadratic.precision];
+            parts.into_iter().flatten().for_each(|value| *value *= power);
+        }
+    }
+
     /// The quadratic in the change from `eta`. A loss is expanded about `expansion_point`, which must not
     /// follow the state, or the approximation would not be a fixed proposal.
     pub fn approximate(&self, eta: &[f64], expansion_point: &[f64], out: &mut Quadratic) {

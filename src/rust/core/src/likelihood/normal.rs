@@ -1,22 +1,34 @@
 //! Normal and Student errors, on the response or on its logarithm.
 //!
 //! The error's scale is σ / √weight, times exp(η₂ / 2) if there is a variance predictor. σ is
-//! half-Cauchy with unit scale, within bounds.
+//! half-Cauchy with unit scale, within bounds. A lognormal mean has the factor exp(scale² / 2), whose
+//! expectation is infinite for a normal η₂. So the variance may have a ceiling, which is part of the
+//! model: the likelihood sees it just as predictions do.
 
 use std::f64::consts::{PI, TAU};
 
 use serde::Deserialize;
 
 use super::gamma::LogLoss;
-use super::{Conditional, Family, Noise, Reading, Rows};
+use super::{Conditional, Family, Loss, Noise, Reading, Rows};
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
 
-/// A lognormal value is held below the exponential of this, so that sums of draws stay finite.
-const LARGEST_LOG: f64 = 690.0;
+/// [`LogLoss`] for a mean of min(exp(η), 1). Its slopes only shape proposals, so they ignore the cap.
+struct CappedLoss;
+
+impl Loss for CappedLoss {
+    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+        vector::map_pairs(y, eta, out, |y, eta| -eta.min(0.0) - y * exp(-eta.min(0.0)));
+    }
+
+    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
+        LogLoss.slopes(y, eta.min(0.0))
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +41,9 @@ pub struct Normal {
     /// from collapsing where the fit is exact.
     #[serde(rename = "variance_floor")]
     floor: Option<f64>,
+    /// With a variance predictor: the largest variance at unit weight.
+    #[serde(rename = "variance_ceiling")]
+    ceiling: Option<f64>,
     /// The way back to the data's units: centre + scale × y, or its exponential.
     units: [f64; 2],
     #[serde(rename = "log")]
@@ -36,20 +51,26 @@ pub struct Normal {
 }
 
 impl Normal {
+    fn ceiling(&self) -> f64 {
+        self.ceiling.unwrap_or(f64::INFINITY)
+    }
+
     /// One row's error scale at unit weight.
     fn scale(&self, theta: &[f64], eta: &[f64]) -> f64 {
-        theta[0] * eta.get(1).map_or(1.0, |log_variance| exp(0.5 * log_variance))
+        let scale = |log_variance| (theta[0] * exp(0.5 * log_variance)).min(self.ceiling().sqrt());
+        eta.get(1).copied().map_or(theta[0], scale)
     }
 
     fn restore(&self, y: f64) -> f64 {
         let y = self.units[0] + self.units[1] * y;
-        if self.is_log { y.min(LARGEST_LOG).exp() } else { y }
+        if self.is_log { y.exp() } else { y }
     }
-}
 
-/// A row's precision times σ², short of any Student latent.
-fn precision(rows: Rows, i: usize) -> f64 {
-    rows.weights[i] * rows.eta.get(1).map_or(1.0, |log_variance| exp(-log_variance[i]))
+    /// A row's precision times σ², short of any Student latent.
+    fn precision(&self, sigma: f64, rows: Rows, i: usize) -> f64 {
+        let of_row = |logs: &Vec<f64>| exp(-logs[i]).max(sigma * sigma / self.ceiling());
+        rows.weights[i] * rows.eta.get(1).map_or(1.0, of_row)
+    }
 }
 
 /// The log of Student's density at zero.
@@ -76,7 +97,8 @@ impl Family for Normal {
 
     fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
         let count = rows.weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
-        let square = |i: usize| precision(rows, i) * (rows.y[i] - rows.eta[0][i]).powi(2);
+        let square =
+            |i: usize| self.precision(theta[0], rows, i) * (rows.y[i] - rows.eta[0][i]).powi(2);
         let squares: Vec<f64> = (0..rows.y.len()).map(square).collect();
         // The half-Cauchy density over the log-uniform one is σ / (1 + σ²).
         let of_scale = |sigma: f64| (1.0 - count) * sigma.ln() - (sigma * sigma).ln_1p();
@@ -109,7 +131,7 @@ impl Family for Normal {
         let (unit, floor) = (theta[0].powi(-2), self.floor.unwrap_or(0.0));
         for i in 0..rows.y.len() {
             let (precision, square) =
-                (unit * precision(rows, i), (rows.y[i] - rows.eta[0][i]).powi(2));
+                (unit * self.precision(theta[0], rows, i), (rows.y[i] - rows.eta[0][i]).powi(2));
             // Student errors are normal given a Gamma factor on each row's precision.
             let latent = theta.get(1).map_or(1.0, |df| {
                 2.0 * random::gamma(0.5 * (df + 1.0), rng) / (df + precision * square)
@@ -122,7 +144,12 @@ impl Family for Normal {
                 out.weights[i] = if rows.weights[i] > 0.0 { 0.5 } else { 0.0 };
             }
         }
-        if predictor == 1 {
+        if predictor == 1 && self.ceiling.is_some() {
+            let cap = unit * self.ceiling();
+            out.y.iter_mut().for_each(|y| *y /= cap);
+            out.shift.fill(-ln(cap));
+            out.loss = Some(&CappedLoss);
+        } else if predictor == 1 {
             out.loss = Some(&LogLoss);
         }
     }

@@ -1,13 +1,15 @@
 //! The value of every draw at a batch of rows.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, Axis};
+use rand::RngCore;
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Quantity, Request, beyond, summary};
+use super::{Quantity, Request, Summary, beyond, summary};
 use crate::dictionary::{Jump, Points};
 use crate::error::{Result, ensure};
 use crate::gaussian::Gaussian;
@@ -30,6 +32,21 @@ pub struct Evaluator<'a> {
     /// The noise of each draw. Its normals are evenly spaced quantiles, shuffled, which makes
     /// prediction bands precise.
     noise: Vec<Noise>,
+    /// Where each row has noise of its own, its seed and each row's key.
+    own_noise: Option<(u64, Vec<u64>)>,
+}
+
+/// A key for each row that depends on its values and not on its place. Equal rows are told apart
+/// by how many came before.
+fn row_keys(design: &Design) -> Vec<u64> {
+    let mut seen = HashMap::new();
+    let key = |row: usize| {
+        let (inputs, rest) = (design.inputs.row(row), [design.offset[row], design.weights[row]]);
+        let bits: Vec<u64> = inputs.iter().chain(&rest).map(|value| value.to_bits()).collect();
+        let hash = random::stream(&bits).next_u64();
+        hash.wrapping_add(*seen.entry(hash).and_modify(|count| *count += 1).or_insert(0))
+    };
+    (0..design.rows()).map(key).collect()
 }
 
 impl<'a> Evaluator<'a> {
@@ -62,13 +79,18 @@ impl<'a> Evaluator<'a> {
                 rng: random::stream(&[request.seed, u64::MAX, number]),
             })
             .collect();
+        let own_noise = match (request.quantity, request.summary) {
+            (Quantity::Replicate(seed), _) => Some((seed, (0..design.rows() as u64).collect())),
+            (Quantity::Observation, Summary::Draws) => Some((request.seed, row_keys(design))),
+            _ => None,
+        };
         let weights = |(k, part): (usize, &Placed<Gaussian>)| {
             let shape = (draws.len(), part.basis.rank());
             let weights = Array2::from_shape_fn(shape, |(draw, j)| draws[draw].parts[k].weights[j]);
             weights.iter().any(|&weight| weight != 0.0).then_some(weights)
         };
         let weights = model.parts.iter().enumerate().map(weights).collect();
-        Ok(Self { model, draws, design, request, progress, outer, weights, noise })
+        Ok(Self { model, draws, design, request, progress, outer, weights, noise, own_noise })
     }
 
     /// The quantity, with one row for each draw, and its posterior mean.
@@ -85,7 +107,7 @@ impl<'a> Evaluator<'a> {
                 return self.terms(first..first + count, rows).map(with_mean);
             }
             Quantity::Mean(0) | Quantity::Observation
-                if family.affine(&self.draws[0].family).is_some() =>
+                if self.own_noise.is_none() && family.affine(&self.draws[0].family).is_some() =>
             {
                 return self.affine_values(rows);
             }
@@ -152,10 +174,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn noise(&self, number: usize, row: usize) -> Noise {
-        let Quantity::Replicate(seed) = self.request.quantity else {
+        let Some((seed, keys)) = &self.own_noise else {
             return self.noise[number].clone();
         };
-        let mut rng = random::stream(&[seed, number as u64, row as u64]);
+        let mut rng = random::stream(&[*seed, number as u64, keys[row]]);
         Noise { normal: random::normal(&mut rng), rng }
     }
 

@@ -24,7 +24,8 @@ pub enum Quantity {
     /// The expected response in the data's units, or for a number above zero that aspect of the
     /// family.
     Mean(usize),
-    /// A new observation. All rows share their noise, which makes bands smooth.
+    /// A new observation. Its draws have independent noise in each row. For a band the rows share
+    /// their noise, which makes it smooth and leaves each row's law as it is.
     Observation,
     /// A new observation, with noise that is independent across rows and follows this seed.
     Replicate(#[serde(deserialize_with = "seed")] u64),

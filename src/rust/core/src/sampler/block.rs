@@ -181,6 +181,13 @@ impl Block {
         )
     }
 
+    /// Whether the candidate, just assessed, stands well clear of the other columns. Moves must keep
+    /// this margin, because rounding errors compound when a block holds several columns that are each
+    /// barely sound. Only data with next to no noise come near it.
+    pub fn is_distinct(&self, gain: &Gain) -> bool {
+        gain.precision > 1e-10 * self.products.norm
+    }
+
     /// Puts the candidate, just assessed, in `slot`.
     pub fn put(&mut self, slot: usize, gain: &Gain, rng: &mut Rng) {
         if self.slots[slot].is_none() {

@@ -11,6 +11,10 @@ use crate::model::Draw;
 use crate::numeric::random::Rng;
 use crate::work::Progress;
 
+/// Late in warm-up, the likelihood is tempered only while the squared errors are this many times
+/// what the family expects. Ordinary overdispersion then meets the true posterior before sampling.
+const TOLERATED_MISFIT: f64 = 100.0;
+
 /// All that is needed to resume a chain.
 #[derive(Debug, Clone)]
 pub struct ChainState {
@@ -93,6 +97,10 @@ impl<'a> Chain<'a> {
             });
         }
         self.conditional.approximate(eta, expansion_point, &mut self.quadratic);
+        if phase != Phase::Sampling && self.conditional.loss.is_some() {
+            let tolerated = if phase <= Phase::Settling { 2.0 } else { TOLERATED_MISFIT };
+            self.conditional.temper(tolerated, &mut self.quadratic);
+        }
         if phase <= Phase::Settling {
             self.conditional.loss = None;
         }

@@ -41,7 +41,7 @@ pub struct Gain {
     /// Its coefficient's posterior mean over its posterior standard deviation.
     pub z_score: f64,
     /// Its coefficient's posterior precision.
-    precision: f64,
+    pub precision: f64,
 }
 
 impl Gain {

@@ -69,7 +69,7 @@ impl Subset<'_, '_> {
         candidate.variance = variance * self.field.levy.size(&atom).powi(2);
         self.acceptance.sites.evaluate(self.field, self.mixture, &atom, &mut candidate.column);
         (candidate.atom, candidate.coefficient) = (Some(atom), 0.0);
-        self.block.assess(slot).ok_or(Outcome::Unsound)
+        self.block.assess(slot).filter(|gain| self.block.is_distinct(gain)).ok_or(Outcome::Unsound)
     }
 
     /// Decides whether to fill `slot` with the candidate of this gain, or with nothing.

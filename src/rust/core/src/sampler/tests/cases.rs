@@ -100,6 +100,8 @@ fn families() -> Vec<Case> {
         let family = with(family(name), "normal/variance_floor", 0);
         case(&format!("{name} with a variance field"), model(family, [mild(), second(1)]))
     };
+    let capped = with(family("lognormal"), "normal/variance_floor", 0);
+    let capped = with(capped, "normal/variance_ceiling", 1);
     let shared = field(json!({"axis": axis(vec![shared_wavelet()])}), stable(1.0, 1.0), 0..1);
     let names = ["student", "lognormal", "probit", "logit", "poisson", "negative binomial"];
     let mut cases = Vec::from(names.map(plain));
@@ -114,6 +116,7 @@ fn families() -> Vec<Case> {
         ),
         varying("gaussian"),
         varying("student"),
+        case("lognormal with a ceiling on its variance", model(capped, [mild(), second(1)])),
         case(
             "two fields and a slope",
             model(family("gaussian"), [mild(), second(0), linear(1..2)]),

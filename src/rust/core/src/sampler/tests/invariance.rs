@@ -40,7 +40,7 @@ fn evaluate(case: &Case, draw: &Draw, quantity: Quantity) -> Vec<f64> {
 /// A response as the sampler takes it. A row without weight gets a value that any family allows.
 fn simulate(case: &Case, draw: &Draw, rng: &mut Rng) -> Vec<f64> {
     let y = evaluate(case, draw, Quantity::Replicate(rng.next_u64()));
-    let standard = |y: f64| if case.name == "lognormal" { y.ln() } else { y };
+    let standard = |y: f64| if case.name.starts_with("lognormal") { y.ln() } else { y };
     y.into_iter()
         .zip(&case.design.weights)
         .map(|(y, &weight)| if weight > 0.0 { standard(y) } else { 1.0 })
