@@ -8,6 +8,8 @@ choose_effort <- function(fit, rows) {
   fit
 }
 
+is_table <- function(component) inherits(component, "lark_table")
+
 has_table <- function(fit) any(vapply(fit$components, is_table, NA))
 
 # A move of a table's atom touches every row, so a long table gets fewer.
@@ -20,7 +22,7 @@ default_block_size <- function(fit, data) {
     return(8)
   }
   # A process adds as many modes to a block as it may have atoms.
-  columns <- 1 + any(vapply(fields_of(fit), has_process, NA, fit = fit))
+  columns <- 1 + any(lengths(lapply(fit$components, `[[`, "parts")) > 0)
   if (has_table(fit)) min(48, max(12, 1.2e5 %/% (columns * length(data$y)))) else 48
 }
 
@@ -46,21 +48,20 @@ fewest_passes <- function(fit) {
 # its block, and twice as much if they need correcting. A table's atoms cover every row and gain
 # less from further passes, so its rows count for more.
 field_work <- function(component, fit, data) {
-  atoms <- mean(field_stored(fit, component, "mass")) + 2 + process_work(fit, component)
+  atoms <- mean(term_stored(fit, component, "mass")) + 2 + process_work(fit, component)
   sites <- if (is_table(component)) 32 * length(data$y) else count_sites(data, component)
   is_corrected <- length(unlist(fit$chains[[1]]$last$anchors)) > 0 ||
-    !fit$model$fields[[component$index]]$prior$name %in% c("normal", "smooth_stable")
+    !component$prior$name %in% c("normal", "smooth_stable")
   atoms * (sites + 200 + 20 * min(atoms, fit$run$block_size)) * (1 + is_corrected)
 }
 
 # While a process is present, a dozen of its modes cost about as much as an atom.
 process_work <- function(fit, component) {
-  process <- fit$model$fields[[component$index]]$process
-  if (is.null(process)) 0 else mean(process_sizes(fit, component) > 0) * ncol(process_modes(process)) / 12
+  sum(vapply(component$parts, function(part) mean(part_sizes(part, fit) > 0) * ncol(process_modes(part)) / 12, 1))
 }
 
 count_sites <- function(data, component) {
-  if (is_sources(component)) length(data$y) else length(unique(data$inputs[, component$inputs]))
+  if (inherits(component, "lark_sources")) length(data$y) else length(unique(data$inputs[, component$inputs]))
 }
 
 # For each column, the variance between the means of equal runs of rows over that within them.

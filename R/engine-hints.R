@@ -3,7 +3,7 @@
 with_hints <- function(fit, rows) {
   features <- if (ncol(rows$inputs) == 1 && length(rows$y) >= 400) find_features(rows)
   for (component in fields_of(fit)) {
-    space <- fit$model$fields[[component$index]]$space
+    space <- component$space
     space$hints <- features
     if (is_table(component) && component$role == "mean") {
       sample <- design_rows(rows, even_rows(length(rows$y), 2000))
@@ -11,7 +11,7 @@ with_hints <- function(fit, rows) {
       ranked <- sample$inputs[, component$inputs[c(FALSE, TRUE)], drop = FALSE]
       space$directions <- find_directions(ranked, y, space$levels == 0)
     }
-    fit$model$fields[[component$index]]$space <- space
+    fit$components[[match(component$name, names_of(fit$components))]]$space <- space
   }
   fit
 }

@@ -12,7 +12,8 @@
 #' @export
 lark_extend <- function(fit, iter, cores = getOption("mc.cores", 2L), verbose = interactive(), ...) {
   check_dots(...)
-  run_chains(check_fit(fit), check_count(iter, most = limits$sweeps), cores, verbose)
+  fit <- open_fit(fit)
+  run_chains(fit, check_count(iter, most = limits$sweeps), cores, verbose)
 }
 
 # Warms the chains up if they are new, then adds the draws of `iter` sweeps.
@@ -39,8 +40,7 @@ run_chains <- function(fit, iter, cores, verbose, rows = training_rows(fit)) {
 
 join_runs <- function(earlier, later) {
   later$draws <- bind_draws(list(earlier$draws, later$draws))
-  kinds <- rownames(earlier$moves)
-  if (!is.null(kinds)) later$moves[kinds, ] <- later$moves[kinds, ] + earlier$moves
+  later$moves <- add_tallies(list(later$moves, earlier$moves))
   later
 }
 
@@ -48,7 +48,7 @@ check_run_size <- function(fit, sweeps) {
   check_limit(sweeps, limits$sweeps, "The number of sweeps")
   draws <- length(fit$chains) * ceiling((sweeps - fit$run$warmup) / fit$control$thin)
   check_limit(draws, limits$draws, "The number of stored draws")
-  atoms <- sum(vapply(fit$model$fields, function(field) field$prior$mean, 1))
+  atoms <- sum(vapply(fields_of(fit), function(field) field$prior$mean, 1))
   check_limit(draws * atoms, limits$stored_atoms, "The expected number of stored atoms")
 }
 

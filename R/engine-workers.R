@@ -22,7 +22,7 @@ lark_combine <- function(...) {
   if (!is.list(fits) || length(fits) == 0) {
     abort("argument", "Give `lark_combine()` some fits.")
   }
-  fits <- unname(lapply(fits, check_fit))
+  fits <- unname(lapply(fits, open_fit))
   refuse_unlike <- function(what, part, ...) {
     is_alike <- function(fit) isTRUE(all.equal(part(fit), part(fits[[1]]), ...))
     if (!all(vapply(fits, is_alike, NA))) abort("argument", "These fits have different ", what, ".")
@@ -50,10 +50,13 @@ stated_likelihood <- function(fit) {
   )
 }
 
-# Guided births only steer the sampler.
+# Guided births only steer the sampler, and a label only names a component.
 stated_prior <- function(fit) {
-  for (i in seq_along(fit$model$fields)) fit$model$fields[[i]]$space[c("hints", "directions")] <- NULL
-  fit[c("model", "inputs", "response")]
+  stated <- function(component) {
+    component$space[c("hints", "directions")] <- NULL
+    term_specs(component)
+  }
+  c(fit[c("model", "inputs", "response")], list(lapply(fit$components, stated)))
 }
 
 #' @rdname lark_combine

@@ -23,25 +23,17 @@ await <- function(start, request, report = identity) {
 # worker is lost, `keep()` gets the fit with NULL for its chains. `effort` multiplies the moves.
 advance <- function(fit, data, sweeps, phase, first_kept, thin, cores, report, keep = function(fit) NULL, effort = 1) {
   from <- fit$run$sweeps
-  moves <- effort * c(fit$run$moves, fit$control$moves)[1]
+  moves <- effort * fit$run$moves
   schedule <- c(fit$run[c("seed", "passes", "prior_only")], list(
     effort = list(atoms_per_block = fit$run$block_size, moves_per_atom = moves), first_chain = 0, phase = phase,
     sweeps = list(start = from, end = from + sweeps), first_kept = first_kept, thin = thin
   ))
-  start <- function(last) if (is.null(last)) list() else `[[<-`(last, "draw", to_core(last$draw))
   request <- list(
     model = model_spec(fit), data = data, schedule = schedule, cores = cores,
-    starts = lapply(fit$chains, function(chain) start(chain$last))
+    starts = lapply(fit$chains, function(chain) as.list(chain$last))
   )
   fit$run$sweeps <- from + sweeps
-  renamed <- function(chain) {
-    if (!is.null(chain)) {
-      chain$draws <- from_core(chain$draws)
-      chain$last$draw <- from_core(chain$last$draw)
-    }
-    chain
-  }
-  with_chains <- function(chains) `[[<-`(fit, "chains", lapply(chains, renamed))
+  with_chains <- function(chains) `[[<-`(fit, "chains", chains)
   with_chains(if (has_workers()) {
     tasks <- Map(list, number = seq_along(fit$chains) - 1, start = request$starts)
     map_workers(
@@ -67,7 +59,7 @@ evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeri
     centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores
   )
   values <- await(rust_start_prediction, list(
-    model = model_spec(fit), draws = to_core(draws), data = design, request = request
+    model = model_spec(fit), draws = draws, data = design, request = request
   ))
   if (quantity == "log_likelihood") values else values * design_units(fit, design)
 }

@@ -32,7 +32,7 @@ group_of <- function(frame, family) {
   if (is.null(family$groups)) rep(1, nrow(frame)) else level_codes(frame, family$groups)
 }
 
-group_place <- function(fit) unlist(lapply(fit$components, function(component) component$parts$mark))[1]
+group_place <- function(fit) unlist(lapply(fit$components, function(component) component$reads$mark))[1]
 
 group_settings <- function(fit) {
   if (!is.null(fit$family$groups)) list(groups = length(fit$family$groups$levels), group_input = group_place(fit) - 1)

@@ -147,7 +147,8 @@ family_settings <- function(family, scale, data, has_variance) {
 #' @export
 family.lark <- function(object, ...) {
   check_dots(...)
-  family <- check_fit(object)$family
+  object <- open_fit(object)
+  family <- object$family
   structure(c(list(family = family$name, link = family$link), stats::make.link(family$link)[1:3]), class = "family")
 }
 

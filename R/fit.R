@@ -1,29 +1,40 @@
 # The fit: a plain list, described in docs/format.md.
 
-format_version <- 3L
+format_version <- 4L
 
-fit_parts <- c(
+fit_entries <- c(
   "format", "call", "blueprint", "frame", "family", "response", "inputs", "components", "model", "control", "run",
   "chains"
 )
 
-check_fit <- function(fit) {
+# Every function that takes a fit from a user begins with this. It gives the fit in the current format.
+open_fit <- function(fit) {
   if (!inherits(fit, "lark") || !is.list(fit)) {
     abort("argument", "`fit` must come from `lark()`.")
   }
   if (is_number(fit$format) && fit$format > format_version) {
     abort("fit", "This fit was saved by a newer lark. Update the package to open it.")
   }
-  lost <- setdiff(fit_parts, names(fit))
+  lost <- setdiff(fit_entries, names(fit))
   if (length(lost) > 0) {
     abort("fit", "This fit is damaged: it has lost ", ticked(lost), ".")
   }
-  fit
+  migrate(fit)
 }
 
+# Columns are matched by name, since their order is not part of the format.
 bind_draws <- function(tables) {
-  stack <- function(name) do.call(rbind, lapply(tables, `[[`, name))
+  stack <- function(name) {
+    matrices <- Filter(Negate(is.null), lapply(tables, `[[`, name))
+    do.call(rbind, lapply(matrices, function(matrix) matrix[, colnames(matrices[[1]]), drop = FALSE]))
+  }
   list(parameters = stack("parameters"), atoms = stack("atoms"), factors = stack("factors"))
+}
+
+# The sum of some tallies of moves, each of which has a row for each kind of move.
+add_tallies <- function(tallies) {
+  tallies <- do.call(rbind, tallies)
+  rowsum(tallies, rownames(tallies), reorder = FALSE)
 }
 
 # The draws of all chains, one chain after another.
@@ -49,15 +60,18 @@ stored <- function(fit, name) {
   unlist(lapply(fit$chains, function(chain) unname(chain$draws$parameters[, name])))
 }
 
-field_stored <- function(fit, component, name) stored(fit, paste0("field", component$index, ".", name))
+# The same for a parameter of a component or of a Gaussian part.
+term_stored <- function(fit, term, name) stored(fit, paste0(term$name, ".", name))
 
-# The components of one type, or of one role.
+# The components of one role, predictor or label.
 components_with <- function(fit, ...) {
   wanted <- list(...)
   Filter(function(component) identical(component[names(wanted)], wanted), fit$components)
 }
 
-fields_of <- function(fit) components_with(fit, type = "field")
+fields_of <- function(fit) Filter(function(component) inherits(component, "lark_field"), fit$components)
+
+names_of <- function(terms) vapply(terms, `[[`, "", "name")
 
 labels_of <- function(components) vapply(components, `[[`, "", "label")
 

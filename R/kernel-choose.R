@@ -47,7 +47,7 @@ read_kernel <- function(component) {
   auto <- auto_kernels(!is.null(component$period), isTRUE(component$prior$positive), component$role, component$is_table)
   generators <- as_generators(component$kernel, auto)
   if (component$is_table || any(vapply(generators, `[[`, NA, "is_table"))) {
-    return(part_process(lapply(generators, as_table_generator, period = component$period), component$prior))
+    return(split_process(lapply(generators, as_table_generator, period = component$period), component$prior))
   }
   period_of <- function(generator) if (is.null(generator$period)) component$period else generator$period
   periods <- unique(c(lapply(generators, period_of), if (!is.null(component$period)) list(component$period)))

@@ -6,7 +6,8 @@
 #' @rdname toolchain
 #' @exportS3Method bayesplot::pp_check
 pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, group = NULL, newdata = NULL) {
-  frame <- read_observed(check_fit(object), newdata)
+  object <- open_fit(object)
+  frame <- read_observed(object, newdata)
   used <- is_observed(object, frame)
   data <- if (is.null(newdata)) training_data(object) else as.data.frame(newdata, optional = TRUE)
   # Several pollutants repeat the rows of `newdata`.

@@ -7,7 +7,8 @@
 #' @exportS3Method generics::tidy
 tidy.lark <- function(x, conf.int = TRUE, conf.level = 0.95, exponentiate = FALSE, ...) {
   check_dots(...)
-  draws <- identified_draws(check_fit(x))
+  x <- open_fit(x)
+  draws <- identified_draws(x)
   band <- unname(band_of(draws, check_between(conf.level, 0, 1)))
   if (check_flag(exponentiate)) {
     slopes <- ncol(family_draws(x)) + seq_len(ncol(slope_draws(x)))
@@ -25,9 +26,10 @@ tidy.lark <- function(x, conf.int = TRUE, conf.level = 0.95, exponentiate = FALS
 #' @exportS3Method generics::glance
 glance.lark <- function(x, ...) {
   check_dots(...)
+  x <- open_fit(x)
   tibble::tibble(
     nobs = stats::nobs(x), chains = length(x$chains), draws = nrow(draw_index(x)),
-    atoms = mean(rowSums(field_draws(x, "atoms"))),
+    atoms = mean(rowSums(atom_counts(x))),
     sigma = if ("sigma" %in% colnames(family_draws(x))) stats::sigma(x) else NA_real_,
     rhat = typical_rhat(x, sampler_data(x), default_cores())
   )
@@ -39,6 +41,7 @@ augment.lark <- function(x, data = stats::model.frame(x), newdata = NULL, interv
                          conf.level = 0.95, type.predict = "response", type.residuals = "response", se_fit = FALSE,
                          ...) {
   check_dots(...)
+  x <- open_fit(x)
   type <- check_choice(type.predict, c("response", "link"))
   if (all(!is.null(newdata), !missing(type.residuals))) {
     abort("argument", "`type.residuals` is for the training rows, so it cannot go with `newdata`.")

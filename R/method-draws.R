@@ -23,6 +23,7 @@ as.matrix.lark <- function(x, variable = NULL, ...) {
 #' @export
 as.array.lark <- function(x, variable = NULL, ...) {
   check_dots(...)
+  x <- open_fit(x)
   draws <- as.matrix(x, variable)
   names <- list(iteration = NULL, chain = NULL, variable = colnames(draws))
   array(draws, c(draws_per_chain(x), length(x$chains), ncol(draws)), names)
@@ -57,6 +58,7 @@ as_draws_rvars.lark <- draws_method("as_draws_rvars")
 #' @exportS3Method coda::as.mcmc.list
 as.mcmc.list.lark <- function(x, variable = NULL, ...) {
   check_dots(...)
+  x <- open_fit(x)
   chains <- split.data.frame(as.matrix(x, variable), draw_index(x)$chain)
   coda::mcmc.list(lapply(unname(chains), coda::mcmc, start = x$run$warmup + 1, thin = x$control$thin))
 }
@@ -65,6 +67,7 @@ as.mcmc.list.lark <- function(x, variable = NULL, ...) {
 #' @exportS3Method coda::as.mcmc
 as.mcmc.lark <- function(x, variable = NULL, ...) {
   check_dots(...)
+  x <- open_fit(x)
   coda::mcmc(as.matrix(x, variable), start = x$run$warmup + 1, thin = x$control$thin)
 }
 

@@ -7,9 +7,10 @@
 #' @exportS3Method ggplot2::autoplot
 autoplot.lark <- function(object, interval = "credible", prob = 0.95, ...) {
   check_dots(...)
+  object <- open_fit(object)
   interval <- check_interval(interval, "response")
   options <- list(summary = intervals[[interval]], level = check_between(prob, 0, 1))
-  if (has_one_axis(check_fit(object)) || inherits(object, "lark_series")) {
+  if (has_one_axis(object) || inherits(object, "lark_series")) {
     autoplot_axis(object, quantity_for(interval), options)
   } else {
     autoplot_effects(object, options)

@@ -5,7 +5,7 @@
 
 # The log likelihood of the training rows that have weight.
 used_log_lik <- function(fit) {
-  if (nrow(draw_index(check_fit(fit))) < 2) abort("argument", "Cross-validation needs more than one draw.")
+  if (nrow(draw_index(fit)) < 2) abort("argument", "Cross-validation needs more than one draw.")
   frame_log_lik(fit, used_frame(fit))
 }
 
@@ -42,6 +42,7 @@ with_response_hash <- function(result, fit) {
 loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption("mc.cores", 1), is_method = "psis",
                      moment_match = FALSE) {
   check_dots(...)
+  x <- open_fit(x)
   if (check_flag(moment_match)) {
     abort("argument", "`moment_match` needs fixed parameters, and the number of atoms varies. Use `kfold()`.")
   }
@@ -58,6 +59,7 @@ loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption(
 #' @exportS3Method loo::waic
 waic.lark <- function(x, ...) {
   check_dots(...)
+  x <- open_fit(x)
   with_response_hash(loo::waic(used_log_lik(x)), x)
 }
 
@@ -65,6 +67,7 @@ waic.lark <- function(x, ...) {
 #' @exportS3Method loo::kfold
 kfold.lark <- function(x, K = 10, folds = NULL, ..., cores = getOption("mc.cores", 2L)) {
   check_dots(...)
+  x <- open_fit(x)
   withr::local_options(mc.cores = check_count(cores))
   if (!missing(K) && !is.null(folds) && check_count(K) != length(unique(folds))) {
     abort("argument", "`K` is ", K, ", but `folds` has ", counted(length(unique(folds)), "fold"), ".")

@@ -6,6 +6,7 @@
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ndraws = NULL, ...) {
+  model <- open_fit(model)
   type <- check_choice(c(type, "response")[1], c("response", "link", "prediction"))
   newdata <- as.data.frame(newdata, optional = TRUE)
   draws <- switch(type,
@@ -37,30 +38,15 @@ get_vcov.lark <- function(model, vcov = NULL, ...) {
 
 #' @exportS3Method insight::find_formula
 find_formula.lark <- function(x, ...) {
-  structure(list(conditional = stats::formula(check_fit(x)$blueprint$terms)), class = c("insight_formula", "list"))
+  x <- open_fit(x)
+  structure(list(conditional = stats::formula(x$blueprint$terms)), class = c("insight_formula", "list"))
 }
 
 #' @exportS3Method insight::get_data
 get_data.lark <- function(x, ...) {
+  x <- open_fit(x)
   data <- training_data(x)
   if (all(x$blueprint$columns %in% names(data))) data else recovered_data(x)
-}
-
-# A fit of format 3 or older holds `log(x)` and not `x`. A table of the name in its call is taken only if it gives
-# the fit's own frame again.
-recovered_data <- function(fit) {
-  recover <- function(env) {
-    data <- as.data.frame(eval(fit$call$data, env))[rownames(fit$frame), , drop = FALSE]
-    frame <- read_new(fit$blueprint, data, with_response = TRUE)
-    if (isTRUE(all.equal(frame, fit$frame[names(frame)], check.attributes = FALSE))) data
-  }
-  for (env in c(globalenv(), sys.frames())) {
-    data <- tryCatch(recover(env), error = function(error) NULL)
-    if (!is.null(data)) {
-      return(data)
-    }
-  }
-  abort("data", "This fit does not hold the columns behind its terms. Refit it, or give the data as `newdata`.")
 }
 
 # nolint end

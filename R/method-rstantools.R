@@ -18,6 +18,7 @@ thinned <- function(draws, ndraws) {
 #' @exportS3Method rstantools::posterior_epred
 posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
   check_dots(...)
+  object <- open_fit(object)
   thinned(stacked(stats::predict(without_gaps(object), newdata, summary = FALSE)), ndraws)
 }
 
@@ -25,6 +26,7 @@ posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
 #' @exportS3Method rstantools::posterior_linpred
 posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, ndraws = NULL, ...) {
   check_dots(...)
+  object <- open_fit(object)
   type <- if (check_flag(transform)) "response" else "link"
   thinned(stacked(stats::predict(without_gaps(object), newdata, type = type, summary = FALSE)), ndraws)
 }
@@ -33,11 +35,12 @@ posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, nd
 #' @exportS3Method rstantools::posterior_predict
 posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
   check_dots(...)
+  object <- open_fit(object)
   replicate <- function(newdata) {
     frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
     replicates(object, frame, replicate_weights(object, newdata, weights))
   }
-  thinned(stacked(by_pollutant(check_fit(object), newdata, replicate)), ndraws)
+  thinned(stacked(by_pollutant(object, newdata, replicate)), ndraws)
 }
 
 # Draws of a new observation at each row of a frame, in the form of `observed_readings()`.
@@ -89,6 +92,7 @@ central_intervals <- function(draws, level, suffix = "%") {
 #' @exportS3Method rstantools::posterior_interval
 posterior_interval.lark <- function(object, prob = 0.9, variable = NULL, ...) {
   check_dots(...)
+  object <- open_fit(object)
   central_intervals(as.matrix(object, variable), check_between(prob, 0, 1))
 }
 
@@ -96,8 +100,9 @@ posterior_interval.lark <- function(object, prob = 0.9, variable = NULL, ...) {
 #' @exportS3Method rstantools::predictive_interval
 predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, weights = NULL, ...) {
   check_dots(...)
+  object <- open_fit(object)
   check_between(prob, 0, 1)
-  weights <- replicate_weights(check_fit(object), newdata, weights)
+  weights <- replicate_weights(object, newdata, weights)
   ends <- function(band) {
     if (has_trials(object)) band <- as_successes(band, weights)
     `colnames<-`(band[, -1, drop = FALSE], interval_names(prob))
@@ -110,7 +115,8 @@ predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, weights
 #' @exportS3Method rstantools::predictive_error
 predictive_error.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
   check_dots(...)
-  if (check_fit(object)$family$name == "multiclass") {
+  object <- open_fit(object)
+  if (object$family$name == "multiclass") {
     abort("argument", "More than two classes have no numeric errors. See `residuals()`.")
   }
   if (has_trials(object) && !is.null(weights)) {
@@ -126,7 +132,8 @@ predictive_error.lark <- function(object, newdata = NULL, ndraws = NULL, weights
 #' @exportS3Method rstantools::log_lik
 log_lik.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
   check_dots(...)
-  thinned(frame_log_lik(check_fit(object), read_observed(object, newdata, weights)), ndraws)
+  object <- open_fit(object)
+  thinned(frame_log_lik(object, read_observed(object, newdata, weights)), ndraws)
 }
 
 frame_log_lik <- function(fit, frame) {
@@ -147,7 +154,8 @@ frame_log_lik <- function(fit, frame) {
 #' @exportS3Method rstantools::bayes_R2
 bayes_R2.lark <- function(object, ...) {
   check_dots(...)
-  check_draws_size(check_fit(object), object$frame)
+  object <- open_fit(object)
+  check_draws_size(object, object$frame)
   response <- read_response(object$frame, object$family)
   spread <- function(values) column_variances(values / response$unit, response$weights)
   parts <- lapply(mean_predictors(object), function(which) {

@@ -7,16 +7,15 @@
 #' @export
 formula.lark <- function(x, env = NULL, ...) {
   check_dots(...)
-  terms <- check_fit(x)$blueprint$terms
-  stats::as.formula(
-    if (is.null(x$blueprint$formula)) str2lang(x$blueprint$label) else x$blueprint$formula,
-    if (is.null(env)) environment(terms) else env
-  )
+  x <- open_fit(x)
+  terms <- x$blueprint$terms
+  stats::as.formula(x$blueprint$formula, if (is.null(env)) environment(terms) else env)
 }
 
 # A fit has let go of its formula's environment, so the caller's takes its place.
 #' @export
 update.lark <- function(object, ...) {
+  object <- open_fit(object)
   call <- match.call()
   environment(object$blueprint$terms) <- parent.frame()
   call[[1]] <- quote(stats::update.default)
@@ -29,7 +28,8 @@ update.lark <- function(object, ...) {
 #' @export
 terms.lark <- function(x, ...) {
   check_dots(...)
-  check_fit(x)$blueprint$terms
+  x <- open_fit(x)
+  x$blueprint$terms
 }
 
 #' @export
@@ -38,6 +38,7 @@ labels.lark <- function(object, ...) labels(stats::terms(object, ...))
 #' @export
 model.frame.lark <- function(formula, data = NULL, ...) {
   check_dots(...)
+  formula <- open_fit(formula)
   terms <- stats::terms(formula)
   frame <- if (is.null(data)) formula$frame else read_observed(formula, data)
   if (is.null(formula$frame[["(weights)"]])) frame[["(weights)"]] <- NULL
@@ -50,6 +51,7 @@ model.frame.lark <- function(formula, data = NULL, ...) {
 #' @export
 nobs.lark <- function(object, use.fallback = FALSE, ...) {
   check_dots(...)
+  object <- open_fit(object)
   nrow(used_frame(object))
 }
 
@@ -57,6 +59,7 @@ nobs.lark <- function(object, use.fallback = FALSE, ...) {
 #' @export
 weights.lark <- function(object, type = "prior", ...) {
   check_dots(...)
+  object <- open_fit(object)
   fit <- without_gaps(object)
   weights <- read_response(fit$frame, fit$family)$weights
   if (check_choice(type, c("prior", "working")) == "working") {
@@ -70,14 +73,16 @@ weights.lark <- function(object, type = "prior", ...) {
 #' @export
 na.action.lark <- function(object, ...) {
   check_dots(...)
-  attr(check_fit(object)$frame, "na.action")
+  object <- open_fit(object)
+  attr(object$frame, "na.action")
 }
 
 #' @importFrom stats case.names
 #' @export
 case.names.lark <- function(object, full = FALSE, ...) {
   check_dots(...)
-  rownames(if (check_flag(full)) check_fit(object)$frame else used_frame(object))
+  object <- open_fit(object)
+  rownames(if (check_flag(full)) object$frame else used_frame(object))
 }
 
 # No coefficient is ever aliased, so `full` and `complete` change nothing.
@@ -90,7 +95,7 @@ variable.names.lark <- function(object, full = FALSE, ...) {
 
 # The draws whose means are `coef()`.
 coef_draws <- function(fit) {
-  draws <- bind_columns(fit, lapply(mean_predictors(check_fit(fit)), linear_draws, fit = fit))
+  draws <- bind_columns(fit, lapply(mean_predictors(fit), linear_draws, fit = fit))
   `colnames<-`(draws, names(stats::coef(fit)))
 }
 
@@ -98,6 +103,7 @@ coef_draws <- function(fit) {
 #' @export
 vcov.lark <- function(object, complete = TRUE, ...) {
   check_dots(...)
+  object <- open_fit(object)
   stats::cov(coef_draws(object))
 }
 
@@ -105,6 +111,7 @@ vcov.lark <- function(object, complete = TRUE, ...) {
 #' @export
 confint.lark <- function(object, parm = NULL, level = 0.95, ...) {
   check_dots(...)
+  object <- open_fit(object)
   draws <- coef_draws(object)
   if (is.character(parm)) draws <- cbind(draws, as.matrix(object))
   central_intervals(chosen_columns(draws, parm), check_between(level, 0, 1), " %")
@@ -135,7 +142,8 @@ model.matrix.lark <- function(object, ...) refuse_fixed("model matrix", "See `mo
 #' @export
 sigma.lark <- function(object, use.fallback = TRUE, ...) {
   check_dots(...)
-  draws <- family_draws(check_fit(object))
+  object <- open_fit(object)
+  draws <- family_draws(object)
   if (!"sigma" %in% colnames(draws)) {
     abort(
       "argument", "This fit has no single sigma. See `as.data.frame()` for its family's parameters, or with a ",

@@ -42,7 +42,7 @@ new_model <- function(training, family, defaults, detector = list()) {
   fit <- list(
     blueprint = training$blueprint, frame = frame, family = family,
     response = learn_response_scale(frame, family, positive, unique(unlist(lapply(components, `[[`, "columns")))),
-    inputs = list(), components = list(), model = list(linear = list(), fields = list())
+    inputs = list(), components = list(), model = list()
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
@@ -115,47 +115,43 @@ component_label <- function(component) {
   )
 }
 
-# Adds a component's inputs, and a copy of it to each of its linear predictors. A copy's `index` is
-# its place among the engine's fields, or its places among the slopes.
-add_component <- function(fit, component, frame) {
-  built <- if (component$type == "linear") {
-    list(inputs = do.call(c, lapply(component$columns, linear_inputs, frame = frame)))
-  } else if (!is.null(component$extras)) {
-    new_sources(component, frame)
-  } else if (component$is_table) {
-    new_table(component, frame, fit$family)
+# The component that a request asks for. Its `inputs` are still the inputs themselves.
+new_component <- function(request, frame, family) {
+  if (request$type == "linear") {
+    new_linear(do.call(c, lapply(request$columns, linear_inputs, frame = frame)))
+  } else if (!is.null(request$extras)) {
+    new_sources(request, frame)
+  } else if (request$is_table) {
+    new_table(request, frame, family)
   } else {
-    new_axis(component, frame)
+    new_axis(request, frame)
   }
-  places <- length(fit$inputs) + seq_along(built$inputs)
-  fit$inputs <- c(fit$inputs, built$inputs)
-  part <- if (component$type == "linear") "linear" else "fields"
-  for (predictor in if (component$role == "variance") 2 else mean_predictors(fit)) {
-    terms <- engine_terms(component, built, predictor, places, fit$response)
-    record <- list(
-      label = paste0(predictor_prefix(fit, predictor), component_label(component)), predictor = predictor,
-      inputs = places, index = length(fit$model[[part]]) + seq_along(terms)
-    )
-    record$parts <- if (!is.null(built$parts)) split(places, built$parts)
-    fit$components <- c(fit$components, list(c(component[c("type", "role")], record)))
-    fit$model[[part]] <- c(fit$model[[part]], terms)
+}
+
+# Adds the inputs of a component and of its parts, and a copy of it to each of its linear predictors.
+add_component <- function(fit, request, frame) {
+  is_variance <- request$role == "variance"
+  scale <- if (is_variance) list(scale = 1, size = 1, spread = 5, unit_log = 2) else fit$response
+  component <- with_priors(new_component(request, frame, fit$family), request, scale)
+  own <- lapply(core_terms(component), `[[`, "inputs")
+  places <- Map(owned_rows, list(lengths(own)), seq_along(own))
+  places <- lapply(places, `+`, length(fit$inputs))
+  fit$inputs <- c(fit$inputs, do.call(c, own))
+  component$inputs <- places[[1]]
+  if (!is.null(component$reads)) component$reads <- split(component$inputs, component$reads)
+  place_part <- function(part, own) `[[<-`(part, "inputs", if (length(own) > 0) own else component$inputs)
+  component$parts <- Map(place_part, component$parts, places[-1])
+  for (predictor in if (is_variance) 2 else mean_predictors(fit)) {
+    label <- paste0(predictor_prefix(fit, predictor), component_label(request))
+    fit$components <- append_component(fit$components, component, request$type, label, request$role, predictor)
   }
   fit
 }
 
-# The engine counts predictors and inputs from zero.
-engine_terms <- function(component, built, predictor, places, response) {
-  if (component$type == "linear") {
-    sd <- 3 * min(1, if (component$role == "mean") response$unit_log)
-    return(lapply(places, function(place) list(name = "linear", predictor = predictor - 1, input = place - 1, sd = sd)))
-  }
-  if (component$role == "variance") response <- list(scale = 1, size = 1, spread = 5, unit_log = 2)
-  field <- list(
-    space = c(built$space, component$tuning, predictor = predictor - 1, input = places[1] - 1),
-    generators = built$generators,
-    prior = levy_settings(component$prior, response)
-  )
-  field$process <- built$process
-  if (!is.null(built$process)) field$process$size <- built$process$size * response$size
-  list(field)
+# Components of each `type` are numbered, and a part takes its component's number: "field2" may have "process2".
+append_component <- function(components, component, type, label, role, predictor) {
+  number <- 1 + sum(startsWith(names_of(components), type))
+  component[c("name", "label", "role", "predictor")] <- list(paste0(type, number), label, role, predictor)
+  component$parts <- lapply(component$parts, function(part) `[[<-`(part, "name", paste0(part$label, number)))
+  c(components, list(component))
 }

@@ -4,7 +4,7 @@ plot_atoms <- function(component, fit, ...) {
   input <- fit$inputs[[axis_place(component)]]
   atoms <- field_atoms(component, fit)
   atoms <- atoms[(atoms$draw - 1) %% ceiling(nrow(atoms) / 4000) == 0, ]
-  generators <- fit$model$fields[[component$index]]$generators
+  generators <- component$generators
   kernels <- unique(labels_of(generators))
   widths <- range(lapply(generators, `[[`, "width")) * input$scale
   if (input$kind == "phase") atoms$location <- atoms$location / phase_unit(input)$size

@@ -65,8 +65,8 @@ map_mean <- function(fit, grid, rows) {
 # The local sources of some draws: those that are active at a time, or else the steady ones. Each is as
 # dark as it is strong, so places on which the draws agree stand out.
 draw_sources <- function(fit, time, level, aspect) {
-  fields <- Filter(function(field) !is.null(field$parts$at), fit$components)
-  is_steady <- vapply(fields, function(field) is.null(field$parts$time), NA)
+  fields <- Filter(function(field) !is.null(field$reads$at), fit$components)
+  is_steady <- vapply(fields, function(field) is.null(field$reads$time), NA)
   wanted <- if (is.null(time) && any(is_steady)) is_steady else vapply(fields, is_aperiodic, NA, fit = fit)
   plane <- plane_of(fit)
   for (field in fields[wanted]) {
@@ -86,4 +86,4 @@ draw_sources <- function(fit, time, level, aspect) {
   }
 }
 
-is_aperiodic <- function(field, fit) !is.null(field$parts$time) && fit$inputs[[field$parts$time]]$kind != "phase"
+is_aperiodic <- function(field, fit) !is.null(field$reads$time) && fit$inputs[[field$reads$time]]$kind != "phase"

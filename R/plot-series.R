@@ -19,18 +19,19 @@
 #' @export
 plot.lark_series <- function(x, type = "series", newdata = NULL, site = 1, pollutant = NULL, time = NULL,
                              interval = "prediction", level = 0.9, ...) {
+  x <- open_fit(x)
   type <- check_choice(type, c("series", plot_types))
   if (!type %in% c("series", "terms", "map")) {
     return(NextMethod())
   }
   check_between(level, 0, 1)
-  levels <- chosen_marks(check_fit(x), pollutant)
+  levels <- chosen_marks(x, pollutant)
   if (type == "map") {
     plot_map(x, time, pollutant, ...)
   } else if (type == "terms") {
     local_rows(length(x$components))
     options <- list(summary = "pointwise", level = level)
-    lapply(x$components, plot_sources_term, x, options, site = site, pollutant = pollutant, ...)
+    lapply(x$components, plot_term.lark_sources, x, options, site = site, pollutant = pollutant, ...)
   } else {
     local_rows(length(levels))
     interval <- check_interval(interval, "response")
@@ -99,7 +100,8 @@ draw_runs <- function(time, band) {
 }
 
 # A field's course at one site, or its map if it has no time.
-plot_sources_term <- function(component, fit, options, site = 1, pollutant = NULL, ...) {
+#' @export
+plot_term.lark_sources <- function(component, fit, options, site = 1, pollutant = NULL, ...) {
   if (is.null(time_input(fit))) {
     return(plot_map(fit, NULL, pollutant, ...))
   }

@@ -13,10 +13,11 @@
 #' @inherit lark_spectrum examples
 #' @export
 plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
+  x <- open_fit(x)
   if (!check_choice(type, c("mean", "best", plot_types)) %in% c("mean", "best")) {
     return(NextMethod())
   }
-  input <- check_fit(x)$inputs[[1]]
+  input <- x$inputs[[1]]
   mz <- input_numbers(x$frame, input)
   ends <- if (is.null(xlim)) range(mz) else as_numbers(xlim, "`xlim`", 1:2)
   rows <- intersect(order(mz), which(mz >= min(ends) & mz <= max(ends)))
@@ -35,7 +36,7 @@ plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
   colours <- c("grey70", ink$line, ink$accent)
   graphics::matlines(mz[rows], cbind(y, mean, background), lty = 1, lwd = c(1, 1.2, 1.5), col = colours)
   peaks <- if (is_best) {
-    restore(utils::tail(draws$atoms[, "location"], draws$parameters[, "field2.atoms"]), input)
+    restore(utils::tail(draws$atoms[, "location"], draws$parameters[, paste0(x$components[[2]]$name, ".atoms")]), input)
   } else {
     lark_peaks(x, fdr)$mz
   }
@@ -49,6 +50,6 @@ best_draw <- function(fit) {
   draws <- some_draws(fit, 100)
   data <- sampler_data(fit)
   fits <- colSums(data$powers * evaluate(fit, data, "log_likelihood", "draws", draws = draws))
-  priors <- unwrap(rust_log_prior(list(model = model_spec(fit), draws = to_core(draws))))
+  priors <- unwrap(rust_log_prior(list(model = model_spec(fit), draws = draws)))
   select_draws(draws, which.max(fits + priors))
 }

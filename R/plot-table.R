@@ -113,8 +113,7 @@ plot_surface <- function(fit, variables, shown, ..., data = training_rows(fit)) 
 }
 
 plot_scales <- function(fit, variables, ...) {
-  tables <- Filter(is_table, fit$components)
-  scales <- do.call(c, lapply(tables, radial_scales, fit = fit))
+  scales <- do.call(c, lapply(fields_of(fit), radial_scales, fit = fit))
   if (length(scales) == 0) {
     abort("argument", "Only radial kernels have scales, and this fit has none.")
   }

@@ -17,19 +17,26 @@ shown_values <- function(values, input) {
   if (input$kind == "phase") restore(values, input) / phase_unit(input)$size else decode(values, input)
 }
 
-plot_term <- function(component, fit, options, ...) {
+plot_term <- function(component, fit, options, ...) UseMethod("plot_term")
+
+#' @export
+plot_term.lark_axis <- function(component, fit, options, ...) plot_curve(component, fit, options, c(0, 1), ...)
+
+#' @export
+plot_term.lark_linear <- function(component, fit, options, ...) {
   input <- fit$inputs[[component$inputs[1]]]
-  if (is_sources(component)) {
-    return(plot_sources_term(component, fit, options, ...))
-  }
-  if (is_table(component)) {
-    return(plot_table_term(component, fit, options, ...))
-  }
   if (length(component$inputs) > 1 || input$kind == "level") {
-    return(plot_slopes(component, fit, options$level, ...))
+    plot_slopes(component, fit, options$level, ...)
+  } else {
+    plot_curve(component, fit, options, range(encode(fit$frame, input)), ...)
   }
+}
+
+# A component of one input, between two `ends` on the standard scale.
+plot_curve <- function(component, fit, options, ends, ...) {
+  input <- fit$inputs[[component$inputs]]
   x <- encode(fit$frame, input)
-  grid <- plot_grid(x, if (component$type == "field") c(0, 1) else range(x))
+  grid <- plot_grid(x, ends)
   band <- predict_component(fit, component, varied_design(fit, component$inputs, grid), options)
   labels <- list(xlab = axis_label(input), ylab = component$label)
   draw_effect(shown_values(grid, input), band, shown_values(x, input), labels, ...)
@@ -37,14 +44,15 @@ plot_term <- function(component, fit, options, ...) {
 
 # A field of two numeric predictors is a surface. Any other shows its partial effect along its
 # most important predictor.
-plot_table_term <- function(component, fit, options, ...) {
+#' @export
+plot_term.lark_table <- function(component, fit, options, ...) {
   names <- unique(vapply(table_variables(fit, component), `[[`, "", "name"))
   if (!any(names %in% plain_columns(fit))) {
     return(plot_inclusion(fit, NULL, ...))
   }
   unit <- unit_of(fit, component)
   data <- training_rows(fit)
-  centres <- field_centres(fit, component, data)
+  centres <- term_centres(component, fit, data)
   what <- list(quantity = "terms", which = component, centres = centres[even_rows(length(centres), plot_draws)])
   if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
     shown <- list(what = what, unit = unit, label = component$label)

@@ -29,7 +29,8 @@
 #' plot(fit, "trace")
 #' @export
 plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL, ...) {
-  type <- if (is.null(type)) default_plot(check_fit(x)) else check_choice(type, plot_types)
+  x <- open_fit(x)
+  type <- if (is.null(type)) default_plot(x) else check_choice(type, plot_types)
   interval <- check_interval(interval, if (type == "fit") "response" else "terms")
   options <- list(summary = intervals[[interval]], level = check_between(level, 0, 1))
   panels <- switch(type, terms = x$components, atoms = Filter(function(field) length(axis_place(field)), fields_of(x)))

@@ -15,7 +15,8 @@
 #' lark_moments(prior, data.frame(speed = c(10, 12, 20)))
 #' @export
 lark_moments <- function(fit, newdata, field = 1) {
-  fields <- fields_of(check_fit(fit))
+  fit <- open_fit(fit)
+  fields <- fields_of(fit)
   component <- fields[[check_count(field, most = length(fields))]]
   design <- new_design(fit, read_new(fit$blueprint, newdata))
   check_limit(nrow(design$inputs), limits$moment_rows, "The number of rows")
@@ -25,7 +26,7 @@ lark_moments <- function(fit, newdata, field = 1) {
   places <- term_places(fit, component)
   terms <- list(start = places$first, end = places$first + places$count)
   moments <- await(rust_start_moments, list(model = model_spec(fit), data = design, terms = terms))
-  prior <- fit$model$fields[[component$index]]$prior
+  prior <- component$prior
   unbounded <- prior$bound >= 1e100
   unit <- unit_of(fit, component)
   list(

@@ -107,14 +107,13 @@ in_column_order <- function(x, columns) {
   if (identical(sort(order, na.last = TRUE), seq_len(ncol(x)))) x[, order, drop = FALSE] else x
 }
 
-# New data with each variable of the fit in its training measure.
+# New data with each variable of the fit in its training measure. One that is `unmeasured` is taken as it comes.
 in_training_measures <- function(blueprint, newdata) {
   # A matrix in a plain list is one variable, which `as.data.frame()` would split.
   if (is.list(newdata) && !is.object(newdata)) newdata <- lapply(newdata, function(x) if (is.matrix(x)) I(x) else x)
   newdata <- as.data.frame(newdata, optional = TRUE)
   for (name in intersect(union(blueprint$columns, names(blueprint$measures)), names(newdata))) {
-    # A fit from before format 4 did not record its measures.
-    measure <- if (is.null(blueprint$measures)) measure_of(newdata[[name]]) else blueprint$measures[[name]]
+    measure <- if (name %in% blueprint$unmeasured) measure_of(newdata[[name]]) else blueprint$measures[[name]]
     if (is.object(newdata[[name]]) || length(measure) > 0) {
       newdata[[name]] <- in_measure(newdata[[name]], measure, ticked(name))
     }

@@ -177,8 +177,7 @@ read_new <- function(blueprint, newdata, with_response = FALSE) {
   }
   terms <- if (with_response) blueprint$terms else stats::delete.response(blueprint$terms)
   frame <- evaluate_frame(terms, newdata, Filter(length, blueprint["offset"]), newdata[blueprint$columns])
-  # Before format 4, a blank could be a level.
-  detach_terms(plain_frame(frame, keeps_blanks = is.null(blueprint$measures)), blueprint)
+  detach_terms(plain_frame(frame, keeps_blanks = isTRUE(blueprint$keeps_blanks)), blueprint)
 }
 
 frame_offset <- function(frame) {

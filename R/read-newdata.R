@@ -2,13 +2,13 @@
 
 # Under `na.exclude`, results then have no gaps for the rows that were left out.
 without_gaps <- function(fit) {
-  fit$frame <- structure(check_fit(fit)$frame, na.action = NULL)
+  fit$frame <- structure(fit$frame, na.action = NULL)
   fit
 }
 
-# The training rows of the columns that the fit reads. A fit of format 3 or older has only those that are terms.
+# The training rows of the columns that the fit reads.
 training_data <- function(fit) {
-  frame <- check_fit(fit)$frame
+  frame <- fit$frame
   variables <- as.list(attr(fit$blueprint$terms, "variables"))[-1]
   data <- frame[c(names(frame)[which(vapply(variables, is.name, NA))], intersect("(weights)", names(frame)))]
   raw <- fit$blueprint$raw

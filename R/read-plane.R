@@ -60,6 +60,6 @@ plane_settings <- function(frame, inputs) {
 
 # The inputs of the first field that has places.
 plane_of <- function(fit) {
-  field <- Find(function(component) !is.null(component$parts$at), fit$components)
-  if (!is.null(field)) fit$inputs[field$parts$at]
+  field <- Find(function(component) !is.null(component$reads$at), fit$components)
+  if (!is.null(field)) fit$inputs[field$reads$at]
 }

@@ -125,4 +125,4 @@ standard_response <- function(y, family, scale) {
 }
 
 # The rows of the model frame that have weight.
-used_frame <- function(fit) fit$frame[read_response(check_fit(fit)$frame, fit$family)$weights > 0, , drop = FALSE]
+used_frame <- function(fit) fit$frame[read_response(fit$frame, fit$family)$weights > 0, , drop = FALSE]

@@ -18,7 +18,8 @@
 #' head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))
 #' @export
 lark_atoms <- function(fit, shapes = FALSE) {
-  tables <- lapply(fields_of(check_fit(fit)), field_atoms, fit = fit, shapes = check_flag(shapes))
+  fit <- open_fit(fit)
+  tables <- lapply(fields_of(fit), field_atoms, fit = fit, shapes = check_flag(shapes))
   if (length(tables) == 0) {
     abort("argument", "This fit has no field, and so no atoms.")
   }
@@ -38,8 +39,8 @@ lark_atoms <- function(fit, shapes = FALSE) {
 
 # One field's rows of the stored atoms, and the number of each one's draw.
 stored_atoms <- function(fit, component) {
-  counts <- do.call(rbind, lapply(fields_of(fit), field_stored, fit = fit, name = "atoms"))
-  mine <- rep(row(counts), counts) == component$index
+  counts <- do.call(rbind, lapply(fields_of(fit), term_stored, fit = fit, name = "atoms"))
+  mine <- rep(row(counts), counts) == match(component$name, names_of(fields_of(fit)))
   table <- all_draws(fit)
   list(
     atoms = table$atoms[mine, , drop = FALSE], draw = rep(col(counts), counts)[mine],
@@ -50,24 +51,43 @@ stored_atoms <- function(fit, component) {
 field_atoms <- function(component, fit, shapes = FALSE) {
   stored <- stored_atoms(fit, component)
   atoms <- stored$atoms
-  generators <- fit$model$fields[[component$index]]$generators
-  of_generator <- function(value) unlist(lapply(generators, value))[atoms[, "generator"]]
   table <- list2DF(lapply(draw_index(fit), `[`, stored$draw))
   table$term <- rep(component$label, nrow(table))
-  table$kernel <- of_generator(function(generator) generator$label)
+  table$kernel <- labels_of(component$generators)[atoms[, "generator"]]
   table$coefficient <- atoms[, "coefficient"] * unit_of(fit, component)
-  if (is_table(component)) {
-    table <- rbind(describe_table_atoms(table, fit, component, shapes), process_atoms(fit, component, shapes))
-    return(table[order(table$chain, table$draw), ])
-  }
-  if (is_sources(component)) table <- cbind(table, describe_sources(fit, component, stored))
-  if (length(axis_place(component)) == 0) {
-    return(table)
-  }
+  tables <- lapply(component$parts, part_atoms, fit = fit, component = component, shapes = shapes)
+  table <- do.call(rbind, c(list(describe_atoms(component, fit, table, stored, shapes)), tables))
+  table[order(table$chain, table$draw), ]
+}
+
+# Adds to `table` the columns that describe each of a field's `stored` atoms.
+describe_atoms <- function(component, fit, table, stored, shapes) UseMethod("describe_atoms")
+
+#' @export
+describe_atoms.lark_table <- function(component, fit, table, stored, shapes) {
+  describe_table_atoms(table, fit, component, shapes)
+}
+
+#' @export
+describe_atoms.lark_sources <- function(component, fit, table, stored, shapes) {
+  table <- cbind(table, describe_sources(fit, component, stored))
+  if (is.null(axis_place(component))) table else describe_atoms.lark_axis(component, fit, table, stored, shapes)
+}
+
+# A spectrum's peak is stored by its area.
+#' @export
+describe_atoms.lark_peak_field <- function(component, fit, table, stored, shapes) {
+  described <- NextMethod()
+  described$coefficient <- described$coefficient * component$space$reference / stored$atoms[, "width"]
+  described
+}
+
+#' @export
+describe_atoms.lark_axis <- function(component, fit, table, stored, shapes) {
+  atoms <- stored$atoms
+  generators <- component$generators
+  of_generator <- function(value) unlist(lapply(generators, value))[atoms[, "generator"]]
   input <- fit$inputs[[axis_place(component)]]
-  # A spectrum's peak is stored by its area.
-  reference <- fit$model$fields[[component$index]]$space$reference
-  if (!is.null(reference)) table$coefficient <- table$coefficient * reference / atoms[, "width"]
   table$location <- decode(atoms[, "location"], input)
   table$width <- replace(atoms[, "width"] * input$scale, table$kernel == "step", NA)
   outward <- of_generator(function(generator) generator$outward)

@@ -19,7 +19,8 @@
 #' head(lark_inclusion(fit, pairs = TRUE))
 #' @export
 lark_inclusion <- function(fit, pairs = FALSE) {
-  terms <- mean_columns(check_fit(fit))
+  fit <- open_fit(fit)
+  terms <- mean_columns(fit)
   uses <- do.call(rbind, lapply(components_with(fit, role = "mean"), variable_uses, fit = fit))
   uses$term <- match(uses$name, terms)
   draws <- nrow(draw_index(fit))
@@ -29,8 +30,8 @@ lark_inclusion <- function(fit, pairs = FALSE) {
   in_atoms <- matrix(FALSE, draws, length(terms))
   in_atoms[cbind(uses$draw, uses$term)] <- TRUE
   in_any <- in_atoms
-  for (table in Filter(is_table, components_with(fit, role = "mean"))) {
-    in_any[process_sizes(fit, table) > 0, terms %in% vapply(table_variables(fit, table), `[[`, "", "name")] <- TRUE
+  for (part in do.call(c, lapply(components_with(fit, role = "mean"), `[[`, "parts"))) {
+    in_any[part_sizes(part, fit) > 0, terms %in% names_of(fit$inputs[part$inputs])] <- TRUE
   }
   probability <- colMeans(in_any)
   data.frame(
@@ -45,28 +46,38 @@ mean_columns <- function(fit) {
 }
 
 # One row for each use of a column in a draw. Rows of the same `draw` and `atom` interact.
-variable_uses <- function(component, fit) {
-  use <- function(draw, atom, name) {
-    data.frame(draw, atom = rep_len(atom, length(draw)), name = rep_len(name, length(draw)))
-  }
-  names <- vapply(fit$inputs[component$inputs], `[[`, "", "name")
-  if (component$type == "linear") {
-    return(use(rep(seq_len(nrow(draw_index(fit))), each = length(names)), NA, names))
-  }
+variable_uses <- function(component, fit) UseMethod("variable_uses")
+
+new_uses <- function(draw, atom, name) {
+  data.frame(draw, atom = rep_len(atom, length(draw)), name = rep_len(name, length(draw)))
+}
+
+#' @export
+variable_uses.lark_linear <- function(component, fit) {
+  names <- names_of(fit$inputs[component$inputs])
+  new_uses(rep(seq_len(nrow(draw_index(fit))), each = length(names)), NA, names)
+}
+
+#' @export
+variable_uses.lark_field <- function(component, fit) {
+  draws <- which(term_stored(fit, component, "atoms") > 0)
+  do.call(rbind, lapply(unique(names_of(fit$inputs[component$inputs])), new_uses, draw = draws, atom = NA))
+}
+
+#' @export
+variable_uses.lark_table <- function(component, fit) {
   stored <- stored_atoms(fit, component)
-  if (!is_table(component)) {
-    return(do.call(rbind, lapply(unique(names), use, draw = unique(stored$draw), atom = NA)))
-  }
-  names <- names[c(TRUE, FALSE)]
+  names <- names_of(table_variables(fit, component))
   factors <- stored_factors(fit, component)
   factors <- factors[!is.na(factors$variable), ]
   # A draw's radial atoms all use the same variables, so they count as one.
   radial <- lapply(radial_scales(fit, component), function(scale) {
     is_present <- seq_len(nrow(scale$lambda)) %in% stored$draw[stored$atoms[, "generator"] == scale$generator]
     used <- unname(which(scale$lambda > 0 & is_present, arr.ind = TRUE))
-    use(used[, 1], paste(component$index, "radial", scale$generator), names[used[, 2]])
+    new_uses(used[, 1], paste(component$name, "radial", scale$generator), names[used[, 2]])
   })
-  do.call(rbind, c(list(use(factors$draw, paste(component$index, factors$atom), names[factors$variable])), radial))
+  products <- new_uses(factors$draw, paste(component$name, factors$atom), names[factors$variable])
+  do.call(rbind, c(list(products), radial))
 }
 
 interacting_pairs <- function(uses, terms, draws) {

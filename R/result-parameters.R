@@ -16,7 +16,8 @@
 #' @export
 as.data.frame.lark <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
   check_other_dots(c("stringsAsFactors", "check.names", "fix.empty.names", "validRN"), ...)
-  index <- draw_index(check_fit(x))
+  x <- open_fit(x)
+  index <- draw_index(x)
   slopes <- slope_draws(x)
   draws <- cbind(linear_columns(x, 1), family_draws(x), field_draws(x), source_draws(x), slopes)
   # A user's column may share a name with a parameter. The parameter comes first, and keeps it.
@@ -28,11 +29,12 @@ as.data.frame.lark <- function(x, row.names = NULL, optional = FALSE, ...) { # n
 #' @export
 coef.lark <- function(object, ...) {
   check_other_dots("complete", ...)
+  object <- open_fit(object)
   means <- function(predictor) {
     means <- colMeans(contrast_draws(object, predictor))
     stats::setNames(means, c(paste0(predictor_prefix(object, predictor), "(Intercept)"), names(means)[-1]))
   }
-  unlist(lapply(setdiff(mean_predictors(check_fit(object)), object$family$reference), means))
+  unlist(lapply(setdiff(mean_predictors(object), object$family$reference), means))
 }
 
 draw_index <- function(fit) {
@@ -42,6 +44,22 @@ draw_index <- function(fit) {
 # A matrix with one row for each draw, even if it has no column.
 bind_columns <- function(fit, columns) do.call(cbind, c(list(matrix(0, nrow(draw_index(fit)), 0)), columns))
 
+# The coefficients that a component reports: for each its `label`, its `draws` in the units of the data, and the
+# `centre` of its input.
+slopes_of <- function(component, fit) UseMethod("slopes_of")
+
+#' @export
+slopes_of.lark_field <- function(component, fit) list()
+
+#' @export
+slopes_of.lark_linear <- function(component, fit) {
+  slope <- function(input, number) {
+    draws <- term_stored(fit, component, paste0("weight", number)) * unit_of(fit, component) / input$scale
+    list(label = input$label, centre = input$centre, draws = draws)
+  }
+  unname(Map(slope, fit$inputs[component$inputs], seq_along(component$inputs)))
+}
+
 # The intercept and the slopes of one linear predictor, for uncentred inputs.
 linear_draws <- function(fit, predictor) {
   response <- fit$response
@@ -50,15 +68,9 @@ linear_draws <- function(fit, predictor) {
   } else {
     stored(fit, "intercept2") + log((fit$model$family$sigma * response$scale)^2 * response$weight)
   }
-  slopes <- list()
-  for (component in components_with(fit, type = "linear", predictor = predictor)) {
-    for (i in seq_along(component$index)) {
-      input <- fit$inputs[[component$inputs[i]]]
-      slope <- stored(fit, paste0("slope", component$index[i])) * unit_of(fit, component) / input$scale
-      intercept <- intercept - slope * input$centre
-      slopes <- c(slopes, stats::setNames(list(slope), input$label))
-    }
-  }
+  slopes <- do.call(c, lapply(components_with(fit, predictor = predictor), slopes_of, fit = fit))
+  for (slope in slopes) intercept <- intercept - slope$draws * slope$centre
+  slopes <- stats::setNames(lapply(slopes, `[[`, "draws"), labels_of(slopes))
   draws <- bind_columns(fit, c(list(intercept = intercept), slopes))
   `colnames<-`(draws, paste0(predictor_prefix(fit, predictor), colnames(draws)))
 }
@@ -93,26 +105,38 @@ family_draws <- function(fit) {
   bind_columns(fit, lapply(stats::setNames(nm = names), function(name) stored(fit, name) * units[[name]]))
 }
 
-# With several fields, a column's name ends in its field's label.
-field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "scale", "parameter", "process")) {
+# The `wanted` parameters of each field, and then those of its Gaussian parts. With several fields, a column's name
+# ends in its field's label.
+field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "scale", "parameter"), parts = TRUE) {
   fields <- fields_of(fit)
   names <- colnames(fit$chains[[1]]$draws$parameters)
   one_field <- function(component) {
-    prefix <- paste0("field", component$index, ".")
+    prefix <- paste0(component$name, ".")
     own <- substring(names[startsWith(names, prefix)], nchar(prefix) + 1)
-    shown <- if (is_table(component)) own else sub("^kernel.*shared1$", "parameter", own)
-    columns <- lapply(own[shown %in% wanted], function(name) {
-      has_unit <- name %in% c("epsilon", "scale", "process")
-      field_stored(fit, component, name) * if (has_unit) unit_of(fit, component) else 1
+    shown <- if (is.null(axis_place(component))) own else sub("^kernel.*shared1$", "parameter", own)
+    unit <- unit_of(fit, component)
+    columns <- lapply(stats::setNames(own, shown)[shown %in% wanted], function(name) {
+      term_stored(fit, component, name) * if (name %in% c("epsilon", "scale")) unit else 1
     })
-    stats::setNames(columns, paste0(shown[shown %in% wanted], if (length(fields) > 1) paste(" of", component$label)))
+    if (parts) columns <- c(columns, do.call(c, lapply(component$parts, part_draws, fit = fit, unit = unit)))
+    stats::setNames(columns, paste0(names(columns), if (length(fields) > 1) paste(" of", component$label)))
   }
   bind_columns(fit, do.call(c, lapply(fields, one_field)))
 }
 
+atom_counts <- function(fit) field_draws(fit, "atoms", parts = FALSE)
+
+# What all atoms of a component share, as a list of named columns.
+shared_draws <- function(component, fit) UseMethod("shared_draws")
+
+#' @export
+shared_draws.lark_component <- function(component, fit) list()
+
+source_draws <- function(fit) bind_columns(fit, do.call(c, lapply(fit$components, shared_draws, fit = fit)))
+
 # What is worth summarising and tracing.
 identified_draws <- function(fit) {
-  fields <- field_draws(fit, c("atoms", "epsilon", "scale", "parameter", "process"))
+  fields <- field_draws(fit, c("atoms", "epsilon", "scale", "parameter"))
   draws <- cbind(family_draws(fit), slope_draws(fit), fields, source_draws(fit))
   `colnames<-`(draws, make.unique(colnames(draws)))
 }

@@ -32,7 +32,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
                          weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L),
                          se.fit = FALSE, ...) { # nolint: object_name_linter.
   check_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   check_flag(summary)
   type <- check_type(type, object)
   interval <- check_interval(interval, type)

@@ -2,7 +2,8 @@
 #' @export
 print.lark <- function(x, digits = 3, ...) {
   check_other_dots(names(formals(print.default)), ...)
-  draws <- cbind(family_draws(check_fit(x)), slope_draws(x), field_draws(x, "atoms"))
+  x <- open_fit(x)
+  draws <- cbind(family_draws(x), slope_draws(x), atom_counts(x))
   estimate <- function(values) {
     values <- vapply(c(mean(values), stats::quantile(values, c(0.025, 0.975))), format, "", digits = digits)
     paste0(values[1], " (95% interval ", values[2], " to ", values[3], ")")
@@ -16,9 +17,8 @@ labelled <- function(values) paste(format(paste0(names(values), ":")), values)
 describe <- function(fit) {
   missing <- length(attr(fit$frame, "na.action"))
   fields <- vapply(fields_of(fit), function(component) {
-    field <- fit$model$fields[[component$index]]
-    kernels <- c(labels_of(field$generators), field$process$name)
-    paste0(component$label, ", ", field$prior$label, " prior over ", toString(kernels))
+    kernels <- labels_of(c(component$generators, component$parts))
+    paste0(component$label, ", ", component$prior$label, " prior over ", toString(kernels))
   }, "")
   c("L\u00e9vy adaptive regression kernels", labelled(c(
     Formula = fit$blueprint$label,

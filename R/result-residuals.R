@@ -18,6 +18,7 @@
 #' @export
 residuals.lark <- function(object, type = "response", ...) {
   check_dots(...)
+  object <- open_fit(object)
   type <- check_choice(type, c("response", "pearson", "deviance", "working", "partial"))
   fit <- without_gaps(object)
   response <- read_response(fit$frame, fit$family)

@@ -15,7 +15,8 @@
 #' @export
 simulate.lark <- function(object, nsim = 1, seed = NULL, ...) {
   check_dots(...)
-  draws <- all_draws(check_fit(object))
+  object <- open_fit(object)
+  draws <- all_draws(object)
   check_limit(check_count(nsim) * nrow(object$frame), limits$values, "The number of simulated values")
   if (is.null(seed)) {
     if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1)

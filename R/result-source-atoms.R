@@ -3,11 +3,11 @@
 # Each atom's place, radius and loadings.
 describe_sources <- function(fit, component, stored) {
   counts <- stored$atoms[, "factors"]
-  is_place <- sequence(counts) == 1 & !is.null(component$parts$at)
+  is_place <- sequence(counts) == 1 & !is.null(component$reads$at)
   table <- list2DF(nrow = length(counts))
-  if (!is.null(component$parts$at)) {
+  if (!is.null(component$reads$at)) {
     places <- stored$factors[is_place, , drop = FALSE]
-    plane <- fit$inputs[component$parts$at]
+    plane <- fit$inputs[component$reads$at]
     table[c("east", "north")] <- unproject(places[, "location"], places[, "weight"], plane)
     table$radius <- places[, "width"] * plane[[1]]$scale
   }
@@ -22,27 +22,25 @@ describe_sources <- function(fit, component, stored) {
   table
 }
 
-marks_of <- function(fit, component) if (!is.null(component$parts$mark)) fit$inputs[[component$parts$mark]]$levels
+marks_of <- function(fit, component) if (!is.null(component$reads$mark)) fit$inputs[[component$reads$mark]]$levels
 
-# What the atoms of each field share: the effects of wind and covariates, and the share of each kind.
-source_draws <- function(fit) {
-  one_field <- function(component) {
-    own <- function(name) field_stored(fit, component, name)
-    by <- fit$inputs[component$parts$by]
-    columns <- lapply(seq_along(by), function(i) own(paste0("common", i)) / by[[i]]$scale)
-    names(columns) <- vapply(by, function(input) paste("effect of", input$label), "")
-    if (!is.null(component$parts$wind)) {
-      scale <- function(part) fit$inputs[[component$parts[[part]][1]]]$scale
-      columns$carry <- own("part1.shared1") * scale("at") / (scale("wind") * scale("time"))
-      columns$stretch <- own("part1.shared2") / scale("wind")
-    }
-    kinds <- mark_kinds(fit, component)
-    columns[paste("share", kinds, recycle0 = TRUE)] <- lapply(
-      seq_along(kinds), function(i) own(paste0("part2.trait1.cell", i))
-    )
-    stats::setNames(columns, paste(names(columns), "in", component$label, recycle0 = TRUE))
+# The effects of wind and covariates, and the share of each kind of atom.
+#' @export
+shared_draws.lark_sources <- function(component, fit) {
+  own <- function(name) term_stored(fit, component, name)
+  by <- fit$inputs[component$reads$by]
+  columns <- lapply(seq_along(by), function(i) own(paste0("common", i)) / by[[i]]$scale)
+  names(columns) <- vapply(by, function(input) paste("effect of", input$label), "")
+  if (!is.null(component$reads$wind)) {
+    scale <- function(part) fit$inputs[[component$reads[[part]][1]]]$scale
+    columns$carry <- own("part1.shared1") * scale("at") / (scale("wind") * scale("time"))
+    columns$stretch <- own("part1.shared2") / scale("wind")
   }
-  bind_columns(fit, do.call(c, lapply(Filter(is_sources, fit$components), one_field)))
+  kinds <- mark_kinds(fit, component)
+  columns[paste("share", kinds, recycle0 = TRUE)] <- lapply(
+    seq_along(kinds), function(i) own(paste0("part2.trait1.cell", i))
+  )
+  stats::setNames(columns, paste(names(columns), "in", component$label, recycle0 = TRUE))
 }
 
 mark_kinds <- function(fit, component) {
@@ -63,13 +61,14 @@ mark_kinds <- function(fit, component) {
 #' lark_shares(fit)
 #' @export
 lark_shares <- function(fit, level = 0.95) {
-  fields <- Filter(function(component) !is.null(component$parts$mark), check_fit(fit)$components)
+  fit <- open_fit(fit)
+  fields <- Filter(function(component) !is.null(component$reads$mark), fit$components)
   if (length(fields) == 0) {
     abort("argument", "This fit has one pollutant. Fit several with `cbind(pm10, co) ~ time`.")
   }
   one_field <- function(component) {
     kinds <- mark_kinds(fit, component)
-    draws <- lapply(paste0("part2.trait1.cell", seq_along(kinds)), field_stored, fit = fit, component = component)
+    draws <- lapply(paste0("part2.trait1.cell", seq_along(kinds)), term_stored, fit = fit, term = component)
     band <- band_of(bind_columns(fit, draws), check_between(level, 0, 1))
     data.frame(term = component$label, kind = kinds, share = band[, 1], lwr = band[, 2], upr = band[, 3])
   }

@@ -14,7 +14,8 @@
 #' @export
 summary.lark <- function(object, ...) {
   check_dots(...)
-  rows <- summary_rows(check_fit(object), 10)
+  object <- open_fit(object)
+  rows <- summary_rows(object, 10)
   curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
   columns <- input_columns(object)
   where <- object$frame[rows, columns, drop = FALSE]
@@ -24,7 +25,7 @@ summary.lark <- function(object, ...) {
       description = describe(object), parameters = summarise_columns(identified_draws(object), object),
       curve = cbind(where, summarise_columns(curve, object)),
       kernels = do.call(rbind, lapply(fields_of(object), kernel_use, fit = object)),
-      moves = Reduce(`+`, lapply(object$chains, `[[`, "moves"))
+      moves = add_tallies(lapply(object$chains, `[[`, "moves"))
     ),
     class = "summary.lark"
   )
@@ -41,14 +42,14 @@ summary_rows <- function(fit, count) {
 kernel_use <- function(component, fit) {
   stored <- stored_atoms(fit, component)
   generator <- stored$atoms[, "generator"]
-  labels <- labels_of(fit$model$fields[[component$index]]$generators)
+  labels <- labels_of(component$generators)
   users <- vapply(seq_along(labels), function(g) length(unique(stored$draw[generator == g])), 1)
   draws <- nrow(draw_index(fit))
   use <- data.frame(
     term = component$label, kernel = labels, atoms = tabulate(generator, length(labels)) / draws, used = users / draws
   )
-  if (has_process(fit, component)) {
-    use[nrow(use) + 1, ] <- list(component$label, "process", NA, mean(process_sizes(fit, component) > 0))
+  for (part in component$parts) {
+    use[nrow(use) + 1, ] <- list(component$label, part$label, NA, mean(part_sizes(part, fit) > 0))
   }
   use[order(-use$atoms), ]
 }

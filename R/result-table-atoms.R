@@ -13,13 +13,13 @@ stored_factors <- function(fit, component) {
   factors
 }
 
-generator_names <- function(fit, component) vapply(fit$model$fields[[component$index]]$generators, `[[`, "", "name")
+generator_names <- function(fit, component) vapply(component$generators, `[[`, "", "name")
 
 # For each radial generator: its number, and the draws of lambda per squared standard deviation.
 radial_scales <- function(fit, component) {
   labels <- labels_of(table_variables(fit, component))
   lapply(which(generator_names(fit, component) == "radial"), function(g) {
-    columns <- paste0("field", component$index, ".kernel", g, ".shared", seq_len(1 + length(labels)))
+    columns <- paste0(component$name, ".kernel", g, ".shared", seq_len(1 + length(labels)))
     shared <- do.call(rbind, lapply(fit$chains, function(chain) chain$draws$parameters[, columns, drop = FALSE]))
     relevance <- shared[, -1, drop = FALSE]
     list(generator = g, lambda = `colnames<-`(shared[, 1] * relevance / pmax(rowSums(relevance), 1e-300), labels))

@@ -2,14 +2,14 @@
 # calls, so names and levels stay text.
 atom_expressions <- function(fit, component) {
   atoms <- stored_atoms(fit, component)
-  space <- fit$model$fields[[component$index]]$space
+  space <- component$space
   inputs <- fit$inputs[component$inputs]
   values <- lapply(inputs, input_expression)
   factors <- stored_factors(fit, component)
   rows <- split(seq_len(nrow(factors)), factor(factors$atom, seq_along(atoms$draw)))
   factors <- as.matrix(factors)
   scales <- radial_scales(fit, component)
-  generators <- fit$model$fields[[component$index]]$generators
+  generators <- component$generators
   lapply(seq_along(rows), function(i) {
     atom <- atoms$atoms[i, ]
     own <- lapply(rows[[i]], function(row) as.list(factors[row, ]))
@@ -80,8 +80,7 @@ radial_expression <- function(atom, draw, scales, generators, values, space) {
 }
 
 # The process over its size, in some draws that have it: the covariances with the centres, times a weight for each.
-process_expressions <- function(fit, component, draws) {
-  process <- fit$model$fields[[component$index]]$process
+process_expressions <- function(process, fit, component, draws) {
   centres <- matrix(process$centres, length(process$rates))
   square <- function(input, v) {
     gaps <- bquote(outer(.(input_expression(input)), .(centres[v, ]), "-"))
@@ -89,7 +88,7 @@ process_expressions <- function(fit, component, draws) {
   }
   total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
   modes <- process_modes(process)
-  weights <- lapply(paste0("mode", seq_len(ncol(modes))), field_stored, fit = fit, component = component)
-  weights <- tcrossprod(do.call(cbind, weights)[draws, , drop = FALSE], modes) / process_sizes(fit, component)[draws]
+  weights <- lapply(paste0("weight", seq_len(ncol(modes))), term_stored, fit = fit, term = process)
+  weights <- tcrossprod(do.call(cbind, weights)[draws, , drop = FALSE], modes) / part_sizes(process, fit)[draws]
   lapply(asplit(weights, 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
 }

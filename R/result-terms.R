@@ -1,8 +1,15 @@
 # Each component's part of a linear predictor. A field's level is not identified apart from the
 # intercept, so every draw of a component is centred on the training rows.
 
-# For each draw, a field's mean over the training rows, or over an even sample of many.
-field_centres <- function(fit, component, rows) {
+# For each draw, the component's mean over the training rows, or over an even sample of many.
+term_centres <- function(component, fit, rows) UseMethod("term_centres")
+
+# Its inputs are centred already.
+#' @export
+term_centres.lark_linear <- function(component, fit, rows) 0
+
+#' @export
+term_centres.lark_field <- function(component, fit, rows) {
   design <- design_rows(rows, even_rows(length(rows$y), 2000))
   colMeans(evaluate(fit, design, "terms", "draws", which = component) / design_units(fit, design))
 }
@@ -12,7 +19,7 @@ component_centres <- function(fit, component, rows = training_rows(fit)) {
   if (is_application(fit)) {
     return(-stored(fit, "intercept1") * (component$label == "background"))
   }
-  if (component$type == "field") field_centres(fit, component, rows) else 0
+  term_centres(component, fit, rows)
 }
 
 is_application <- function(fit) inherits(fit, c("lark_spectrum", "lark_series"))

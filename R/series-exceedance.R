@@ -12,7 +12,8 @@
 #' @inherit lark_series examples
 #' @export
 lark_exceedance <- function(fit, newdata = NULL, limit, daily = FALSE) {
-  if (!inherits(check_fit(fit), "lark_series")) {
+  fit <- open_fit(fit)
+  if (!inherits(fit, "lark_series")) {
     abort("argument", "`fit` must come from `lark_series()`.")
   }
   marks <- series_marks(fit)

@@ -130,6 +130,7 @@ series_fields <- function(base, spacing, period) {
 #' @rdname lark_series
 #' @export
 predict.lark_series <- function(object, newdata = NULL, ...) {
-  results <- by_pollutant(check_fit(object), newdata, function(newdata) predict.lark(object, newdata, ...))
+  object <- open_fit(object)
+  results <- by_pollutant(object, newdata, function(newdata) predict.lark(object, newdata, ...))
   if (lacks_pollutant(object, newdata) && is.vector(results[[1]], "numeric")) do.call(cbind, results) else results
 }

@@ -6,17 +6,16 @@ matching_reach <- 0.45
 # The atoms of the peaks' field. `position` counts typical full widths at half height along the axis.
 peak_atoms <- function(fit) {
   component <- components_with(fit, label = "peaks")[[1]]
-  field <- fit$model$fields[[component$index]]
   input <- fit$inputs[[component$inputs]]
   stored <- stored_atoms(fit, component)
   atoms <- as.data.frame(stored$atoms[, c("coefficient", "location", "width", "shape1"), drop = FALSE])
   trend <- vapply(
-    1 + seq_along(field$space$means), function(i) mean(field_stored(fit, component, paste0("common", i))), 1
+    1 + seq_along(component$space$means), function(i) mean(term_stored(fit, component, paste0("common", i))), 1
   )
   grid <- seq(0, 1, length.out = 2001)
-  widths <- half_height_width * exp(stats::approx(field$space$trend_knots, trend, grid, rule = 2)$y)
-  lorentzian_height <- generator_values(field$generators[[1]], 0, c(1, 0))
-  amount <- atoms$coefficient * fit$response$scale * field$space$reference
+  widths <- half_height_width * exp(stats::approx(component$space$trend_knots, trend, grid, rule = 2)$y)
+  lorentzian_height <- generator_values(component$generators[[1]], 0, c(1, 0))
+  amount <- atoms$coefficient * fit$response$scale * component$space$reference
   data.frame(
     draw = stored$draw, position = stats::approx(grid, cumsum(grid[2] / widths), atoms$location)$y,
     mz = restore(atoms$location, input), area = amount * input$scale * sqrt(2 * pi),

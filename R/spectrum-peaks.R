@@ -29,11 +29,12 @@ lark_peaks <- function(fit, fdr = 0.05, level = 0.95) {
   if (!identical(fdr, 1)) check_between(fdr, 0, 1)
   check_between(level, 0, 1)
   if (is.list(fit) && !inherits(fit, "lark") && length(fit) > 0) {
-    tables <- lapply(fit, function(one) lark_peaks(check_spectrum(one), fdr, level))
+    tables <- lapply(fit, function(one) lark_peaks(open_spectrum(one), fdr, level))
     names <- make.unique(if (is.null(names(fit))) as.character(seq_along(fit)) else names(fit))
     return(cbind(spectrum = rep(factor(names, names), vapply(tables, nrow, 1)), do.call(rbind, unname(tables))))
   }
-  atoms <- peak_atoms(check_spectrum(fit))
+  fit <- open_spectrum(fit)
+  atoms <- peak_atoms(fit)
   atoms$peak <- match_atoms(atoms$position)
   draws <- merge_atoms(join_tails(atoms[!is.na(atoms$peak), ]))
   probability <- tabulate(draws$peak, max(0, draws$peak)) / nrow(draw_index(fit))
@@ -51,7 +52,8 @@ lark_peaks <- function(fit, fdr = 0.05, level = 0.95) {
 #' @rdname lark_peaks
 #' @export
 lark_peak_count <- function(fit) {
-  atoms <- peak_atoms(check_spectrum(fit))
+  fit <- open_spectrum(fit)
+  atoms <- peak_atoms(fit)
   atoms <- atoms[order(atoms$draw, atoms$position), ]
   is_apart <- diff(c(0, atoms$draw)) > 0 | diff(c(0, atoms$position)) > matching_reach
   counts <- tabulate(atoms$draw[is_apart], nrow(draw_index(fit)))
@@ -72,11 +74,11 @@ as_mass_peaks <- function(peaks) {
   MALDIquant::createMassPeaks(peaks$mz, peaks$height, metaData = list(lark = peaks))
 }
 
-check_spectrum <- function(fit) {
+open_spectrum <- function(fit) {
   if (!inherits(fit, "lark_spectrum")) {
     abort("argument", "`fit` must come from `lark_spectrum()`.")
   }
-  check_fit(fit)
+  open_fit(fit)
 }
 
 call_peaks <- function(probability, fdr) {

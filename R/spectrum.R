@@ -79,7 +79,7 @@ fit_spectrum <- function(training, options, call, plan) {
   survey <- survey_spectrum(as.numeric(frame[[2]]), pmax(y, detector$lower), options$resolution)
   training$components <- lapply(spectrum_fields(survey, options$kernel), c, training$components[[1]])
   model <- new_model(training, as_family("intensity", frame), list(), detector)
-  model$model$fields[[2]]$space <- utils::modifyList(model$model$fields[[2]]$space, peak_space(survey))
+  model$components[[2]] <- as_peak_field(model$components[[2]], survey)
   model$noise <- new_noise(options$correlation, survey$correlation)
   # Passes over a short spectrum are cheap, and give chains time to part peaks that overlap.
   model$effort <- list(passes = min(8, max(2, 20000 %/% survey$points)), moves = 5)
@@ -111,15 +111,5 @@ spectrum_fields <- function(survey, kernel) {
       kernel = list(kernel_gaussian(widths, radius = 6), kernel_sigmoid(widths))
     ),
     list(name = "peaks", prior = peaks, kernel = kernel, tuning = list(defers = TRUE))
-  )
-}
-
-peak_space <- function(survey) {
-  span <- diff(survey$range)
-  list(
-    name = "spectrum", trend_knots = (survey$knots - survey$range[1]) / span, means = log(survey$widths / span),
-    floors = log(survey$spacings / span), sd = survey$sd, spread = c(0.05, 0.4), reference = survey$reference / span,
-    ceiling = log(max(survey$smooth / 3, 2 * survey$spacings) / span),
-    window = max(400, 100 * stats::median(survey$widths / survey$spacings)) / survey$points
   )
 }

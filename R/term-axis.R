@@ -1,15 +1,12 @@
 # A field along one predictor: where its atoms lie and how wide they may be.
 
-# The field's input, and the engine's settings of its dictionary.
 new_axis <- function(component, frame) {
   input <- axis_input(frame, component$columns, component$period)
   axis <- survey_axis(encode(frame, input), input)
   # One squared error says little about a variance, so its atoms each span many rows.
   if (component$role == "variance") axis$least <- 8 * max(axis$spacing, 1 / nrow(frame))
-  list(
-    inputs = list(input), space = c(list(name = "axis"), axis[c("knots", "periodic")]), spacing = axis$spacing,
-    generators = lapply(component$generators, generator_settings, axis = axis)
-  )
+  generators <- lapply(component$generators, generator_settings, axis = axis)
+  new_field("lark_axis", list(input), axis[c("knots", "periodic", "spacing")], generators)
 }
 
 # Atoms are placed on a scale halfway between x and its ranks, so dense data get more of them.
@@ -51,12 +48,15 @@ width_settings <- function(generator, axis) {
   list(width = c(ends[1], widest), lambda_shape = width$shape, lambda_rate = rate, lambda_power = power)
 }
 
-# The place among the fit's inputs of a field's axis, if it has one.
-axis_place <- function(component) {
-  if (is_sources(component)) component$parts$time else if (!is_table(component)) component$inputs
-}
+#' @export
+axis_place.lark_axis <- function(component) component$inputs
 
-time_input <- function(fit) {
-  places <- unlist(lapply(fields_of(fit), axis_place))
-  if (length(places) > 0) fit$inputs[[places[1]]]
+#' @export
+dictionary_spec.lark_axis <- function(field) choice("axis", axis_spec(field))
+
+axis_spec <- function(field) {
+  list(
+    knots = field$space$knots, generators = lapply(field$generators, entry_spec),
+    guide = as.numeric(field$space$hints), periodic = field$space$periodic
+  )
 }

@@ -1,7 +1,7 @@
 # The Gaussian process that stands for the small jumps of a field over several predictors.
 
 # The process is asked for as a kernel, but has no atoms.
-part_process <- function(generators, prior) {
+split_process <- function(generators, prior) {
   is_process <- vapply(generators, `[[`, "", "name") == "process"
   if (all(is_process)) {
     abort("argument", "The kernel \"process\" has no atoms. Mix it with \"product\", \"ridge\" or \"radial\".")
@@ -15,21 +15,28 @@ part_process <- function(generators, prior) {
 # Given more rows, atoms find the weak effects themselves, and a process would only cost time.
 most_process_rows <- 4000
 
-# The engine's settings, from the sorted rows `x` of the variables on their own scales.
+# A table's process, from the sorted rows `x` of the variables on their own scales.
 new_process <- function(x, levels, family) {
   has_classes <- !is.null(family$classes)
   mean_square <- function(v) if (levels[v] > 0) 1 - sum(proportions(table(x[, v]))^2) else 2 * stats::var(x[, v])
   # Modes that are centred on the training rows vary more there than elsewhere. They could then pose as
   # noise, and leave new rows too little of it. Classes have no such noise to learn.
   centres <- if (has_classes) x[spread_rows(list(inputs = x), 512), , drop = FALSE] else crossed_rows(x, 512)
-  process <- list(
-    name = "process", levels = levels, rates = 1 / (ncol(x) * vapply(seq_along(levels), mean_square, 1)),
-    centres = c(t(centres)), chance = 1 / (2 * ncol(x)),
-    # In units of the response's size. A larger process would keep out atoms that fit better, but classes may
-    # be all but separated.
-    size = c(0.03, if (has_classes) 5 else 1)
+  # A larger process would keep out atoms that fit better, but classes may be all but separated.
+  process <- new_part("lark_process", "process",
+    size = c(0.03, if (has_classes) 5 else 1), chance = 1 / (2 * ncol(x)), levels = levels,
+    rates = 1 / (ncol(x) * vapply(seq_along(levels), mean_square, 1)), centres = c(t(centres))
   )
-  c(process, list(modes = unwrap(rust_modes(list(covariance = covariance_spec(process), rank = 128)))))
+  `[[<-`(process, "modes", unwrap(rust_modes(list(covariance = covariance_spec(process), rank = 128))))
+}
+
+#' @export
+term_spec.lark_process <- function(term) {
+  gaussian_spec(term, choice("table", list(covariance = covariance_spec(term), modes = term$modes)))
+}
+
+covariance_spec <- function(process) {
+  list(rates = process$rates, categorical = process$levels > 0, centres = process$centres)
 }
 
 # New rows, each of which takes its values from three of the given ones.
@@ -40,28 +47,21 @@ crossed_rows <- function(x, count) {
   apply(x, 2, cross)
 }
 
-has_process <- function(fit, component) !is.null(fit$model$fields[[component$index]]$process)
-
 # One row for each centre, one column for each mode.
 process_modes <- function(process) matrix(process$modes, length(process$centres) / length(process$rates))
 
-# Its size in each draw, which is zero where it is absent.
-process_sizes <- function(fit, component) {
-  if (has_process(fit, component)) field_stored(fit, component, "process") else numeric(nrow(draw_index(fit)))
-}
-
-# Its rows of `lark_atoms()`.
-process_atoms <- function(fit, component, shapes) {
-  sizes <- process_sizes(fit, component)
+#' @export
+part_atoms.lark_process <- function(part, fit, component, shapes) {
+  sizes <- part_sizes(part, fit)
   draws <- which(sizes > 0)
   if (length(draws) == 0) {
     return(NULL)
   }
   table <- data.frame(
     draw_index(fit)[draws, ],
-    term = component$label, kernel = "process", coefficient = sizes[draws] * unit_of(fit, component),
+    term = component$label, kernel = part$label, coefficient = sizes[draws] * unit_of(fit, component),
     variables = toString(labels_of(table_variables(fit, component)))
   )
-  if (shapes) table$shape <- I(process_expressions(fit, component, draws))
+  if (shapes) table$shape <- I(process_expressions(part, fit, component, draws))
   table
 }

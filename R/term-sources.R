@@ -33,8 +33,6 @@
 #' @name sources
 NULL
 
-is_sources <- function(component) !is.null(component$parts)
-
 complete_sources <- function(component, frame) {
   extras <- component$extras
   if (length(component$columns) > 1 || !all(lengths(extras[c("at", "wind")]) %in% c(0, 2))) {
@@ -56,7 +54,7 @@ complete_sources <- function(component, frame) {
   component
 }
 
-# The inputs of a field of sources in the engine's order, the part that each serves, and the settings.
+# The inputs are in the core's order, and `reads` says which argument of `field()` each one serves.
 new_sources <- function(component, frame) {
   extras <- component$extras
   axis <- if (length(component$columns) == 1) new_axis(component, frame)
@@ -64,23 +62,36 @@ new_sources <- function(component, frame) {
   plane <- plane_inputs(frame, extras$at, component$lonlat)
   wind <- wind_inputs(frame, extras$wind)
   is_carried <- disperses && !is.null(plane) && !is.null(wind)
-  parts <- list(
+  reads <- list(
     time = axis$inputs, at = plane, wind = if (is_carried) wind, mark = mark_inputs(frame, extras$mark),
     by = c(do.call(c, lapply(extras$by, linear_inputs, frame = frame)), if (!is_carried) wind),
     cycle = harmonic_inputs(frame, component$columns, component$cycle)
   )
   space <- c(
-    list(
-      name = "sources", pollutants = length(unlist(lapply(parts$mark, `[[`, "levels"))),
-      effects = length(c(parts$by, parts$cycle))
-    ),
-    axis$space[-1], plane_settings(frame, plane), disperses = disperses,
-    if (is_carried) list(carry = c(1e-3, 1) / axis$spacing, stretch = c(0.05, 5))
+    pollutants = length(unlist(lapply(reads$mark, `[[`, "levels"))), effects = length(c(reads$by, reads$cycle)),
+    axis$space, plane_settings(frame, plane), disperses = disperses,
+    if (is_carried) list(carry = c(1e-3, 1) / axis$space$spacing, stretch = c(0.05, 5))
   )
-  list(
-    inputs = do.call(c, unname(parts)), parts = rep(names(parts), lengths(parts)), space = space,
-    generators = if (is.null(axis)) lapply(component$generators, unclass) else axis$generators
-  )
+  generators <- if (is.null(axis)) lapply(component$generators, unclass) else axis$generators
+  new_field("lark_sources", do.call(c, unname(reads)), space, generators, reads = rep(names(reads), lengths(reads)))
+}
+
+#' @export
+axis_place.lark_sources <- function(component) component$reads$time
+
+#' @export
+dictionary_spec.lark_sources <- function(field) {
+  choice("sources", list(
+    time = if (!is.null(field$reads$time)) axis_spec(field), plume = plume_spec(field$space),
+    pollutants = field$space$pollutants, effects = field$space$effects
+  ))
+}
+
+plume_spec <- function(space) {
+  if (!is.null(space$region)) {
+    wind <- if (!is.null(space$carry)) list(space$carry, space$stretch)
+    list(region = space$region, radii = space$radius, disperses = space$disperses, wind = wind)
+  }
 }
 
 mark_inputs <- function(frame, column) {

@@ -100,8 +100,8 @@ rank_curve <- function(values) {
   list(knots = knots, ranks = ranks, slopes = 2 / (c(runs[1], runs) + c(runs, runs[length(runs)])))
 }
 
-# The call that takes `x` halfway to its ranks. Beyond the data the ranks level off smoothly. An input with no
-# slopes comes from a fit of format 3 or earlier, whose ranks are piecewise linear.
+# The call that takes `x` halfway to its ranks. Beyond the data the ranks level off smoothly. A curve with no
+# `slopes` is piecewise linear.
 toward_ranks_call <- function(x, input) {
   if (is.null(input$knots)) {
     return(x)
@@ -115,7 +115,6 @@ toward_ranks_call <- function(x, input) {
   bquote((.(x) + .(spline) + .(beyond)) / 2)
 }
 
-# The inputs of a field over several predictors, and the engine's settings of its dictionary.
 new_table <- function(component, frame, family) {
   inputs <- do.call(c, lapply(component$columns, table_inputs, frame = frame))
   ranked <- inputs[c(FALSE, TRUE)]
@@ -126,7 +125,7 @@ new_table <- function(component, frame, family) {
   x <- encoded(ranked)
   centres <- c(t(x[even_rows(nrow(x), 1000), , drop = FALSE]))
   space <- list(
-    name = "table", positive = isTRUE(component$prior$positive),
+    positive = isTRUE(component$prior$positive),
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
@@ -138,10 +137,18 @@ new_table <- function(component, frame, family) {
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  list(inputs = inputs, space = space, generators = lapply(component$generators, settings), process = process)
+  new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, list(process)))
 }
 
-is_table <- function(component) component$type == "field" && length(component$inputs) > 1 && !is_sources(component)
+#' @export
+dictionary_spec.lark_table <- function(field) {
+  space <- field$space
+  choice("table", list(
+    variables = unname(Map(list, levels = space$levels, mean = space$means, sd = space$sds)),
+    generators = lapply(field$generators, table_generator_spec), positive = space$positive,
+    directions = as.numeric(space$directions)
+  ))
+}
 
 # A table's variables, as the first of each one's two inputs.
 table_variables <- function(fit, component) fit$inputs[component$inputs[c(TRUE, FALSE)]]

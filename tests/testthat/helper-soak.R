@@ -59,7 +59,7 @@ exercise <- function(fit, data) {
     if (inherits(fit, "lark_spectrum")) list(lark_peaks(fit, fdr = 1), lark_peak_count(fit))
   )
   stopifnot(is.finite(unlist(results)))
-  capture.output(print(fit), summary(fit), simulate(fit), if (length(fit$model$fields) > 0) head(lark_atoms(fit)))
+  capture.output(print(fit), summary(fit), simulate(fit), if (length(lark:::fields_of(fit)) > 0) head(lark_atoms(fit)))
   plot(fit)
   lark_extend(fit, 2)
 }

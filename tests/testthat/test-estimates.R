@@ -43,7 +43,7 @@ test_that("a lognormal variance has a ceiling, which the likelihood and predicti
 test_that("an absurd reading sets no prior, and is named unless the family expects outliers", {
   spoilt <- transform(wave, y = replace(y, 7, 999999))
   expect_no_warning(fit <- settled(y ~ x, spoilt, family = "student"))
-  expect_equal(fit$model$fields[[1]]$prior, quick(y ~ x, wave[-7, ], family = "student")$model$fields[[1]]$prior)
+  expect_equal(fit$components[[1]]$prior, quick(y ~ x, wave[-7, ], family = "student")$components[[1]]$prior)
   expect_lt(rmse(fitted(fit), sin(6 * wave$x)), 0.07)
   expect_lt(abs(noise_of(fit) - 0.2), 0.08)
   expect_warning(quick(y ~ x + z, spoilt), "`y` has 1 value.*row 7\\b", class = "lark_warning_outlier")

@@ -35,8 +35,8 @@ test_that("a damaged fit gets an error", {
     function(fit) within.list(fit, chains[[1]]$draws$atoms[2, "width"] <- NaN),
     function(fit) within.list(fit, chains[[2]]$draws$atoms <- chains[[2]]$draws$atoms[-1, ]),
     function(fit) within.list(fit, chains[[1]]$draws$parameters[1, "field1.mass"] <- 1e18),
-    function(fit) within.list(fit, model$fields[[1]]$space$knots <- 0),
-    function(fit) within.list(fit, model$fields[[1]]$generators[[1]]$name <- "%s%n")
+    function(fit) within.list(fit, components[[1]]$space$knots <- 0),
+    function(fit) within.list(fit, components[[1]]$generators[[1]]$name <- "%s%n")
   )
   for (edit in damage) expect_error(predict(edit(toy_fit), data.frame(x = 2)), class = "lark_error")
 })
@@ -66,7 +66,7 @@ test_that("random damage to any kind of fit gives an error or a result, and neve
     replace(x, place, list(damage(x[[place]])))
   }
   outcomes <- unlist(lapply(rep(each_kind, 40), function(one) {
-    part <- sample(c("model", "chains"), 1)
+    part <- sample(c("model", "components", "chains"), 1)
     one$fit[[part]] <- damage(one$fit[[part]])
     setTimeLimit(elapsed = 20, transient = TRUE)
     on.exit(setTimeLimit())
