@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::dictionary::Points;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
+use crate::parameter::{Parameter, Shown};
 use crate::spec::{positive, registry};
 pub use identity::Identity;
 pub use table::{Covariance, leading_modes};
@@ -29,8 +30,13 @@ pub trait Basis: Send + Sync {
     /// One row for each mode, one column for each point. The points may come in any order.
     fn modes(&self, points: &Points) -> Array2<f64>;
 
-    /// The name of the shape, if there is one, and the ends of its uniform prior.
-    fn shape(&self) -> Option<(&'static str, [f64; 2])> {
+    /// The weight of one mode.
+    fn weight(&self, mode: usize) -> Parameter {
+        Parameter::of_link("weight").nth(mode).shown(Shown::Hidden)
+    }
+
+    /// The shape, if there is one, and the ends of its uniform prior.
+    fn shape(&self) -> Option<(Parameter, [f64; 2])> {
         None
     }
 

@@ -9,6 +9,7 @@ use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::{ln_gamma, softplus};
 use crate::numeric::vector;
+use crate::parameter::Parameter;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -81,8 +82,8 @@ pub struct NegativeBinomial {
 }
 
 impl Family for NegativeBinomial {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("size", self.size)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![(Parameter::new("size"), self.size)]
     }
 
     fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {

@@ -11,6 +11,7 @@ use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
+use crate::parameter::{Parameter, Scale};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -69,8 +70,8 @@ impl Gamma {
 }
 
 impl Family for Gamma {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("shape", self.shape); self.groups()]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![(Parameter::new("shape").times(Scale::Weight, -1.0), self.shape); self.groups()]
     }
 
     fn groups(&self) -> usize {

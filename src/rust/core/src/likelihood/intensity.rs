@@ -12,6 +12,7 @@ use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector::{self, cut};
+use crate::parameter::{Parameter, Scale};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,8 +51,8 @@ fn law(theta: &[f64], mean: f64, weight: f64) -> GammaLaw {
 }
 
 impl Family for Intensity {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("dispersion", self.dispersion)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![(Parameter::of_link("dispersion").times(Scale::Weight, 1.0), self.dispersion)]
     }
 
     fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {

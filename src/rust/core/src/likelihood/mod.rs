@@ -9,6 +9,7 @@ pub use conditional::{Conditional, Loss, Quadratic};
 
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
+use crate::parameter::Parameter;
 use crate::spec::registry;
 
 registry! { Family:
@@ -60,7 +61,7 @@ pub trait Family: Send + Sync {
     }
 
     /// Each parameter's range, on which its prior is log-uniform unless `draw_parameters` differs.
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
         Vec::new()
     }
 

@@ -16,6 +16,7 @@ use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
+use crate::parameter::{Parameter, Scale};
 
 /// [`LogLoss`] for a mean of min(exp(η), 1). Its slopes only shape proposals, so they ignore the cap.
 struct CappedLoss;
@@ -83,9 +84,9 @@ impl Family for Normal {
         1 + usize::from(self.floor.is_some())
     }
 
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        std::iter::once(("sigma", self.sigma))
-            .chain(self.degrees.map(|prior| ("df", prior)))
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        std::iter::once((Parameter::of_link("sigma").times(Scale::Weight, 0.5), self.sigma))
+            .chain(self.degrees.map(|prior| (Parameter::new("df"), prior)))
             .collect()
     }
 

@@ -3,6 +3,7 @@
 mod design;
 mod draw;
 mod moments;
+mod parameters;
 mod table;
 mod term;
 
@@ -11,6 +12,7 @@ use serde::Deserialize;
 pub use design::Design;
 pub use draw::{Draw, FieldDraw};
 pub use moments::Moments;
+pub use parameters::Declared;
 pub use table::DrawTable;
 pub use term::{Field, Place, Placed};
 

@@ -7,7 +7,6 @@ use ndarray::{Array2, ArrayView1};
 use super::{Draw, Field, Model};
 use crate::dictionary::{Atom, Factor, Jump, SHAPES};
 use crate::error::{Error, Result, ensure};
-use crate::numeric::random;
 
 /// Draws in order. Each owns one row of `parameters` and, field by field, as many rows of `atoms`
 /// as its `<field>.atoms` columns say. Each atom owns as many rows of `factors` as it says.
@@ -92,59 +91,6 @@ fn jump_from_row(
 }
 
 impl Model {
-    /// Visits every number of a draw but its atoms, in the stored order. `counts` stands for the
-    /// fields' numbers of atoms. The visitor gets a way to make the number's name.
-    fn visit(
-        &self,
-        draw: &mut Draw,
-        counts: &mut [f64],
-        mut visit: impl FnMut(&dyn Fn() -> String, &mut f64),
-    ) {
-        for (((name, _), value), i) in
-            self.family.hyperpriors().iter().zip(&mut draw.family).zip(1..)
-        {
-            visit(
-                &|| if self.family.groups() > 1 { format!("{name}{i}") } else { name.to_string() },
-                value,
-            );
-        }
-        for (value, i) in draw.intercepts.iter_mut().zip(1..) {
-            visit(&|| format!("intercept{i}"), value);
-        }
-        for (k, (field, draw)) in self.fields.iter().zip(&mut draw.fields).enumerate() {
-            let label = |name: &str| format!("{}.{name}", field.name);
-            visit(&|| label("atoms"), &mut counts[k]);
-            visit(&|| label("mass"), &mut draw.mass);
-            for ((name, _), value) in field.levy.hyperpriors().iter().zip(&mut draw.theta) {
-                visit(&|| label(name), value);
-            }
-            draw.mixture.visit(|name, value| visit(&|| label(&name()), value));
-        }
-        for (part, draw) in self.parts.iter().zip(&mut draw.parts) {
-            let label = |name: &str| format!("{}.{name}", part.name);
-            if part.is_learned() {
-                visit(&|| label("size"), &mut draw.hyperparameters.size);
-            }
-            if let Some((name, _)) = part.basis.shape() {
-                visit(&|| label(name), &mut draw.hyperparameters.shape);
-            }
-            for (weight, i) in draw.weights.iter_mut().zip(1..) {
-                visit(&|| label(&format!("weight{i}")), weight);
-            }
-        }
-    }
-
-    fn template(&self) -> (Draw, Vec<f64>) {
-        (self.draw_empty(&mut random::stream(&[])), vec![0.0; self.fields.len()])
-    }
-
-    fn parameter_names(&self) -> Vec<String> {
-        let (mut draw, mut counts) = self.template();
-        let mut names = Vec::new();
-        self.visit(&mut draw, &mut counts, |name, _| names.push(name()));
-        names
-    }
-
     pub fn write_draws(&self, draws: Vec<Draw>) -> DrawTable {
         let names = self.parameter_names();
         let mut parameters = Array2::zeros((draws.len(), names.len()));

@@ -13,10 +13,11 @@ use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::softplus;
+use crate::parameter::Parameter;
 
 /// The law of |β|.
 pub trait Magnitude: Send + Sync {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)>;
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)>;
 
     /// Whether β is always positive. Otherwise it has either sign with equal chance.
     fn is_positive(&self) -> bool {
@@ -49,7 +50,7 @@ impl<M: Magnitude> Direct<M> {
 }
 
 impl<M: Magnitude> Levy for Direct<M> {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
         self.magnitude.hyperpriors()
     }
 

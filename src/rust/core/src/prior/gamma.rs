@@ -9,6 +9,7 @@ use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
+use crate::parameter::{Parameter, Shown};
 
 pub type TruncatedGamma = Direct<Truncated>;
 pub type SmoothGamma = Direct<Smooth>;
@@ -23,8 +24,11 @@ pub struct Truncated {
 }
 
 impl Magnitude for Truncated {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("epsilon", self.epsilon), ("scale", self.scale)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![
+            (Parameter::of_link("epsilon"), self.epsilon),
+            (Parameter::of_link("scale"), self.scale),
+        ]
     }
 
     fn is_positive(&self) -> bool {
@@ -80,8 +84,11 @@ pub struct Smooth {
 }
 
 impl Magnitude for Smooth {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("shape", self.shape), ("scale", self.scale)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![
+            (Parameter::new("shape").shown(Shown::Draws), self.shape),
+            (Parameter::of_link("scale"), self.scale),
+        ]
     }
 
     fn is_positive(&self) -> bool {

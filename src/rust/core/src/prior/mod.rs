@@ -11,6 +11,7 @@ pub use mass::MassPrior;
 use crate::dictionary::{Atom, Jump};
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
+use crate::parameter::Parameter;
 use crate::spec::registry;
 
 registry! { Levy:
@@ -33,7 +34,7 @@ pub type Reweight<'a> = Box<dyn Fn(f64, f64) -> f64 + 'a>;
 /// The law of a coefficient, seen as normal given a variance so that it can be integrated out.
 /// `theta` holds the hyperparameters, in the order of [`Levy::hyperpriors`].
 pub trait Levy: Send + Sync {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)>;
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)>;
 
     /// The factor by which an atom's form multiplies its coefficient.
     fn size(&self, _atom: &Atom) -> f64 {

@@ -7,6 +7,7 @@ use super::Levy;
 use crate::dictionary::{Atom, Jump};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
+use crate::parameter::Parameter;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,8 +17,8 @@ pub struct Normal {
 }
 
 impl Levy for Normal {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("scale", self.scale)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![(Parameter::of_link("scale"), self.scale)]
     }
 
     fn size(&self, atom: &Atom) -> f64 {

@@ -11,6 +11,7 @@ use super::Levy;
 use crate::dictionary::Jump;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
+use crate::parameter::Parameter;
 use crate::spec::positive;
 
 #[derive(Deserialize)]
@@ -59,8 +60,8 @@ fn gamma_above(shape: f64, cut: f64, rng: &mut Rng) -> f64 {
 }
 
 impl Levy for Stable {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("epsilon", self.epsilon)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![(Parameter::of_link("epsilon"), self.epsilon)]
     }
 
     fn log_density(&self, theta: &[f64], coefficient: f64) -> f64 {

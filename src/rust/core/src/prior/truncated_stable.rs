@@ -6,6 +6,7 @@ use super::direct::{Direct, Magnitude};
 use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
+use crate::parameter::Parameter;
 use crate::spec::positive;
 
 pub type TruncatedStable = Direct<Stable>;
@@ -28,8 +29,8 @@ impl Stable {
 }
 
 impl Magnitude for Stable {
-    fn hyperpriors(&self) -> Vec<(&'static str, LogUniform)> {
-        vec![("epsilon", self.epsilon)]
+    fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
+        vec![(Parameter::of_link("epsilon"), self.epsilon)]
     }
 
     fn draw(&self, theta: &[f64], rng: &mut Rng) -> f64 {

@@ -11,6 +11,7 @@ use super::{Basis, Hyperparameters};
 use crate::dictionary::Points;
 use crate::error::{Error, Result};
 use crate::numeric::elementary::{exp, ln};
+use crate::parameter::Parameter;
 use crate::spec::matrix;
 pub use covariance::Covariance;
 
@@ -62,8 +63,8 @@ impl Basis for TableProcess {
         self.modes.dot(&self.covariance.at(points))
     }
 
-    fn shape(&self) -> Option<(&'static str, [f64; 2])> {
-        Some(("tilt", [-STEEPEST, STEEPEST]))
+    fn shape(&self) -> Option<(Parameter, [f64; 2])> {
+        Some((Parameter::hidden("tilt"), [-STEEPEST, STEEPEST]))
     }
 
     fn deviations(&self, Hyperparameters { size, shape }: Hyperparameters) -> Vec<f64> {
