@@ -3,5 +3,7 @@
 mod applications;
 mod cases;
 mod invariance;
+mod joint;
 mod specs;
 mod textbook;
+mod trial;
