@@ -22,13 +22,15 @@ effective_draws <- function(draws, chains) {
   median(vapply(round(seq(1, ncol(draws), length.out = 25)), ess, 1), na.rm = TRUE)
 }
 
-# The seconds of the shortest of some single chains that is as good as `error`.
+# The seconds of the shortest of some single chains that is as good as `error`, or Inf if none is.
 time_to_reach <- function(one, error, rep) {
   for (sweeps in 10 * 2^(0:5)) {
     run <- timed(predict(lark(y ~ ., one$train, chains = 1, iter = sweeps, warmup = 2 * sweeps, seed = rep), one$test))
-    if (score(one, run$value) <= error) break
+    if (score(one, run$value) <= error) {
+      return(run$seconds)
+    }
   }
-  run$seconds
+  Inf
 }
 
 measure <- function(name, rep) {
