@@ -24,7 +24,7 @@
 #' logarithms. An offset is on the link scale.
 #'
 #' A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
-#' its row, except under `"student"`, which is the family for such data.
+#' its row, except under `"student"`, which is the family for such data and gives that reading no weight.
 #'
 #' With the first three families, `variance = ~ x` adds a field for the log variance of the errors.
 #' An `offset()` there is added to the log variance, so `~ offset(log(v))` makes the variance proportional to `v`.

@@ -38,6 +38,7 @@ design_rows <- function(design, rows) {
 # The design and the response of the rows with weight, sorted so that their order does not matter.
 training_rows <- function(fit) {
   data <- training_design(fit)
+  data$weights[fit$response$ignored] <- 0
   sorted <- order_rows(cbind(data$inputs, data$offset, data$weights, data$censoring, data$y))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])
   if (has_scale(fit$family)) merge_copies(data) else data

@@ -6,8 +6,8 @@ predictor_matrix <- function(frame) {
   matrix(as.numeric(unlist(lapply(frame, as_column), use.names = FALSE)), nrow(frame))
 }
 
-# The least scatter that is left along any one predictor, once a plane is taken out, as a power of two. It is
-# infinite if no noise can be seen. `y` has about unit size.
+# The least scatter that is left along any one predictor, with or without a plane taken out, as a power of two.
+# It is infinite if no noise can be seen. `y` has about unit size.
 pilot_noise <- function(y, x) {
   x <- x[, apply(x, 2, function(column) all(is.finite(column)) && !is_constant(column)), drop = FALSE]
   if (ncol(x) == 0 || length(y) < 10) {
@@ -18,8 +18,12 @@ pilot_noise <- function(y, x) {
   rows <- rows[!duplicated(cbind(x, y)[rows, ])]
   x <- x[rows, , drop = FALSE]
   y <- y[rows]
-  if (ncol(x) <= min(200, length(y) / 2)) y <- stats::lm.fit(cbind(1, sweep(x, 2, colMeans(x))), y)$residuals
-  scatters <- apply(x, 2, scatter_along, y = y)
+  # Only a predictor that all but fixes the response can leave little scatter, so the likeliest few are enough.
+  centred <- sweep(x, 2, colMeans(x))
+  likeliest <- utils::head(order(-abs(crossprod(centred, y)) / sqrt(colSums(centred^2))), 20)
+  rests <- list(y)
+  if (ncol(x) <= min(200, length(y) / 2)) rests[[2]] <- stats::lm.fit(cbind(1, centred), y)$residuals
+  scatters <- unlist(lapply(rests, function(rest) apply(x[, likeliest, drop = FALSE], 2, scatter_along, y = rest)))
   2^round(log2(min(Inf, scatters[scatters > 1e-10])))
 }
 

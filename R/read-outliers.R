@@ -1,4 +1,4 @@
-# Absurd readings, such as 9999 for a missing value. They stay in the likelihood, but set the scale of no prior.
+# Absurd readings, such as 9999 for a missing value. They set the scale of no prior.
 
 # Whether each reading is absurd: far beyond all others, and not part of a peak. `x` holds the predictors.
 is_absurd <- function(y, x) {
@@ -25,12 +25,12 @@ is_absurd <- function(y, x) {
 # is estimated as by Hill (1975), from the next values down, so skewed data need a far wider gap.
 is_far <- function(distance) {
   logs <- sort(log(distance[distance > 0]), decreasing = TRUE)
-  depth <- min(20, length(logs) %/% 2)
+  depth <- min(20, max(5, length(logs) %/% 5))
   is_gap <- function(count) {
     rest <- logs[count + seq_len(depth)]
     logs[count] - rest[1] > max(log(10), 8 * mean(rest[-depth] - rest[depth]))
   }
-  counts <- if (depth >= 4) Filter(is_gap, seq_len(min(100, ceiling(length(logs) / 20))))
+  counts <- if (length(logs) >= 8) Filter(is_gap, seq_len(min(100, ceiling(length(logs) / 20))))
   log(distance) >= min(Inf, logs[counts])
 }
 

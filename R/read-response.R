@@ -51,7 +51,10 @@ learn_response_scale <- function(frame, family, positive, columns) {
       absurd <- absurd & length(unique(response$y[used][absurd])) <= 3
       warn_of_absurd(absurd, frame)
     }
-    number_scale(y, weights, offset, x, !absurd, family, positive)
+    # Under Student errors such a reading says nothing about the function. Yet it would force the heaviest tails
+    # on all other rows, and so shrink sigma. So the sampler does not see it.
+    ignored <- if (isTRUE(traits_of(family)$expects_outliers)) list(ignored = unname(which(used)[absurd]))
+    c(number_scale(y, weights, offset, x, !absurd, family, positive), ignored)
   } else {
     class_scale(y, weights, offset, family)
   }
