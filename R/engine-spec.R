@@ -67,12 +67,8 @@ entry_spec <- function(generator) {
 }
 
 generator_spec <- function(generator) {
-  choice(generator$name, switch(generator$name,
-    gaussian = generator["radius"],
-    gabor = generator["top_frequency"],
-    custom = generator[c("support", "values")],
-    wavelet = c(generator[c("taps", "filters")], list(indices = c(generator$indices, 0, 0)[1:2]))
-  ))
+  settings <- stats::setNames(nm = names(described(generator)$settings))
+  choice(generator$name, if (length(settings) > 0) lapply(settings, function(name) generator[[name]]))
 }
 
 table_generator_spec <- function(generator) {

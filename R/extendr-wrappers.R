@@ -8,6 +8,12 @@ rust_start_moments <- function(request) .Call(wrap__rust_start_moments, request)
 
 rust_modes <- function(request) .Call(wrap__rust_modes, request)
 
+rust_generators <- function() .Call(wrap__rust_generators)
+
+rust_parameters <- function(request) .Call(wrap__rust_parameters, request)
+
+rust_formulas <- function(request) .Call(wrap__rust_formulas, request)
+
 rust_shape <- function(request) .Call(wrap__rust_shape, request)
 
 rust_log_density <- function(request) .Call(wrap__rust_log_density, request)

@@ -41,7 +41,11 @@ to_format_4 <- function(fit) {
     )
   }
   fit$model[c("fields", "linear")] <- NULL
-  rename_parameters(fit, function(names) core_names(names, records))
+  fields <- fields_of(fit)
+  change_draws(fit, function(draws) {
+    colnames(draws$parameters) <- Reduce(mixture_names, fields, core_names(colnames(draws$parameters), records))
+    named_atoms(draws, fields)
+  })
 }
 
 # A component was a record, whose `index` pointed into the model's list of fields or of single slopes.
@@ -74,11 +78,85 @@ core_names <- function(names, records) {
   names
 }
 
-# Applies `rename()` to the names of the parameters in every chain's draws and last state.
-rename_parameters <- function(fit, rename) {
+# A mixture's entries were numbered: the laws as traits, the shared and the common values, and a source's attributes
+# as parts.
+mixture_names <- function(names, field) {
+  numbered <- function(name, numbers) paste0(name, numbers, recycle0 = TRUE)
+  set <- function(old, new, laws, shared = NULL) {
+    changes <- c(paste0(laws, ".chance", recycle0 = TRUE), shared)
+    olds <- c(paste0(numbered("trait", seq_along(laws)), ".cell"), numbered("shared", seq_along(shared)))
+    stats::setNames(paste0(new, ".", changes), paste0(old, ".", olds))
+  }
+  of_generator <- function(generator, owner) {
+    curves <- c("count", "curve", "ranked", "bump_width", "sigmoid_width", "hinge_width")
+    switch(generator$name,
+      product = , ridge = set(owner, owner, curves),
+      radial = set(owner, owner, "width", c("sharpness", numbered("relevance", seq_along(field$space$levels)))),
+      set(owner, owner, c("width", names(generator$shapes)), names(generator$shapes))
+    )
+  }
+  owners <- numbered("kernel", seq_len(length(field$generators) + 1))
+  common <- c(
+    numbered("effect", seq_len(max(0, field$space$effects))),
+    if (!is.null(field$space$trend_knots)) c("width_spread", numbered("log_width", seq_along(field$space$trend_knots)))
+  )
+  changes <- c(
+    unlist(unname(Map(of_generator, field$generators, utils::head(owners, -1)))),
+    set(utils::tail(owners, 1), "factors", "variable"), set("part1", "plume", "radius", c("carry", "stretch")),
+    set("part2", "marks", "kind", c("spread", numbered("log_loading", seq_len(max(1, field$space$pollutants))[-1]))),
+    stats::setNames(common, numbered("common", seq_along(common)))
+  )
+  stems <- sub("([.]cell)[0-9]+$", "\\1", names)
+  new <- changes[match(stems, paste0(field$name, ".", names(changes)))]
+  ifelse(is.na(new), names, paste0(field$name, ".", new, substring(names, nchar(stems) + 1)))
+}
+
+# An atom had three numbered shape parameters. A radial atom's centre was its location, and a ridge's curve had
+# variable one. A source's place was a factor, whose weight was its northing, and so was each loading.
+named_atoms <- function(draws, fields) {
+  atoms <- as.data.frame(draws$atoms)
+  factors <- as.data.frame(draws$factors)
+  counts <- t(draws$parameters[, paste0(names_of(fields), ".atoms", recycle0 = TRUE), drop = FALSE])
+  field_of_atom <- rep(row(counts), counts)
+  owner <- rep(seq_len(nrow(atoms)), atoms$factors)
+  is_first <- sequence(atoms$factors) == 1
+  put <- function(name, rows, values) {
+    if (is.null(atoms[[name]])) atoms[[name]] <<- numeric(nrow(atoms))
+    atoms[[name]][rows] <<- values
+  }
+  for (k in seq_along(fields)) {
+    field <- fields[[k]]
+    for (g in seq_along(field$generators)) {
+      generator <- field$generators[[g]]
+      rows <- which(field_of_atom == k & atoms$generator == g)
+      for (i in seq_along(generator$shapes)) put(names(generator$shapes)[i], rows, atoms[rows, paste0("shape", i)])
+      if (generator$name == "ridge") factors$variable[is_first & owner %in% rows] <- 0
+      if (generator$name == "radial") {
+        put("centre", rows, atoms$location[rows])
+        put("location", rows, 0)
+      }
+    }
+    is_place <- field_of_atom[owner] == k & is_first & !is.null(field$reads$at)
+    place <- if (!is.null(field$reads$at)) c(east = "location", north = "weight", radius = "width")
+    for (name in names(place)) put(name, owner[is_place], factors[is_place, place[[name]]])
+    for (mark in if (!is.null(field$reads$mark)) seq_len(field$space$pollutants)) {
+      rows <- field_of_atom[owner] == k & !is_place & factors$variable == mark
+      put(paste0("loading", mark), owner[rows], factors$weight[rows])
+    }
+  }
+  is_source <- vapply(fields, inherits, NA, "lark_sources")[field_of_atom]
+  put("factors", is_source, 0)
+  as_matrix <- function(table) do.call(cbind, as.list(table))
+  draws$atoms <- as_matrix(atoms[setdiff(names(atoms), paste0("shape", 1:3))])
+  draws$factors <- as_matrix(factors[!is_source[owner], ])
+  draws
+}
+
+# Applies `change()` to every chain's draws and last state.
+change_draws <- function(fit, change) {
   fit$chains <- lapply(fit$chains, function(chain) {
-    colnames(chain$draws$parameters) <- rename(colnames(chain$draws$parameters))
-    colnames(chain$last$draw$parameters) <- rename(colnames(chain$last$draw$parameters))
+    chain$draws <- change(chain$draws)
+    chain$last$draw <- change(chain$last$draw)
     chain
   })
   fit

@@ -39,8 +39,9 @@
 #'   seconds for times).
 #'   `NULL` is from the spacing of the data (three spacings for the Gabor) to twice their range,
 #'   or to half the period.
-#' @param radius Where the Gaussian is cut, in widths.
-#' @param power,tail,rise One number, or a range within which each atom has its own.
+#' @param radius Where the Gaussian is cut, in widths. `NULL` is 4.
+#' @param power,tail,rise One number, or a range within which each atom has its own. `NULL` is a `power` from
+#'   0.5 to 2, a `tail` from 0.01 to 0.5 and a `rise` from 0.1 to 0.6.
 #' @param shape A vectorised function of `u`, best with a height of about one.
 #' @param support The interval of `u` outside which `shape` counts as zero.
 #' @param kernel The kernel or kernels to repeat.
@@ -53,23 +54,34 @@
 #' @name kernels
 NULL
 
-# A kernel is a list of generators. `shapes` names an atom's shape parameters, and gives the power
-# of the predictor's unit that each is measured in. `least` is the default least width, in
-# spacings of the data.
-new_kernel <- function(name, width, ..., label = name, shapes = numeric(), outward = FALSE, signed = FALSE,
-                       is_table = FALSE, least = 1, lambda = power_rate(1)) {
+# What each generator of one predictor says of itself: see `Description` in the core.
+generator_descriptions <- function() unwrap(rust_generators())
+
+described <- function(generator) generator_descriptions()[[generator$name]]
+
+# A kernel is a list of generators. `...` are the generator's settings, and `indices`: the ends of each index's range.
+new_kernel <- function(name, width, ..., label = name, is_table = FALSE, signed = isTRUE(description$signed)) {
+  description <- generator_descriptions()[[name]]
   if (!is.null(width) && !inherits(width, "lark_lambda_prior")) {
     width <- if (length(width) == 1) check_between(width) else check_range(width)
   }
   generator <- list(
-    name = name, label = label, width = width, shapes = as.list(shapes), outward = outward, signed = signed,
-    is_table = is_table, least = least, lambda = lambda, ...
+    name = name, label = label, width = width, signed = signed, is_table = is_table,
+    rate_power = description$rate_power, ...
   )
   structure(list(structure(generator, class = "lark_generator")), class = "lark_kernel")
 }
 
-# The paper's rate is lambda = factor * width^-power.
-power_rate <- function(power) list(factor = 1 / power, power = power)
+# The kernel of a described generator. `given` holds indices and settings by name, and the rest take their defaults.
+axis_kernel <- function(name, width = NULL, given = list()) {
+  description <- generator_descriptions()[[name]]
+  chosen <- function(name, default) if (is.null(given[[name]])) default else given[[name]]
+  ends <- function(index, name) index_range(chosen(name, index$default), index$allowed[1], index$allowed[2], name)
+  indices <- Filter(function(shape) !is.null(shape$allowed), description$shapes)
+  indices <- unlist(Map(ends, indices, names(indices)), use.names = FALSE)
+  settings <- Filter(Negate(is.null), Map(chosen, names(description$settings), description$settings))
+  do.call(new_kernel, c(list(name, width, indices = indices), settings))
+}
 
 # The two ends of an index's range, which are equal if it is fixed.
 index_range <- function(value, lower, upper, name = deparse(substitute(value))) {
@@ -81,42 +93,42 @@ index_range <- function(value, lower, upper, name = deparse(substitute(value))) 
 
 #' @rdname kernels
 #' @export
-kernel_gaussian <- function(width = NULL, radius = 4, ...) {
+kernel_gaussian <- function(width = NULL, radius = NULL, ...) {
   check_dots(...)
-  new_kernel("gaussian", width, radius = check_between(radius, 0, 40), lambda = power_rate(2))
+  axis_kernel("gaussian", width, list(radius = if (!is.null(radius)) check_between(radius, 0, 40)))
 }
 
 #' @rdname kernels
 #' @export
-kernel_power_exponential <- function(width = NULL, power = c(0.5, 2), ...) {
+kernel_power_exponential <- function(width = NULL, power = NULL, ...) {
   check_dots(...)
-  power <- index_range(power, 0.4, 20)
+  kernel <- axis_kernel("power_exponential", width, list(power = power))
+  power <- kernel[[1]]$indices
   if (inherits(width, "lark_lambda_prior") && power[1] < power[2]) {
     abort("argument", "The unit of lambda depends on the power, so `prior_lambda()` needs a fixed `power`.")
   }
-  new_kernel("power_exponential", width, indices = power, shapes = c(power = 0), lambda = power_rate(power[1]))
+  kernel[[1]]$rate_power <- power[1]
+  kernel
 }
 
 #' @rdname kernels
 #' @export
-kernel_peak <- function(width = NULL, power = c(0.5, 2), tail = c(0.01, 0.5), ...) {
+kernel_peak <- function(width = NULL, power = NULL, tail = NULL, ...) {
   check_dots(...)
-  indices <- c(index_range(power, 0.4, 4), index_range(tail, 0.001, 0.6))
-  new_kernel("peak", width, indices = indices, shapes = c(power = 0, tail = 0))
+  axis_kernel("peak", width, list(power = power, tail = tail))
 }
 
 #' @rdname kernels
 #' @export
-kernel_episode <- function(width = NULL, rise = c(0.1, 0.6), ...) {
+kernel_episode <- function(width = NULL, rise = NULL, ...) {
   check_dots(...)
-  new_kernel("episode", width, indices = index_range(rise, 0.001, 1), shapes = c(rise = 0))
+  axis_kernel("episode", width, list(rise = rise))
 }
 
-plain_kernel <- function(name, ...) {
-  traits <- list(...)
+plain_kernel <- function(name) {
   function(width = NULL, ...) {
     check_dots(...)
-    do.call(new_kernel, c(list(name, width), traits))
+    axis_kernel(name, width)
   }
 }
 
@@ -134,26 +146,26 @@ kernel_box <- plain_kernel("box")
 
 #' @rdname kernels
 #' @export
-kernel_gabor <- plain_kernel("gabor", shapes = c(frequency = -1, chirp = -2, phase = 0), least = 3, signed = TRUE)
+kernel_gabor <- plain_kernel("gabor")
 
 #' @rdname kernels
 #' @export
 kernel_step <- function(...) {
   check_dots(...)
-  new_kernel("step", NULL, outward = TRUE)
+  axis_kernel("step")
 }
 
 #' @rdname kernels
 #' @export
-kernel_sigmoid <- plain_kernel("sigmoid", outward = TRUE)
+kernel_sigmoid <- plain_kernel("sigmoid")
 
 #' @rdname kernels
 #' @export
-kernel_ramp <- plain_kernel("ramp", outward = TRUE)
+kernel_ramp <- plain_kernel("ramp")
 
 #' @rdname kernels
 #' @export
-kernel_hinge <- plain_kernel("hinge", outward = TRUE)
+kernel_hinge <- plain_kernel("hinge")
 
 #' @rdname kernels
 #' @export

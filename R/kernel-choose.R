@@ -1,17 +1,12 @@
 # From the `kernel` argument to a field's list of generators.
 
-# The registry of kernels that can be asked for by name.
+# The kernels that can be asked for by name: the generators that the core offers, wavelets, and those of tables.
 named_kernels <- function() {
-  wavelets <- c("daubechies", "symmlet", "pollen", "gt", "c_filter")
+  each <- function(names, make) lapply(stats::setNames(nm = names), function(name) function() make(name))
   c(
-    list(
-      gaussian = kernel_gaussian, laplace = kernel_laplace, power_exponential = kernel_power_exponential,
-      peak = kernel_peak, exponential = kernel_exponential, box = kernel_box, gabor = kernel_gabor,
-      step = kernel_step, sigmoid = kernel_sigmoid, ramp = kernel_ramp, hinge = kernel_hinge, wavelet = kernel_wavelet,
-      episode = kernel_episode, product = kernel_product, ridge = kernel_ridge, radial = kernel_radial,
-      process = kernel_process
-    ),
-    lapply(stats::setNames(nm = wavelets), function(family) function() kernel_wavelet(family))
+    each(names(Filter(function(description) description$offered, generator_descriptions())), axis_kernel),
+    wavelet = kernel_wavelet, each(c("daubechies", "symmlet", "pollen", "gt", "c_filter"), kernel_wavelet),
+    product = kernel_product, ridge = kernel_ridge, radial = kernel_radial, process = kernel_process
   )
 }
 
@@ -54,7 +49,7 @@ read_kernel <- function(component) {
   if (length(periods) > 1) {
     abort("argument", "The kernels of one field must share a period. Give each period a `field()` of its own.")
   }
-  endless <- Filter(function(generator) generator$outward, generators)
+  endless <- Filter(function(generator) described(generator)$endless, generators)
   if (!is.null(periods[[1]]) && length(endless) > 0) {
     abort("argument", "The kernel ", quoted(labels_of(endless)), " never ends, so it cannot be periodic. Try \"box\".")
   }

@@ -33,10 +33,7 @@ kernel_wavelet <- function(family = "symmlet", parameter = NULL, learn = "once",
   check_dots(...)
   shared <- check_choice(learn, c("once", "per_atom")) == "once"
   wavelet <- function(label, filters, ...) {
-    new_kernel(
-      "wavelet", width,
-      label = label, filters = c(filters), taps = NROW(filters), signed = TRUE, least = 2, ...
-    )
+    new_kernel("wavelet", width, label = label, filters = c(filters), taps = NROW(filters), ...)
   }
   if (is.numeric(family)) {
     return(wavelet("wavelet", check_filter(family)))
@@ -56,7 +53,7 @@ kernel_wavelet <- function(family = "symmlet", parameter = NULL, learn = "once",
     return(wavelet(family, filter(ends[1])))
   }
   filters <- sapply(seq(ends[1], ends[2], length.out = 65), filter)
-  wavelet(family, filters, indices = ends, shared = shared, shapes = c(parameter = 0))
+  wavelet(family, filters, indices = ends, shared = shared)
 }
 
 parameter_range <- function(family, parameter) {

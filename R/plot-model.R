@@ -46,11 +46,10 @@ generator_values <- function(generator, u, shape = numeric()) {
 
 # Some values of a generator's shape parameters, one set to a row.
 example_shapes <- function(generator) {
-  if (generator$name == "gabor") {
-    return(rbind(c(0.25, 0, 0), c(0.6, 0, 0.25), c(0.8, 0.3, 0)))
-  }
+  examples <- do.call(cbind, lapply(described(generator)$shapes, `[[`, "examples"))
   ends <- matrix(as.numeric(generator$indices), 2)
-  if (ncol(ends) == 0) matrix(0, 1, 0) else unique(t(ends[1, ] + outer(ends[2, ] - ends[1, ], c(1, 2, 5) / 6)))
+  shapes <- cbind(t(ends[1, ] + outer(ends[2, ] - ends[1, ], c(1, 2, 5) / 6)), examples)
+  if (ncol(shapes) == 0) matrix(0, 1, 0) else unique(unname(shapes))
 }
 
 plot_generator <- function(generator, ...) {
@@ -64,7 +63,8 @@ plot_generator <- function(generator, ...) {
   colours <- palette_of(nrow(shapes))
   graphics::matlines(u, values, lty = 1, lwd = 1.5, col = colours)
   if (nrow(shapes) > 1) {
-    entries <- apply(shapes, 1, function(shape) toString(paste(names(generator$shapes), signif(shape, 2))))
+    names <- names(described(generator)$shapes)
+    entries <- apply(shapes, 1, function(shape) toString(paste(names, signif(shape, 2))))
     graphics::legend("topleft", entries, col = colours, lwd = 1.5, bty = "n", cex = 0.8)
   }
 }

@@ -85,17 +85,12 @@ describe_atoms.lark_peak_field <- function(component, fit, table, stored, shapes
 #' @export
 describe_atoms.lark_axis <- function(component, fit, table, stored, shapes) {
   atoms <- stored$atoms
-  generators <- component$generators
-  of_generator <- function(value) unlist(lapply(generators, value))[atoms[, "generator"]]
+  of_generator <- function(fact) vapply(component$generators, function(it) described(it)[[fact]], NA)[atoms[, "generator"]]
   input <- fit$inputs[[axis_place(component)]]
   table$location <- decode(atoms[, "location"], input)
-  table$width <- replace(atoms[, "width"] * input$scale, table$kernel == "step", NA)
-  outward <- of_generator(function(generator) generator$outward)
-  table$direction <- replace(2 * (atoms[, "location"] >= 0.5) - 1, !outward, NA)
-  for (shape in unique(unlist(lapply(generators, function(generator) names(generator$shapes))))) {
-    place <- of_generator(function(generator) match(shape, names(generator$shapes)))
-    unit <- of_generator(function(generator) input$scale^c(generator$shapes[[shape]], NA)[1])
-    table[[shape]] <- unit * atoms[cbind(seq_along(place), match("shape1", colnames(atoms)) + place - 1)]
-  }
+  table$width <- replace(atoms[, "width"] * input$scale, !of_generator("has_width"), NA)
+  table$direction <- replace(2 * (atoms[, "location"] >= 0.5) - 1, !of_generator("endless"), NA)
+  shapes <- own_columns(fit, component, atoms, shown = "summary")
+  table[names(shapes)] <- shapes
   table
 }

@@ -69,7 +69,6 @@ variable_uses.lark_table <- function(component, fit) {
   stored <- stored_atoms(fit, component)
   names <- names_of(table_variables(fit, component))
   factors <- stored_factors(fit, component)
-  factors <- factors[!is.na(factors$variable), ]
   # A draw's radial atoms all use the same variables, so they count as one.
   radial <- lapply(radial_scales(fit, component), function(scale) {
     is_present <- seq_len(nrow(scale$lambda)) %in% stored$draw[stored$atoms[, "generator"] == scale$generator]

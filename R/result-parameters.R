@@ -18,8 +18,8 @@ as.data.frame.lark <- function(x, row.names = NULL, optional = FALSE, ...) { # n
   check_other_dots(c("stringsAsFactors", "check.names", "fix.empty.names", "validRN"), ...)
   x <- open_fit(x)
   index <- draw_index(x)
-  slopes <- slope_draws(x)
-  draws <- cbind(linear_columns(x, 1), family_draws(x), field_draws(x), source_draws(x), slopes)
+  fields <- field_draws(x, shown = c("summary", "draws"))
+  draws <- cbind(linear_columns(x, 1), family_draws(x), fields, source_draws(x), slope_draws(x))
   # A user's column may share a name with a parameter. The parameter comes first, and keeps it.
   colnames(draws) <- make.unique(c(names(index), colnames(draws)))[-seq_along(index)]
   `rownames<-`(cbind(index, draws), row.names)
@@ -53,11 +53,8 @@ slopes_of.lark_field <- function(component, fit) list()
 
 #' @export
 slopes_of.lark_linear <- function(component, fit) {
-  slope <- function(input, number) {
-    draws <- term_stored(fit, component, paste0("weight", number)) * unit_of(fit, component) / input$scale
-    list(label = input$label, centre = input$centre, draws = draws)
-  }
-  unname(Map(slope, fit$inputs[component$inputs], seq_along(component$inputs)))
+  slope <- function(input, draws) list(label = input$label, centre = input$centre, draws = draws)
+  unname(Map(slope, fit$inputs[component$inputs], term_draws(fit, component, name = "weight")))
 }
 
 # The intercept and the slopes of one linear predictor, for uncentred inputs.
@@ -91,40 +88,31 @@ linear_columns <- function(fit, columns) {
 
 slope_draws <- function(fit) linear_columns(fit, -1)
 
+# The family's parameters that are learned. Pollutants have one each.
 family_draws <- function(fit) {
-  names <- names(traits_of(fit$family)$ranges)
-  names <- names[lengths(fit$model$family[names]) == 2]
-  weight <- fit$response$weight
-  scale <- fit$response$scale
-  units <- c(sigma = scale * sqrt(weight), df = 1, size = 1, shape = 1 / weight, dispersion = scale * weight)
-  groups <- fit$family$groups$levels
-  if (!is.null(groups)) {
-    shapes <- lapply(seq_along(groups), function(group) stored(fit, paste0("shape", group)) * units[["shape"]])
-    return(bind_columns(fit, stats::setNames(shapes, paste("shape of", groups))))
-  }
-  bind_columns(fit, lapply(stats::setNames(nm = names), function(name) stored(fit, name) * units[[name]]))
+  rows <- rows_with(declared(fit)$parameters, term = "", shown = c("summary", "draws"))
+  names <- ifelse(is.na(rows$index), rows$name, paste(rows$name, "of", fit$family$groups$levels[rows$index]))
+  bind_columns(fit, stats::setNames(declared_draws(fit, rows), names))
 }
 
-# The `wanted` parameters of each field, and then those of its Gaussian parts. With several fields, a column's name
-# ends in its field's label.
-field_draws <- function(fit, wanted = c("atoms", "mass", "epsilon", "shape", "scale", "parameter"), parts = TRUE) {
+# The parameters of each field that `...` picks, and then those of its Gaussian parts. A part's size goes by the part's
+# label. With several fields, a column's name ends in its field's label.
+field_draws <- function(fit, ...) {
   fields <- fields_of(fit)
-  names <- colnames(fit$chains[[1]]$draws$parameters)
+  parameters <- rows_with(declared(fit)$parameters, ...)
+  own <- function(term) declared_draws(fit, rows_with(parameters, term = term$name))
+  one_part <- function(part) {
+    columns <- own(part)
+    stats::setNames(columns, ifelse(names(columns) == "size", part$label, paste(names(columns), "of", part$label)))
+  }
   one_field <- function(component) {
-    prefix <- paste0(component$name, ".")
-    own <- substring(names[startsWith(names, prefix)], nchar(prefix) + 1)
-    shown <- if (is.null(axis_place(component))) own else sub("^kernel.*shared1$", "parameter", own)
-    unit <- unit_of(fit, component)
-    columns <- lapply(stats::setNames(own, shown)[shown %in% wanted], function(name) {
-      term_stored(fit, component, name) * if (name %in% c("epsilon", "scale")) unit else 1
-    })
-    if (parts) columns <- c(columns, do.call(c, lapply(component$parts, part_draws, fit = fit, unit = unit)))
+    columns <- c(own(component), do.call(c, lapply(component$parts, one_part)))
     stats::setNames(columns, paste0(names(columns), if (length(fields) > 1) paste(" of", component$label)))
   }
   bind_columns(fit, do.call(c, lapply(fields, one_field)))
 }
 
-atom_counts <- function(fit) field_draws(fit, "atoms", parts = FALSE)
+atom_counts <- function(fit) field_draws(fit, name = "atoms")
 
 # What all atoms of a component share, as a list of named columns.
 shared_draws <- function(component, fit) UseMethod("shared_draws")
@@ -136,7 +124,7 @@ source_draws <- function(fit) bind_columns(fit, do.call(c, lapply(fit$components
 
 # What is worth summarising and tracing.
 identified_draws <- function(fit) {
-  fields <- field_draws(fit, c("atoms", "epsilon", "scale", "parameter"))
+  fields <- field_draws(fit, shown = "summary")
   draws <- cbind(family_draws(fit), slope_draws(fit), fields, source_draws(fit))
   `colnames<-`(draws, make.unique(colnames(draws)))
 }

@@ -2,22 +2,17 @@
 
 # Each atom's place, radius and loadings.
 describe_sources <- function(fit, component, stored) {
-  counts <- stored$atoms[, "factors"]
-  is_place <- sequence(counts) == 1 & !is.null(component$reads$at)
-  table <- list2DF(nrow = length(counts))
+  own <- function(name) own_columns(fit, component, stored$atoms, name = name)
+  table <- list2DF(nrow = nrow(stored$atoms))
   if (!is.null(component$reads$at)) {
-    places <- stored$factors[is_place, , drop = FALSE]
-    plane <- fit$inputs[component$reads$at]
-    table[c("east", "north")] <- unproject(places[, "location"], places[, "weight"], plane)
-    table$radius <- places[, "width"] * plane[[1]]$scale
+    place <- own(c("east", "north", "radius"))
+    table[c("east", "north")] <- unproject(place$east, place$north, fit$inputs[component$reads$at])
+    table$radius <- place$radius
   }
   levels <- marks_of(fit, component)
   if (!is.null(levels)) {
-    loadings <- matrix(0, length(counts), length(levels))
-    loadings[cbind(rep(seq_along(counts), counts), stored$factors[, "variable"])[!is_place, , drop = FALSE]] <-
-      stored$factors[!is_place, "weight"]
-    units <- if (is.null(fit$family$groups)) rep(1, length(levels)) else fit$family$groups$units
-    table[paste("loading", levels)] <- as.data.frame(loadings * rep(units, each = length(counts)))
+    units <- if (is.null(fit$family$groups)) 1 else fit$family$groups$units
+    table[paste("loading", levels)] <- Map(`*`, own("loading"), units)
   }
   table
 }
@@ -27,25 +22,20 @@ marks_of <- function(fit, component) if (!is.null(component$reads$mark)) fit$inp
 # The effects of wind and covariates, and the share of each kind of atom.
 #' @export
 shared_draws.lark_sources <- function(component, fit) {
-  own <- function(name) term_stored(fit, component, name)
-  by <- fit$inputs[component$reads$by]
-  columns <- lapply(seq_along(by), function(i) own(paste0("common", i)) / by[[i]]$scale)
-  names(columns) <- vapply(by, function(input) paste("effect of", input$label), "")
-  if (!is.null(component$reads$wind)) {
-    scale <- function(part) fit$inputs[[component$reads[[part]][1]]]$scale
-    columns$carry <- own("part1.shared1") * scale("at") / (scale("wind") * scale("time"))
-    columns$stretch <- own("part1.shared2") / scale("wind")
-  }
-  kinds <- mark_kinds(fit, component)
-  columns[paste("share", kinds, recycle0 = TRUE)] <- lapply(
-    seq_along(kinds), function(i) own(paste0("part2.trait1.cell", i))
+  by <- labels_of(fit$inputs[component$reads$by])
+  effects <- term_draws(fit, component, name = "effect", index = seq_along(by))
+  shares <- kind_shares(fit, component)
+  columns <- c(
+    stats::setNames(effects, paste("effect of", by, recycle0 = TRUE)), term_draws(fit, component, owner = "plume"),
+    stats::setNames(shares, paste("share", names(shares), recycle0 = TRUE))
   )
   stats::setNames(columns, paste(names(columns), "in", component$label, recycle0 = TRUE))
 }
 
-mark_kinds <- function(fit, component) {
+# The draws of the share of each kind of atom: those of each pollutant only, and shared ones.
+kind_shares <- function(fit, component) {
   levels <- marks_of(fit, component)
-  if (!is.null(levels)) c(paste(levels, "only"), "shared")
+  stats::setNames(term_draws(fit, component, owner = "marks.kind"), if (!is.null(levels)) c(paste(levels, "only"), "shared"))
 }
 
 #' Which atoms the pollutants share
@@ -67,10 +57,9 @@ lark_shares <- function(fit, level = 0.95) {
     abort("argument", "This fit has one pollutant. Fit several with `cbind(pm10, co) ~ time`.")
   }
   one_field <- function(component) {
-    kinds <- mark_kinds(fit, component)
-    draws <- lapply(paste0("part2.trait1.cell", seq_along(kinds)), term_stored, fit = fit, term = component)
-    band <- band_of(bind_columns(fit, draws), check_between(level, 0, 1))
-    data.frame(term = component$label, kind = kinds, share = band[, 1], lwr = band[, 2], upr = band[, 3])
+    draws <- kind_shares(fit, component)
+    band <- band_of(bind_columns(fit, unname(draws)), check_between(level, 0, 1))
+    data.frame(term = component$label, kind = names(draws), share = band[, 1], lwr = band[, 2], upr = band[, 3])
   }
   do.call(rbind, lapply(fields, one_field))
 }

@@ -1,35 +1,26 @@
 # The stored atoms of a field over several predictors.
 
-# The factors of a field's atoms, with each one's `atom` and `draw`. A ridge's first factor is its
-# curve, which has no variable.
+# The factors of a field's atoms that have a `variable`, with each one's `atom` and `draw`. A ridge's curve has none.
 stored_factors <- function(fit, component) {
   stored <- stored_atoms(fit, component)
-  counts <- stored$atoms[, "factors"]
-  factors <- as.data.frame(stored$factors)
-  factors$atom <- rep(seq_along(counts), counts)
-  factors$draw <- stored$draw[factors$atom]
-  factors$in_ridge <- generator_names(fit, component)[stored$atoms[factors$atom, "generator"]] == "ridge"
-  factors$variable[factors$in_ridge & sequence(counts) == 1] <- NA
-  factors
+  atom <- rep(seq_along(stored$draw), stored$atoms[, "factors"])
+  factors <- data.frame(variable = unname(stored$factors[, "variable"]), atom = atom, draw = stored$draw[atom])
+  factors[factors$variable > 0, ]
 }
-
-generator_names <- function(fit, component) vapply(component$generators, `[[`, "", "name")
 
 # For each radial generator: its number, and the draws of lambda per squared standard deviation.
 radial_scales <- function(fit, component) {
   labels <- labels_of(table_variables(fit, component))
-  lapply(which(generator_names(fit, component) == "radial"), function(g) {
-    columns <- paste0(component$name, ".kernel", g, ".shared", seq_len(1 + length(labels)))
-    shared <- do.call(rbind, lapply(fit$chains, function(chain) chain$draws$parameters[, columns, drop = FALSE]))
-    relevance <- shared[, -1, drop = FALSE]
-    list(generator = g, lambda = `colnames<-`(shared[, 1] * relevance / pmax(rowSums(relevance), 1e-300), labels))
+  lapply(which(names_of(component$generators) == "radial"), function(g) {
+    shared <- term_draws(fit, component, owner = paste0("kernel", g), name = c("sharpness", "relevance"))
+    relevance <- bind_columns(fit, shared[names(shared) == "relevance"])
+    list(generator = g, lambda = `colnames<-`(shared$sharpness * relevance / pmax(rowSums(relevance), .Machine$double.xmin), labels))
   })
 }
 
 describe_table_atoms <- function(table, fit, component, shapes) {
   labels <- labels_of(table_variables(fit, component))
   factors <- stored_factors(fit, component)
-  factors <- factors[!is.na(factors$variable), ]
   used <- split(factors$variable, factor(factors$atom, seq_len(nrow(table))))
   table$variables <- vapply(used, function(variables) toString(labels[sort.int(unique(variables))]), "")
   stored <- stored_atoms(fit, component)

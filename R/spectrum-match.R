@@ -8,10 +8,8 @@ peak_atoms <- function(fit) {
   component <- components_with(fit, label = "peaks")[[1]]
   input <- fit$inputs[[component$inputs]]
   stored <- stored_atoms(fit, component)
-  atoms <- as.data.frame(stored$atoms[, c("coefficient", "location", "width", "shape1"), drop = FALSE])
-  trend <- vapply(
-    1 + seq_along(component$space$means), function(i) mean(term_stored(fit, component, paste0("common", i))), 1
-  )
+  atoms <- as.data.frame(stored$atoms[, c("coefficient", "location", "width", "lorentzian"), drop = FALSE])
+  trend <- vapply(term_draws(fit, component, name = "log_width"), mean, 1)
   grid <- seq(0, 1, length.out = 2001)
   widths <- half_height_width * exp(stats::approx(component$space$trend_knots, trend, grid, rule = 2)$y)
   lorentzian_height <- generator_values(component$generators[[1]], 0, c(1, 0))
@@ -19,7 +17,7 @@ peak_atoms <- function(fit) {
   data.frame(
     draw = stored$draw, position = stats::approx(grid, cumsum(grid[2] / widths), atoms$location)$y,
     mz = restore(atoms$location, input), area = amount * input$scale * sqrt(2 * pi),
-    height = amount / atoms$width * (1 + atoms$shape1 * (lorentzian_height - 1)),
+    height = amount / atoms$width * (1 + atoms$lorentzian * (lorentzian_height - 1)),
     full_width = half_height_width * atoms$width * input$scale
   )
 }

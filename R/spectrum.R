@@ -91,9 +91,7 @@ peak_kernel <- function(shapes) {
   indices <- list(gaussian = c(0, 0, 0, 0), lorentzian = c(1, 1, 0, 0), skewed = c(0, 0.6, -0.3, 0.6))
   if (length(shapes) == 0) check_choice(shapes, names(indices))
   lapply(unique(vapply(shapes, check_choice, "", names(indices), "shapes")), function(shape) {
-    new_kernel("voigt", NULL,
-      label = shape, indices = indices[[shape]], shapes = c(lorentzian = 0, skew = 0), follows_trend = TRUE
-    )
+    new_kernel("voigt", NULL, label = shape, indices = indices[[shape]], follows_trend = TRUE)
   })
 }
 

@@ -34,15 +34,16 @@ width_settings <- function(generator, axis) {
   width <- generator$width
   if (is.null(width)) {
     widest <- if (axis$periodic) 0.5 else 2
-    return(list(width = c(min(widest / 2, max(axis$least, generator$least * axis$spacing)), widest)))
+    least <- max(axis$least, described(generator)$least_width * axis$spacing)
+    return(list(width = c(min(widest / 2, least), widest)))
   }
   if (is.numeric(width)) {
     # A fixed width is a range too short to matter.
     return(list(width = range(width) / axis$unit * c(1, 1 + 1e-9)))
   }
-  # lambda = factor * width^-power, in the data's units. The far tails of its prior are cut.
-  power <- generator$lambda[["power"]]
-  rate <- width$rate * generator$lambda[["factor"]] / axis$unit^power
+  # lambda = width^-power / power, in the data's units. The far tails of its prior are cut.
+  power <- generator$rate_power
+  rate <- width$rate / power / axis$unit^power
   ends <- stats::qgamma(c(1 - 1e-6, 1e-6, 0.1), width$shape, rate)^(-1 / power)
   widest <- max(ends[3], min(ends[2], if (axis$periodic) 1 else limits$width))
   list(width = c(ends[1], widest), lambda_shape = width$shape, lambda_rate = rate, lambda_power = power)

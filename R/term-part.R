@@ -22,12 +22,6 @@ scale_part.lark_part <- function(part, scale) `[[<-`(part, "size", part$size * s
 # Its size in each draw, which is zero where it is absent.
 part_sizes <- function(part, fit) term_stored(fit, part, "size")
 
-# Its named columns of `as.data.frame()`, as a list. `unit` is that of its component's values.
-part_draws <- function(part, fit, unit) UseMethod("part_draws")
-
-#' @export
-part_draws.lark_part <- function(part, fit, unit) stats::setNames(list(part_sizes(part, fit) * unit), part$label)
-
 # Its rows of `lark_atoms()`, if it has any.
 part_atoms <- function(part, fit, component, shapes) UseMethod("part_atoms")
 

@@ -18,13 +18,13 @@
 \alias{kernel_periodic}
 \title{Kernels}
 \usage{
-kernel_gaussian(width = NULL, radius = 4, ...)
+kernel_gaussian(width = NULL, radius = NULL, ...)
 
-kernel_power_exponential(width = NULL, power = c(0.5, 2), ...)
+kernel_power_exponential(width = NULL, power = NULL, ...)
 
-kernel_peak(width = NULL, power = c(0.5, 2), tail = c(0.01, 0.5), ...)
+kernel_peak(width = NULL, power = NULL, tail = NULL, ...)
 
-kernel_episode(width = NULL, rise = c(0.1, 0.6), ...)
+kernel_episode(width = NULL, rise = NULL, ...)
 
 kernel_exponential(width = NULL, ...)
 
@@ -52,11 +52,12 @@ seconds for times).
 \code{NULL} is from the spacing of the data (three spacings for the Gabor) to twice their range,
 or to half the period.}
 
-\item{radius}{Where the Gaussian is cut, in widths.}
+\item{radius}{Where the Gaussian is cut, in widths. \code{NULL} is 4.}
 
 \item{...}{Not used; a misspelt name is an error.}
 
-\item{power, tail, rise}{One number, or a range within which each atom has its own.}
+\item{power, tail, rise}{One number, or a range within which each atom has its own. \code{NULL} is a \code{power} from
+0.5 to 2, a \code{tail} from 0.01 to 0.5 and a \code{rise} from 0.1 to 0.6.}
 
 \item{shape}{A vectorised function of \code{u}, best with a height of about one.}
 

@@ -3,6 +3,7 @@
 //! No function here raises an R error, because extendr would pass its text to R as a format.
 //! Each returns `list(ok = )` or `list(error = )`, and R raises the condition.
 
+mod describe;
 mod job;
 mod read;
 mod write;
@@ -83,6 +84,40 @@ fn rust_modes(request: Robj) -> List {
     })
 }
 
+/// The description of every generator of one predictor.
+#[extendr]
+fn rust_generators() -> List {
+    report(|| Ok(describe::generators().into()))
+}
+
+/// The names and units of a model's parameters, and of its atoms' by generator.
+#[extendr]
+fn rust_parameters(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let (model, scales): (Model, _) = (request.spec("model")?, request.spec("scales")?);
+        let (generators, of_atoms): (Vec<_>, Vec<_>) = model.atom_parameters().into_iter().unzip();
+        Ok(list!(
+            parameters = describe::parameters(&model.parameters(), &scales),
+            atoms = describe::parameters(&of_atoms, &scales),
+            generators = generators.iter().map(|&g| g as i32 + 1).collect_robj()
+        )
+        .into())
+    })
+}
+
+/// The formula of each atom of one field.
+#[extendr]
+fn rust_formulas(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let model: Model = request.spec("model")?;
+        let draws = request.list("draws")?.draws(&model)?;
+        let formulas = model.formulas(&request.spec::<String>("term")?, &draws)?;
+        Ok(List::from_values(formulas.into_iter().map(describe::formula)).into())
+    })
+}
+
 /// One generator at ascending points `u`, for an atom of unit width with the given `shape`.
 #[extendr]
 fn rust_shape(request: Robj) -> List {
@@ -144,6 +179,9 @@ extendr_module! {
     fn rust_start_prediction;
     fn rust_start_moments;
     fn rust_modes;
+    fn rust_generators;
+    fn rust_parameters;
+    fn rust_formulas;
     fn rust_shape;
     fn rust_log_density;
     fn rust_log_prior;

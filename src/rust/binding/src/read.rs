@@ -58,11 +58,12 @@ impl Reader {
     }
 
     pub fn draws(&self, model: &Model) -> Result<Vec<Draw>> {
-        let names = self.get("parameters", |matrix| {
+        let names = |matrix: &Robj| {
             matrix.get_attrib("dimnames")?.as_list()?.elt(1).ok()?.as_string_vector()
-        })?;
+        };
         model.read_draws(&DrawTable {
-            names,
+            names: self.get("parameters", names)?,
+            atom_names: self.get("atoms", names)?,
             parameters: self.matrix("parameters")?,
             atoms: self.matrix("atoms")?,
             factors: self.matrix("factors")?,

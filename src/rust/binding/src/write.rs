@@ -20,7 +20,7 @@ fn draws(model: &Model, draws: Vec<Draw>) -> List {
     let table = model.write_draws(draws);
     list!(
         parameters = named(&table.parameters, (), table.names),
-        atoms = named(&table.atoms, (), DrawTable::ATOM_COLUMNS.to_vec()),
+        atoms = named(&table.atoms, (), table.atom_names),
         factors = named(&table.factors, (), DrawTable::FACTOR_COLUMNS.to_vec())
     )
 }

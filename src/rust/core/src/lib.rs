@@ -19,7 +19,7 @@ mod sampler;
 mod spec;
 mod work;
 
-pub use dictionary::{Generator, unit_shape};
+pub use dictionary::{Description, Formula, Generator, Shape, unit_shape};
 pub use error::{Error, Result};
 pub use gaussian::{Covariance, leading_modes};
 pub use model::{Declared, Design, Draw, DrawTable, Model, Moments};

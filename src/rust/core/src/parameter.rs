@@ -34,7 +34,7 @@ pub enum Shown {
     Summary,
     /// Only in the table of all draws.
     Draws,
-    /// Only through what is computed from it.
+    /// Only where R asks for it by name.
     Hidden,
 }
 

@@ -11,13 +11,36 @@ pub struct Atom {
     pub location: f64,
     pub width: f64,
     pub shape: [f64; SHAPES],
-    /// Over several predictors, the parts of which it is made.
+    /// Over several predictors, the factors of which it is made.
     pub factors: Vec<Factor>,
+    /// For a source in space, where it is.
+    pub place: Place,
+    /// For a source of several pollutants, its loading on each.
+    pub loadings: Vec<f64>,
 }
 
-/// One variable's part in an atom: a curve if the variable is numeric, else a set of levels.
+/// The centre and the radius of a plume.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Place {
+    pub east: f64,
+    pub north: f64,
+    pub radius: f64,
+}
+
+/// Where an atom keeps a number that its dictionary declares.
+#[derive(Debug, Clone, Copy)]
+pub enum Slot {
+    Shape(usize),
+    East,
+    North,
+    Radius,
+    Loading(usize),
+}
+
+/// A function of one variable within an atom: a curve if the variable is numeric, else a set of levels.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Factor {
+    /// It is [`Self::NO_VARIABLE`] for a ridge's curve.
     pub variable: usize,
     pub shape: u8,
     pub is_flipped: bool,
@@ -31,10 +54,14 @@ pub struct Factor {
     pub levels: u128,
 }
 
+impl Factor {
+    pub const NO_VARIABLE: usize = usize::MAX;
+}
+
 impl Default for Factor {
     fn default() -> Self {
         Self {
-            variable: 0,
+            variable: Self::NO_VARIABLE,
             shape: 0,
             is_flipped: false,
             is_ranked: false,
@@ -47,11 +74,25 @@ impl Default for Factor {
 }
 
 impl Atom {
+    /// A ridge's curve and its ten variables.
     pub const MOST_FACTORS: usize = 11;
 
     /// An atom of one predictor.
     pub fn plain(generator: usize, location: f64, width: f64, shape: [f64; SHAPES]) -> Self {
-        Self { generator, location, width, shape, factors: Vec::new() }
+        Self { generator, location, width, shape, ..Self::default() }
+    }
+
+    pub fn slot(&mut self, slot: Slot) -> &mut f64 {
+        match slot {
+            Slot::Shape(i) => &mut self.shape[i],
+            Slot::East => &mut self.place.east,
+            Slot::North => &mut self.place.north,
+            Slot::Radius => &mut self.place.radius,
+            Slot::Loading(i) => {
+                self.loadings.resize(self.loadings.len().max(i + 1), 0.0);
+                &mut self.loadings[i]
+            }
+        }
     }
 
     /// +1 in the upper half of the data and -1 in the lower: the side on which a step is one.

@@ -1,11 +1,10 @@
-//! The learned part of π(dω). Through it, atoms borrow each other's kind, size and shape.
+//! What is learned of π(dω). Through it, atoms borrow each other's kind, size and shape.
 
+use super::defaults::GENERATOR_CONCENTRATION;
 use super::{Dictionary, Jump};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
-
-/// The Dirichlet concentration of each generator's weight.
-const CONCENTRATION: f64 = 0.25;
+use crate::parameter::Parameter;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mixture {
@@ -15,17 +14,34 @@ pub struct Mixture {
     pub(super) by_attribute: Vec<Hyperparameters>,
     /// Values that all atoms of the field share.
     pub(super) common: Vec<f64>,
-    /// Whether this is no prior but a proposal for births, which the data may guide.
+    /// Whether this is a proposal for births, which the data may guide, and not the prior.
     pub(super) is_proposal: bool,
 }
 
-/// What the data teach about one generator's atoms. Its dictionary gives the entries their meaning.
+/// What the data teach about one generator's atoms. [`Names`] says what each entry is.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Hyperparameters {
     /// The law of each property that an atom has for itself, such as its width.
     pub laws: Vec<Weights>,
     /// The values that all its atoms share.
     pub shared: Vec<f64>,
+}
+
+/// A dictionary's declaration of its mixture, entry by entry.
+#[derive(Default)]
+pub struct MixtureNames {
+    pub(super) by_generator: Vec<Names>,
+    /// Each with the name of its attribute.
+    pub(super) by_attribute: Vec<(&'static str, Names)>,
+    pub(super) common: Vec<Parameter>,
+}
+
+/// The declaration of one set of [`Hyperparameters`].
+#[derive(Default)]
+pub struct Names {
+    /// The property of which each is the law.
+    pub laws: Vec<&'static str>,
+    pub shared: Vec<Parameter>,
 }
 
 impl Mixture {
@@ -39,8 +55,17 @@ impl Mixture {
         }
     }
 
+    /// How many generators it mixes.
+    pub fn generators(&self) -> usize {
+        self.by_generator.len()
+    }
+
     pub(super) fn update_generators(&mut self, jumps: &[Jump], rng: &mut Rng) {
-        self.generators.update(CONCENTRATION, jumps.iter().map(|jump| jump.atom.generator), rng);
+        self.generators.update(
+            GENERATOR_CONCENTRATION,
+            jumps.iter().map(|jump| jump.atom.generator),
+            rng,
+        );
     }
 
     /// Redraws the shared values of each generator that has no atom, and so no data.
@@ -63,25 +88,35 @@ impl Mixture {
         if count == 0 { None } else { sharing.nth(random::index(count, rng)) }
     }
 
-    /// Visits every number in the stored order, with a way to make its name.
-    pub fn visit(&mut self, mut visit: impl FnMut(&dyn Fn() -> String, &mut f64)) {
-        for (weight, g) in self.generators.0.iter_mut().zip(1..) {
-            visit(&|| format!("kernel{g}.weight"), weight);
+    /// Visits every number in the stored order, with a way to make its declaration.
+    pub fn visit(
+        &mut self,
+        names: &MixtureNames,
+        mut visit: impl FnMut(&dyn Fn() -> Parameter, &mut f64),
+    ) {
+        let kernel = |g: usize| format!("kernel{}", g + 1);
+        for (g, weight) in self.generators.0.iter_mut().enumerate() {
+            visit(&|| Parameter::hidden("weight").within(&kernel(g)), weight);
         }
-        for (value, i) in self.common.iter_mut().zip(1..) {
-            visit(&|| format!("common{i}"), value);
+        for (i, value) in self.common.iter_mut().enumerate() {
+            visit(&|| names.common[i].clone(), value);
         }
-        let kernels = self.by_generator.iter_mut().zip(1..).map(|learned| ("kernel", learned));
-        let parts = self.by_attribute.iter_mut().zip(1..).map(|learned| ("part", learned));
-        for (owner, (learned, g)) in kernels.chain(parts) {
-            for (value, i) in learned.shared.iter_mut().zip(1..) {
-                visit(&|| format!("{owner}{g}.shared{i}"), value);
+        let mut visit_set = |learned: &mut Hyperparameters, names: &Names, owner: &str| {
+            for (i, value) in learned.shared.iter_mut().enumerate() {
+                visit(&|| names.shared[i].clone().within(owner), value);
             }
-            for (law, i) in learned.laws.iter_mut().zip(1..) {
-                for (value, cell) in law.0.iter_mut().zip(1..) {
-                    visit(&|| format!("{owner}{g}.trait{i}.cell{cell}"), value);
+            for (i, law) in learned.laws.iter_mut().enumerate() {
+                let chance = |cell| Parameter::hidden("chance").nth(cell).within(names.laws[i]);
+                for (cell, value) in law.0.iter_mut().enumerate() {
+                    visit(&|| chance(cell).within(owner), value);
                 }
             }
+        };
+        for (g, learned) in self.by_generator.iter_mut().enumerate() {
+            visit_set(learned, &names.by_generator[g], &kernel(g));
+        }
+        for (i, learned) in self.by_attribute.iter_mut().enumerate() {
+            visit_set(learned, &names.by_attribute[i].1, names.by_attribute[i].0);
         }
     }
 

@@ -4,15 +4,18 @@
 //! episodes over time, space and pollutants.
 
 mod atom;
+mod defaults;
+mod formula;
 mod mixture;
 mod points;
 mod region;
 
-pub use atom::{Atom, Factor, Jump, SHAPES};
+pub use atom::{Atom, Factor, Jump, Place, Slot};
 #[cfg(test)]
 pub use axis::forgetful;
-pub use axis::{Generator, unit_shape};
-pub use mixture::Mixture;
+pub use axis::{Description, Generator, Shape, unit_shape};
+pub use formula::Formula;
+pub use mixture::{Mixture, MixtureNames};
 pub use points::{Points, add_square};
 pub use region::Region;
 
@@ -20,6 +23,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::numeric::random::Rng;
+use crate::parameter::Parameter;
 use crate::spec::registry;
 
 registry! { Dictionary:
@@ -50,6 +54,12 @@ pub trait Dictionary: Send + Sync {
     /// The mixture from which a chain starts.
     fn even_mixture(&self) -> Mixture;
 
+    /// Declares the entries of that mixture.
+    fn mixture_names(&self) -> MixtureNames;
+
+    /// Declares the numbers that an atom of a generator has, beyond its location, width and factors.
+    fn atom_names(&self, generator: usize) -> Vec<(Parameter, Slot)>;
+
     /// Redraws the mixture's weights given the atoms. With no atoms that is a draw from their prior.
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng);
 
@@ -72,13 +82,18 @@ pub trait Dictionary: Send + Sync {
         out: &mut [f64],
     );
 
+    /// The same function as text, if the dictionary can write it.
+    fn formula(&self, _mixture: &Mixture, _atom: &Atom) -> Option<Formula> {
+        None
+    }
+
     /// The chances of a birth, a death, a walk and a regeneration.
     fn move_chances(&self) -> [f64; 4];
 
     /// A symmetric random walk that changes the function by about `step` of its size.
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom;
 
-    /// An atom of another make, with parts drawn from `mixture`, and the ratio of the reverse
+    /// The atom with its generator or some of its factors redrawn from `mixture`, and the ratio of the reverse
     /// proposal's density to this one's.
     fn regenerate(&self, mixture: &Mixture, atom: &Atom, rng: &mut Rng) -> (Atom, f64);
 
@@ -88,9 +103,9 @@ pub trait Dictionary: Send + Sync {
     /// Draws from their prior the values that all atoms would share.
     fn draw_common(&self, _mixture: &mut Mixture, _rng: &mut Rng) {}
 
-    /// The proposals in a pass for values that atoms share.
+    /// How many proposals a pass makes for the values that atoms share.
     fn shared_moves(&self) -> usize {
-        2
+        defaults::SHARED_MOVES
     }
 
     fn propose_shared(&self, _mixture: &Mixture, _rng: &mut Rng) -> Option<SharedMove> {
@@ -100,7 +115,7 @@ pub trait Dictionary: Send + Sync {
     /// Brings an atom into line with the shared values of a mixture.
     fn adopt(&self, _mixture: &Mixture, _atom: &mut Atom) {}
 
-    /// Regions whose parts each expect at most about `size` of the `mass` atoms.
+    /// Regions whose blocks each expect at most about `size` of the `mass` atoms.
     fn split(&self, _mixture: &Mixture, mass: f64, size: f64, _rng: &mut Rng) -> Vec<Region> {
         vec![Region::broad(0.0, mass, size)]
     }
@@ -115,8 +130,9 @@ pub trait Dictionary: Send + Sync {
         false
     }
 
-    /// Draws one tile of those, at the intensity per unit of x that a total `mass` implies. The data's
-    /// tile is number zero, and the atoms of any other are zero within |`tile`| - 1 of the data.
+    /// Draws the atoms of one tile of that axis, at the intensity per unit of x that a total `mass`
+    /// implies. Tile zero holds the atoms that meet the data. Those of any other tile are zero within a
+    /// distance |`tile`| - 1 of the data.
     fn draw_beyond(&self, _mixture: &Mixture, _mass: f64, _tile: f64, _rng: &mut Rng) -> Vec<Atom> {
         Vec::new()
     }

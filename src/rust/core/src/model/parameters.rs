@@ -1,6 +1,7 @@
-//! Every number of a draw but its atoms, with the name and the unit that its term declares.
+//! The numbers of a draw, with the name and the unit that its term declares.
 
 use super::{Draw, Model, Placed};
+use crate::dictionary::MixtureNames;
 use crate::numeric::random;
 use crate::parameter::{Parameter, Scales, Shown, dotted};
 
@@ -37,12 +38,13 @@ impl<T> Placed<T> {
 }
 
 impl Model {
-    /// Visits the numbers in the stored order. `counts` stands for the fields' numbers of atoms. The
+    /// Visits every number but the atoms' in the stored order. `counts` stands for the fields' numbers of atoms. The
     /// visitor gets a way to make each number's declaration, which most visitors do not need.
     pub(super) fn visit(
         &self,
         draw: &mut Draw,
         counts: &mut [f64],
+        names: &[MixtureNames],
         mut visit: impl FnMut(&dyn Fn() -> Declared, &mut f64),
     ) {
         let hyperpriors = self.family.hyperpriors();
@@ -60,15 +62,14 @@ impl Model {
             let intercept = || Parameter::of_link("intercept").nth(i).shown(Shown::Hidden);
             visit(&|| Declared::outside_terms(intercept(), i), value);
         }
-        for ((field, draw), count) in self.fields.iter().zip(&mut draw.fields).zip(counts) {
+        let fields = self.fields.iter().zip(&mut draw.fields);
+        for ((field, draw), (count, names)) in fields.zip(counts.iter_mut().zip(names)) {
             visit(&|| field.declare(Parameter::new("atoms")), count);
             visit(&|| field.declare(Parameter::new("mass").shown(Shown::Draws)), &mut draw.mass);
             for ((parameter, _), value) in field.levy.hyperpriors().iter().zip(&mut draw.theta) {
                 visit(&|| field.declare(parameter.clone()), value);
             }
-            draw.mixture.visit(|name, value| {
-                visit(&|| field.declare(Parameter::hidden("").within(&name())), value)
-            });
+            draw.mixture.visit(names, |declare, value| visit(&|| field.declare(declare()), value));
         }
         for (part, draw) in self.parts.iter().zip(&mut draw.parts) {
             if part.is_learned() {
@@ -83,16 +84,28 @@ impl Model {
         }
     }
 
-    /// A draw and counts of the right shape, for a visitor to fill.
-    pub(super) fn template(&self) -> (Draw, Vec<f64>) {
-        (self.draw_empty(&mut random::stream(&[])), vec![0.0; self.fields.len()])
+    /// A draw and counts of the right shape, for a visitor to fill, and the names of the fields' mixtures.
+    pub(super) fn template(&self) -> (Draw, Vec<f64>, Vec<MixtureNames>) {
+        let names = self.fields.iter().map(|field| field.dictionary.mixture_names()).collect();
+        (self.draw_empty(&mut random::stream(&[])), vec![0.0; self.fields.len()], names)
     }
 
     /// The declarations, in the stored order.
     pub fn parameters(&self) -> Vec<Declared> {
-        let (mut draw, mut counts) = self.template();
+        let (mut draw, mut counts, names) = self.template();
         let mut declared = Vec::new();
-        self.visit(&mut draw, &mut counts, |declare, _| declared.push(declare()));
+        self.visit(&mut draw, &mut counts, &names, |declare, _| declared.push(declare()));
+        declared
+    }
+
+    /// What the atoms of each field declare, with the number from zero of the generator that does.
+    pub fn atom_parameters(&self) -> Vec<(usize, Declared)> {
+        let mut declared = Vec::new();
+        for field in &self.fields {
+            for (g, names) in field.atom_names().enumerate() {
+                declared.extend(names.into_iter().map(|(name, _)| (g, field.declare(name))));
+            }
+        }
         declared
     }
 

@@ -6,7 +6,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
 /// Adding 1.5 * 2^52 rounds a double to a whole number, which lands in the low bits.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
+pub const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// The reciprocals of 0!, 1!, and so on.
 const TAYLOR: [f64; 16] = {

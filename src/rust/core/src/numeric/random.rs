@@ -22,6 +22,11 @@ pub fn between(lower: f64, upper: f64, rng: &mut Rng) -> f64 {
     lower + (upper - lower) * uniform(rng)
 }
 
+/// A number whose logarithm is uniform between two ends.
+pub fn log_between([lower, upper]: [f64; 2], rng: &mut Rng) -> f64 {
+    between(lower, upper, rng).exp()
+}
+
 pub fn index(count: usize, rng: &mut Rng) -> usize {
     rng.random_range(0..count)
 }
@@ -34,6 +39,11 @@ pub fn category(chances: &[f64], rng: &mut Rng) -> usize {
         below < point
     });
     passed.count().min(chances.len() - 1)
+}
+
+/// True once in `times` draws.
+pub fn one_in(times: usize, rng: &mut Rng) -> bool {
+    index(times, rng) == 0
 }
 
 pub fn coin(rng: &mut Rng) -> bool {

@@ -2,18 +2,15 @@
 
 use serde::Deserialize;
 
-use super::generator::{Generator, Support};
+use super::generator::{Generator, Shape, Support};
 use super::widths::Widths;
-use crate::dictionary::mixture::Hyperparameters;
-use crate::dictionary::{Atom, SHAPES};
+use crate::dictionary::defaults::{CELLS, INDEX_CONCENTRATION, WIDTH_CONCENTRATION};
+use crate::dictionary::mixture::{Hyperparameters, Names};
+use crate::dictionary::{Atom, Slot};
 use crate::error::{Error, Result, ensure};
 use crate::numeric::random::Rng;
 use crate::numeric::weights::Weights;
-
-/// The number of cells in a learned histogram, and each cell's Dirichlet concentration.
-const CELLS: usize = 6;
-const WIDTH_CONCENTRATION: f64 = 0.5;
-const INDEX_CONCENTRATION: f64 = 1.0;
+use crate::parameter::Parameter;
 
 #[derive(Deserialize)]
 #[serde(try_from = "Spec")]
@@ -34,7 +31,7 @@ struct Spec {
     widths: Widths,
     /// The two ends of each index's range in turn.
     indices: Vec<f64>,
-    /// Whether all atoms share the last index.
+    /// Whether all atoms share the index, of which there must then be one.
     shared: bool,
 }
 
@@ -43,7 +40,11 @@ impl TryFrom<Spec> for Entry {
 
     fn try_from(Spec { generator, widths, indices, shared }: Spec) -> Result<Self> {
         let mut indices: Vec<_> = indices.chunks_exact(2).map(|ends| [ends[0], ends[1]]).collect();
-        let sound = indices.len() <= SHAPES && indices.iter().all(|[lower, upper]| lower <= upper);
+        let description = generator.description();
+        let most = description.shapes.len() - description.own_shapes().count();
+        let sound = indices.len() <= most
+            && (!shared || indices.len() == 1)
+            && indices.iter().all(|[lower, upper]| lower <= upper);
         ensure(sound, "a generator's indices are malformed")?;
         let shared = if shared { indices.pop() } else { None };
         Ok(Self { generator, widths, indices, shared })
@@ -55,11 +56,29 @@ impl Entry {
     pub fn even_hyperparameters(&self) -> Hyperparameters {
         let learned = self.indices.iter().map(|[lower, upper]| lower < upper);
         let learned =
-            std::iter::once(self.generator.has_width() && self.widths.is_learned()).chain(learned);
+            std::iter::once(self.generator.description().has_width && self.widths.is_learned())
+                .chain(learned);
         Hyperparameters {
             laws: learned.map(|learned| Weights::even(if learned { CELLS } else { 1 })).collect(),
             shared: self.shared.iter().map(|[lower, upper]| 0.5 * (lower + upper)).collect(),
         }
+    }
+
+    pub fn names(&self) -> Names {
+        let shapes = self.generator.description().shapes.iter().map(Shape::parameter);
+        let indices = shapes.clone().take(self.indices.len()).map(|index| index.name);
+        Names {
+            laws: std::iter::once("width").chain(indices).collect(),
+            shared: shapes.take(self.shared.iter().count()).collect(),
+        }
+    }
+
+    /// The shape parameters in use. An index that was given no range, as for a single wavelet, is not.
+    pub fn atom_names(&self) -> Vec<(Parameter, Slot)> {
+        let given = self.indices.len() + self.shared.iter().count();
+        let shapes = self.generator.description().shapes.iter().enumerate();
+        let used = shapes.filter(|(i, shape)| *i < given || matches!(shape, Shape::Own { .. }));
+        used.map(|(i, shape)| (shape.parameter(), Slot::Shape(i))).collect()
     }
 
     /// Redraws the hyperparameters given this generator's atoms.

@@ -1,12 +1,18 @@
 //! A deliberate mistake, which shows that the correctness tests can fail.
 
 use super::Axis;
-use super::generator::{Generator, Support};
+use super::generator::{Described, Description, Generator, Support};
 use crate::dictionary::{Atom, Dictionary};
 use crate::numeric::random::Rng;
 
 /// A Gabor generator whose density forgets the Jacobian from period to frequency.
 struct Forgetful(Box<dyn Generator>);
+
+impl Described for Forgetful {
+    fn description(&self) -> &'static Description {
+        self.0.description()
+    }
+}
 
 impl Generator for Forgetful {
     fn support(&self, atom: &Atom) -> Support {
@@ -15,10 +21,6 @@ impl Generator for Forgetful {
 
     fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
         self.0.evaluate(atom, x, out);
-    }
-
-    fn has_own_shape(&self) -> bool {
-        true
     }
 
     fn draw_shape(&self, atom: &mut Atom, rng: &mut Rng) {

@@ -20,19 +20,21 @@ use serde::Deserialize;
 
 #[cfg(test)]
 pub use fault::forgetful;
-pub use generator::{Generator, unit_shape};
+pub use generator::{Description, Generator, Shape, unit_shape};
 pub use spectrum::Spectrum;
 
+use super::defaults::{AXIS_MOVES, RUN};
 use super::points::rows_within;
-use super::{Atom, Dictionary, Jump, Mixture, Points, Region, SharedMove};
+use super::{Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
+use crate::parameter::Parameter;
 use crate::spec::non_empty;
 use entry::Entry;
 use guide::Guide;
 use warp::Warp;
 
-/// A periodic atom has at most this many images on each side.
+/// A periodic atom has at most this many images on each side, which bounds the time to evaluate it.
 const MOST_IMAGES: f64 = 1000.0;
 
 #[derive(Deserialize)]
@@ -76,7 +78,7 @@ impl Axis {
     fn evaluate_periodic(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
         let entry = &self.entries[atom.generator];
         let (start, end) = entry.extent(atom);
-        let (mut image, mut values) = (atom.clone(), [0.0; 64]);
+        let (mut image, mut values) = (atom.clone(), [0.0; RUN]);
         out.fill(0.0);
         for period in (-end).max(-MOST_IMAGES).ceil() as i32..=(1.0 - start).min(MOST_IMAGES) as i32
         {
@@ -102,6 +104,15 @@ impl Dictionary for Axis {
             Weights::even(self.entries.len()),
             self.entries.iter().map(Entry::even_hyperparameters).collect(),
         )
+    }
+
+    fn mixture_names(&self) -> MixtureNames {
+        let by_generator = self.entries.iter().map(Entry::names).collect();
+        MixtureNames { by_generator, ..Default::default() }
+    }
+
+    fn atom_names(&self, generator: usize) -> Vec<(Parameter, Slot)> {
+        self.entries[generator].atom_names()
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
@@ -170,7 +181,7 @@ impl Dictionary for Axis {
     }
 
     fn move_chances(&self) -> [f64; 4] {
-        [0.14, 0.14, 0.58, 0.14]
+        AXIS_MOVES
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {

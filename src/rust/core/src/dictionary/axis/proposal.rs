@@ -1,6 +1,9 @@
 //! Changes to an atom on an axis.
 
 use super::Axis;
+use crate::dictionary::defaults::{
+    OWN_SHAPE_WALKS, REGENERATED_WIDTH_SD, SHARED_INDEX_STEPS, WIDTH_STEP_WITH_INDICES,
+};
 use crate::dictionary::{Atom, Mixture, SharedMove};
 use crate::numeric::random::{self, Rng};
 
@@ -10,7 +13,8 @@ impl Axis {
         let [lower, upper] = self.entries[generator].shared?;
         let mut mixture = mixture.clone();
         let value = &mut mixture.by_generator[generator].shared[0];
-        *value += (upper - lower) * random::between(-6.0, 0.0, rng).exp() * random::normal(rng);
+        *value +=
+            (upper - lower) * random::log_between(SHARED_INDEX_STEPS, rng) * random::normal(rng);
         (lower..=upper).contains(value).then_some(SharedMove {
             generator: Some(generator),
             mixture,
@@ -24,7 +28,8 @@ impl Axis {
         let generator = &entry.generator;
         let mut next = atom.clone();
         let free = entry.indices.iter().filter(|[lower, upper]| lower < upper).count();
-        let kinds = 2 + free + 3 * usize::from(generator.has_own_shape());
+        let has_own_shape = generator.description().own_shapes().next().is_some();
+        let kinds = 2 + free + OWN_SHAPE_WALKS * usize::from(has_own_shape);
         let change = step * random::normal(rng);
         match random::index(kinds, rng) {
             0 => generator.relocate(&mut next, atom.location + change * atom.width),
@@ -34,11 +39,11 @@ impl Axis {
                 generator.relocate(&mut next, atom.location + shift);
             }
             kind if kind < 2 + free => {
-                // Indices trade off against each other and the width, in no known direction.
+                // A change of one index can be offset by the others and the width, so all move at once.
                 for (index, [lower, upper]) in next.shape.iter_mut().zip(&entry.indices) {
                     *index += step * (upper - lower) * random::normal(rng);
                 }
-                next.width *= (0.3 * change).exp();
+                next.width *= (WIDTH_STEP_WITH_INDICES * change).exp();
             }
             _ => generator.perturb_shape(&mut next, step, rng),
         }
@@ -57,7 +62,7 @@ impl Axis {
         rng: &mut Rng,
     ) -> (Atom, f64) {
         let generator = mixture.generators.draw_cell(rng);
-        let width = atom.width * (0.4 * random::normal(rng)).exp();
+        let width = atom.width * (REGENERATED_WIDTH_SD * random::normal(rng)).exp();
         let mut next = Atom::plain(generator, atom.location, width, atom.shape);
         self.entries[generator].draw_shape(&mixture.by_generator[generator], &mut next, rng);
         let hastings = self.shape_density(mixture, atom) / self.shape_density(mixture, &next);

@@ -7,10 +7,12 @@ use serde::Deserialize;
 
 use super::Axis;
 use super::trend::Trend;
-use crate::dictionary::{Atom, Dictionary, Jump, Mixture, Points, Region};
+use crate::dictionary::defaults::SPECTRUM_MOVES;
+use crate::dictionary::{Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, Slot};
 use crate::error::Result;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector;
+use crate::parameter::Parameter;
 use crate::spec::positive;
 
 #[derive(Deserialize)]
@@ -28,7 +30,7 @@ pub struct Spectrum {
 /// Shorter windows would be too many to hold.
 const SHORTEST_WINDOW: f64 = 1e-6;
 
-/// The part of a region's window that lies within the data.
+/// The stretch of a region's window that lies within the data.
 fn window(region: &Region) -> (f64, f64) {
     (region.positions.0.max(0.0), region.positions.1.min(1.0))
 }
@@ -44,6 +46,14 @@ impl Dictionary for Spectrum {
 
     fn even_mixture(&self) -> Mixture {
         Mixture { common: self.trend.start(), ..self.axis.even_mixture() }
+    }
+
+    fn mixture_names(&self) -> MixtureNames {
+        MixtureNames { common: self.trend.names(), ..self.axis.mixture_names() }
+    }
+
+    fn atom_names(&self, generator: usize) -> Vec<(Parameter, Slot)> {
+        self.axis.atom_names(generator)
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
@@ -93,7 +103,7 @@ impl Dictionary for Spectrum {
     }
 
     fn move_chances(&self) -> [f64; 4] {
-        [0.2, 0.2, 0.5, 0.1]
+        SPECTRUM_MOVES
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {

@@ -11,6 +11,7 @@ use crate::error::{Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::normal_density;
+use crate::parameter::Parameter;
 use crate::spec::positive;
 
 /// If this many draws all pass the ceiling, a knot keeps its value.
@@ -20,7 +21,7 @@ const MOST_TRIES: usize = 100;
 #[serde(deny_unknown_fields)]
 pub struct Trend {
     knots: Vec<f64>,
-    /// At each knot, the prior's mean and its cut.
+    /// At each knot, the mean and the lower bound of the prior.
     means: Vec<f64>,
     floors: Vec<f64>,
     #[serde(deserialize_with = "positive")]
@@ -43,6 +44,12 @@ impl Trend {
             .zip(&self.floors)
             .map(|(mean, floor)| mean.min(self.ceiling).max(*floor));
         std::iter::once(self.spread.upper).chain(levels).collect()
+    }
+
+    /// The log widths stay on the standard scale.
+    pub fn names(&self) -> Vec<Parameter> {
+        let levels = (0..self.knots.len()).map(|knot| Parameter::hidden("log_width").nth(knot));
+        std::iter::once(Parameter::hidden("width_spread")).chain(levels).collect()
     }
 
     /// The knot below a location, and the location's share of the way to the next.
@@ -74,7 +81,7 @@ impl Trend {
         for knot in 0..self.knots.len() {
             let before = std::mem::take(&mut values[1 + knot]);
             let (mut precision, unit) = (self.sd.powi(-2), values[0].powi(-2));
-            let mut pull = precision * self.means[knot];
+            let mut weighted_sum = precision * self.means[knot];
             for &(location, log_width) in &peaks {
                 let weight = match self.place(location) {
                     (below, share) if below == knot => 1.0 - share,
@@ -82,16 +89,16 @@ impl Trend {
                     _ => continue,
                 };
                 precision += unit * weight * weight;
-                pull += unit * weight * (log_width - self.log_width(values, location));
+                weighted_sum += unit * weight * (log_width - self.log_width(values, location));
             }
-            let (mean, sd) = (pull / precision, precision.sqrt().recip());
+            let (mean, sd) = (weighted_sum / precision, precision.sqrt().recip());
             let mut draws = (0..MOST_TRIES)
                 .map(|_| mean + sd * random::normal_above((self.floors[knot] - mean) / sd, rng));
             values[1 + knot] = draws.find(|&draw| draw <= self.ceiling).unwrap_or(before);
         }
-        let misses =
+        let residuals =
             peaks.iter().map(|&(location, log_width)| log_width - self.log_width(values, location));
-        let squares: f64 = misses.map(|miss| miss * miss).sum();
+        let squares: f64 = residuals.map(|residual| residual * residual).sum();
         let log_likelihood =
             |spread: f64| -(peaks.len() as f64) * spread.ln() - 0.5 * squares / (spread * spread);
         values[0] = self.spread.update(values[0], log_likelihood, rng);

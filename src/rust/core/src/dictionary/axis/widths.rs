@@ -45,10 +45,12 @@ struct GammaRate {
 const LEAST_KEPT: f64 = 0.1;
 
 impl GammaRate {
+    /// The rate of this width, on the scale where its law is a unit Gamma.
     fn standard(&self, width: f64) -> f64 {
         self.rate * width.powf(-self.power)
     }
 
+    /// The share of the law above this width.
     fn wider(&self, width: f64) -> f64 {
         gamma_lr(self.shape, self.standard(width).clamp(f64::MIN_POSITIVE, f64::MAX))
     }

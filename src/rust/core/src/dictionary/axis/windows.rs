@@ -1,12 +1,13 @@
 //! Splits an axis into windows, so that a move touches only the rows under its own.
 
 use super::Axis;
+use crate::dictionary::defaults::{BROAD_WINDOW, NARROW_WIDTHS};
 use crate::dictionary::region::EVERYWHERE;
 use crate::dictionary::{Mixture, Region};
 use crate::numeric::random::{self, Rng};
 
 impl Axis {
-    /// Regions whose parts each expect at most about `size` of the `mass` atoms: randomly shifted
+    /// Regions whose blocks each expect at most about `size` of the `mass` atoms: randomly shifted
     /// windows for the atoms below a random width, and one region for all wider atoms.
     pub(super) fn windows(
         &self,
@@ -18,7 +19,7 @@ impl Axis {
         if mass <= size {
             return vec![Region::broad(0.0, mass, size)];
         }
-        let boundary = size / mass * random::between(-3.0, 1.0, rng).exp();
+        let boundary = size / mass * random::log_between(NARROW_WIDTHS, rng);
         let narrow_mass = mass * self.share_narrower(mixture, boundary);
         let mut regions = vec![Region::broad(boundary, mass - narrow_mass, size)];
         regions.extend(self.tiles(size / narrow_mass.max(1.0), narrow_mass, boundary, rng));
@@ -44,7 +45,7 @@ impl Axis {
                 widths: (0.0, boundary),
                 mass: mass * (end.min(1.0) - start.max(0.0)),
                 labels: 1,
-                is_broad: length > 0.25,
+                is_broad: length > BROAD_WINDOW,
             });
             start = end;
         }

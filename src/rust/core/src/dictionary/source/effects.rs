@@ -3,25 +3,21 @@
 use std::ops::Range;
 
 use crate::dictionary::Points;
+use crate::dictionary::defaults::{EFFECT_SD, EFFECT_STEPS, RUN};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{add_scaled, multiply};
 
-const SD: f64 = 0.5;
-
-/// Short runs keep the sums on the stack.
-const RUN: usize = 64;
-
 pub fn draw(effects: &mut [f64], rng: &mut Rng) {
-    effects.iter_mut().for_each(|effect| *effect = SD * random::normal(rng));
+    effects.iter_mut().for_each(|effect| *effect = EFFECT_SD * random::normal(rng));
 }
 
 /// Changes one effect. Returns the log of the prior ratio.
 pub fn walk(effects: &mut [f64], rng: &mut Rng) -> f64 {
     let effect = &mut effects[random::index(effects.len(), rng)];
     let before = *effect;
-    *effect += random::between(-4.5, -1.0, rng).exp() * random::normal(rng);
-    0.5 * (before.powi(2) - effect.powi(2)) / (SD * SD)
+    *effect += random::log_between(EFFECT_STEPS, rng) * random::normal(rng);
+    0.5 * (before.powi(2) - effect.powi(2)) / (EFFECT_SD * EFFECT_SD)
 }
 
 /// Multiplies `out` by exp(γ'z), where z starts at the given input.

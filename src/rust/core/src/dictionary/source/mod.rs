@@ -1,7 +1,7 @@
 //! The dictionary of sources of pollution. An atom is the product of a course in time, a plume in
 //! space, a loading on each pollutant and the effect of covariates. A field may lack any of these.
 //!
-//! The inputs come in that order. An atom's factors are its place, then its loadings.
+//! The inputs come in that order.
 
 mod effects;
 mod marks;
@@ -12,11 +12,15 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::axis::Axis;
-use super::mixture::Hyperparameters;
-use super::{Atom, Dictionary, Factor, Jump, Mixture, Points, Region, SharedMove, region};
+use super::defaults::{COURSE_REGENERATIONS, LOADING_WALKS, SOURCE_MOVES};
+use super::mixture::{Hyperparameters, Names};
+use super::{
+    Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot, region,
+};
 use crate::error::{Error, Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
+use crate::parameter::{Parameter, Scale::Input};
 use marks::{MOST_POLLUTANTS, Marks};
 use plume::Plume;
 
@@ -59,14 +63,6 @@ impl TryFrom<Spec> for Sources {
 }
 
 impl Sources {
-    fn first_loading(&self) -> usize {
-        self.plume.iter().count()
-    }
-
-    fn loadings<'a>(&self, atom: &'a Atom) -> &'a [Factor] {
-        &atom.factors[self.first_loading()..]
-    }
-
     fn mark_input(&self) -> usize {
         self.time.iter().count() + self.plume.as_ref().map_or(0, Plume::inputs)
     }
@@ -79,24 +75,22 @@ impl Sources {
         self.plume.as_ref().is_some_and(Plume::has_wind)
     }
 
-    /// Gives a course in time its place and its loadings.
+    /// Gives a course in time a new place and new loadings.
     fn complete(&self, mixture: &Mixture, mut atom: Atom, rng: &mut Rng) -> Atom {
-        atom.factors
-            .extend(self.plume.as_ref().map(|plume| plume.draw(&mixture.by_attribute[PLUME], rng)));
-        self.marks
-            .iter()
-            .for_each(|marks| marks.draw(&mixture.by_attribute[MARKS], &mut atom, rng));
+        if let Some(plume) = &self.plume {
+            atom.place = plume.draw(&mixture.by_attribute[PLUME], rng);
+        }
+        if let Some(marks) = &self.marks {
+            atom.loadings = marks.draw(&mixture.by_attribute[MARKS], rng);
+        }
         atom
     }
 
-    fn factors_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
-        let Self { plume, marks, .. } = self;
-        plume
-            .as_ref()
-            .map_or(1.0, |plume| plume.density(&mixture.by_attribute[PLUME], &atom.factors[0]))
-            * marks.as_ref().map_or(1.0, |marks| {
-                marks.density(&mixture.by_attribute[MARKS], self.loadings(atom))
-            })
+    /// The density of an atom's place and loadings.
+    fn attributes_density(&self, mixture: &Mixture, atom: &Atom) -> f64 {
+        let place = |plume: &Plume| plume.density(&mixture.by_attribute[PLUME], &atom.place);
+        let loadings = |marks: &Marks| marks.density(&mixture.by_attribute[MARKS], &atom.loadings);
+        self.plume.as_ref().map_or(1.0, place) * self.marks.as_ref().map_or(1.0, loadings)
     }
 }
 
@@ -107,15 +101,35 @@ impl Dictionary for Sources {
 
     fn even_mixture(&self) -> Mixture {
         let steady = || Mixture::new(Weights::even(1), vec![Hyperparameters::default()]);
-        let parts = [
+        let attributes = [
             self.plume.as_ref().map(Plume::even_hyperparameters),
             self.marks.as_ref().map(Marks::even_hyperparameters),
         ];
         Mixture {
-            by_attribute: parts.map(Option::unwrap_or_default).into(),
+            by_attribute: attributes.map(Option::unwrap_or_default).into(),
             common: vec![0.0; self.effects],
             ..self.time.as_ref().map_or_else(steady, Axis::even_mixture)
         }
+    }
+
+    fn mixture_names(&self) -> MixtureNames {
+        let steady = || MixtureNames { by_generator: vec![Names::default()], ..Default::default() };
+        let effect =
+            |i| Parameter::hidden("effect").nth(i).times(Input(self.effect_input() + i), -1.0);
+        MixtureNames {
+            by_attribute: vec![
+                ("plume", self.plume.as_ref().map(Plume::names).unwrap_or_default()),
+                ("marks", self.marks.as_ref().map(Marks::names).unwrap_or_default()),
+            ],
+            common: (0..self.effects).map(effect).collect(),
+            ..self.time.as_ref().map_or_else(steady, Axis::mixture_names)
+        }
+    }
+
+    fn atom_names(&self, generator: usize) -> Vec<(Parameter, Slot)> {
+        let course = self.time.iter().flat_map(|time| time.atom_names(generator));
+        let place = self.plume.iter().flat_map(Plume::atom_names);
+        course.chain(place).chain(self.marks.iter().flat_map(Marks::atom_names)).collect()
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
@@ -126,14 +140,14 @@ impl Dictionary for Sources {
         if let Some(plume) = &self.plume {
             plume.update(
                 &mut mixture.by_attribute[PLUME],
-                atoms.clone().map(|atom| atom.factors[0]),
+                atoms.clone().map(|atom| atom.place),
                 rng,
             );
         }
         if let Some(marks) = &self.marks {
             marks.update(
                 &mut mixture.by_attribute[MARKS],
-                atoms.map(|atom| self.loadings(atom)),
+                atoms.map(|atom| &atom.loadings[..]),
                 rng,
             );
         }
@@ -152,15 +166,12 @@ impl Dictionary for Sources {
 
     fn density(&self, mixture: &Mixture, region: &Region, atom: &Atom) -> f64 {
         self.time.as_ref().map_or(1.0, |time| time.density(mixture, region, atom))
-            * self.factors_density(mixture, atom)
+            * self.attributes_density(mixture, atom)
     }
 
     fn admits(&self, atom: &Atom) -> bool {
-        let loadings = atom.factors.get(self.first_loading()..);
         self.time.as_ref().map_or(atom.generator == 0, |time| time.admits(atom))
-            && loadings.is_some_and(|loadings| {
-                self.marks.as_ref().is_none_or(|marks| marks.admits(loadings))
-            })
+            && self.marks.as_ref().is_none_or(|marks| marks.admits(&atom.loadings))
     }
 
     fn evaluate(
@@ -179,7 +190,7 @@ impl Dictionary for Sources {
             plume.apply(&mixture.by_attribute[PLUME], atom, (points, rows.clone()), out);
         }
         if self.marks.is_some() {
-            Marks::apply(self.loadings(atom), points.input(self.mark_input(), rows.clone()), out);
+            Marks::apply(&atom.loadings, points.input(self.mark_input(), rows.clone()), out);
         }
         if self.effects > 0 {
             effects::apply(&mixture.common, self.effect_input(), (points, rows), out);
@@ -187,40 +198,43 @@ impl Dictionary for Sources {
     }
 
     fn move_chances(&self) -> [f64; 4] {
-        [0.22, 0.22, 0.46, 0.1]
+        SOURCE_MOVES
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {
         let mut next = atom.clone();
-        let is_shared = self.loadings(atom).len() > 1;
+        let is_shared = Marks::is_shared(&atom.loadings);
         match &self.time {
-            _ if is_shared && random::index(4, rng) == 0 => {
-                Marks::perturb(&mut next.factors[self.first_loading()..], step, rng);
+            _ if is_shared && random::one_in(LOADING_WALKS, rng) => {
+                Marks::perturb(&mut next.loadings, step, rng);
             }
             Some(time) if self.plume.is_none() || random::coin(rng) => {
                 return time.perturb(atom, step, rng);
             }
-            _ => Plume::perturb(&mut next.factors[0], step, rng),
+            _ => Plume::perturb(&mut next.place, step, rng),
         }
         next
     }
 
     /// Redraws the loadings, perhaps with the place; or gives the course another generator.
     fn regenerate(&self, mixture: &Mixture, atom: &Atom, rng: &mut Rng) -> (Atom, f64) {
+        let is_plain = self.plume.is_none() && self.marks.is_none();
         if let Some(time) =
-            self.time.as_ref().filter(|_| atom.factors.is_empty() || random::index(4, rng) == 0)
+            self.time.as_ref().filter(|_| is_plain || random::one_in(COURSE_REGENERATIONS, rng))
         {
             let (next, hastings) = time.regenerate(mixture, atom, rng);
-            return (Atom { factors: atom.factors.clone(), ..next }, hastings);
+            return (Atom { place: atom.place, loadings: atom.loadings.clone(), ..next }, hastings);
         }
-        let mut next = self.complete(mixture, Atom { factors: Default::default(), ..*atom }, rng);
+        let mut next = self.complete(mixture, atom.clone(), rng);
         if self.plume.is_some() && self.marks.is_some() && random::coin(rng) {
-            next.factors[0] = atom.factors[0];
+            next.place = atom.place;
         }
-        let hastings = self.factors_density(mixture, atom) / self.factors_density(mixture, &next);
+        let hastings =
+            self.attributes_density(mixture, atom) / self.attributes_density(mixture, &next);
         (next, hastings)
     }
 
+    /// One for every two effects, and one each for the carry and the stretch.
     fn shared_moves(&self) -> usize {
         self.effects.div_ceil(2) + 2 * usize::from(self.has_wind())
     }

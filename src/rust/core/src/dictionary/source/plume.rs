@@ -1,29 +1,30 @@
 //! How a point source spreads over the plane: a Gaussian around its place.
 //!
-//! The place is a factor, whose location is its easting, whose weight is its northing and whose
-//! width is its radius. An episode's squared radius grows by `GROWTH` of itself with each decay time
-//! past its peak. A wind w then carries the centre by carry × w × age, and multiplies the squared
-//! radius along the wind by 1 + (stretch × |w|)².
+//! An episode's squared radius grows by `PLUME_GROWTH` of itself with each decay time past its peak. A
+//! wind w then carries the centre by carry × w × age, and multiplies the squared radius along the wind
+//! by 1 + (stretch × |w|)².
 
 use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::dictionary::mixture::Hyperparameters;
-use crate::dictionary::{Atom, Factor, Points};
+use crate::dictionary::defaults::{
+    CELLS, PLUME_GROWTH, RESCALING_WALKS, WIDTH_CONCENTRATION, WIND_STEPS,
+};
+use crate::dictionary::mixture::{Hyperparameters, Names};
+use crate::dictionary::{Atom, Place, Points, Slot};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::vector::dispatch;
 use crate::numeric::weights::Weights;
-
-const GROWTH: f64 = 0.5;
+use crate::parameter::{Parameter, Scale::Input};
 
 /// Its hyperparameters have a histogram of log radii, and with wind they share the carry and the stretch.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plume {
-    /// Its inputs: the easting and the northing, then any wind's two components.
+    /// The first of its inputs, which are the easting, the northing and any wind's two components.
     #[serde(skip)]
     pub input: usize,
     /// Sources are uniform on this rectangle: its least and greatest easting, then northing.
@@ -45,18 +46,35 @@ impl Plume {
 
     pub fn even_hyperparameters(&self) -> Hyperparameters {
         let shared = self.wind.iter().flatten().map(|prior| prior.quantile(0.5)).collect();
-        Hyperparameters { laws: vec![Weights::even(6)], shared }
+        Hyperparameters { laws: vec![Weights::even(CELLS)], shared }
+    }
+
+    pub fn names(&self) -> Names {
+        let (time, plane, wind) = (Input(0), Input(self.input), Input(self.input + 2));
+        let carry =
+            Parameter::hidden("carry").times(plane, 1.0).times(wind, -1.0).times(time, -1.0);
+        let shared = vec![carry, Parameter::hidden("stretch").times(wind, -1.0)];
+        Names { laws: vec!["radius"], shared: if self.has_wind() { shared } else { Vec::new() } }
+    }
+
+    /// The centre stays on the standard scale, since only the map's projection can take it back.
+    pub fn atom_names(&self) -> [(Parameter, Slot); 3] {
+        [
+            (Parameter::hidden("east"), Slot::East),
+            (Parameter::hidden("north"), Slot::North),
+            (Parameter::hidden("radius").times(Input(self.input), 1.0), Slot::Radius),
+        ]
     }
 
     pub fn update(
         &self,
         learned: &mut Hyperparameters,
-        places: impl Iterator<Item = Factor>,
+        places: impl Iterator<Item = Place>,
         rng: &mut Rng,
     ) {
         learned.laws[0].update_histogram(
-            0.5,
-            places.map(|place| self.radii.share(place.width)),
+            WIDTH_CONCENTRATION,
+            places.map(|place| self.radii.share(place.radius)),
             rng,
         );
     }
@@ -68,37 +86,34 @@ impl Plume {
     /// Changes the carry or the stretch. Returns the log of the prior ratio.
     pub fn walk_wind(&self, learned: &mut Hyperparameters, rng: &mut Rng) -> f64 {
         let which = random::index(2, rng);
-        learned.shared[which] *=
-            (random::between(-4.0, 1.0, rng).exp() * random::normal(rng)).exp();
+        learned.shared[which] *= (random::log_between(WIND_STEPS, rng) * random::normal(rng)).exp();
         let inside = self.wind.is_some_and(|priors| priors[which].contains(learned.shared[which]));
         f64::from(inside).ln()
     }
 
-    pub fn draw(&self, learned: &Hyperparameters, rng: &mut Rng) -> Factor {
+    pub fn draw(&self, learned: &Hyperparameters, rng: &mut Rng) -> Place {
         let [west, east, south, north] = self.region;
-        Factor {
-            location: random::between(west, east, rng),
-            weight: random::between(south, north, rng),
-            width: self.radii.quantile(learned.laws[0].draw_point(rng)),
-            ..Factor::default()
+        Place {
+            east: random::between(west, east, rng),
+            north: random::between(south, north, rng),
+            radius: self.radii.quantile(learned.laws[0].draw_point(rng)),
         }
     }
 
-    pub fn density(&self, learned: &Hyperparameters, place: &Factor) -> f64 {
+    pub fn density(&self, learned: &Hyperparameters, place: &Place) -> f64 {
         let [west, east, south, north] = self.region;
-        let inside =
-            (west..=east).contains(&place.location) && (south..=north).contains(&place.weight);
-        f64::from(inside) * learned.laws[0].density(self.radii.share(place.width))
+        let inside = (west..=east).contains(&place.east) && (south..=north).contains(&place.north);
+        f64::from(inside) * learned.laws[0].density(self.radii.share(place.radius))
             / (self.radii.log_span() * (east - west) * (north - south))
     }
 
     /// Shifts the place, or rescales its radius.
-    pub fn perturb(place: &mut Factor, step: f64, rng: &mut Rng) {
-        if random::index(3, rng) == 0 {
-            place.width *= (step * random::normal(rng)).exp();
+    pub fn perturb(place: &mut Place, step: f64, rng: &mut Rng) {
+        if random::one_in(RESCALING_WALKS, rng) {
+            place.radius *= (step * random::normal(rng)).exp();
         } else {
-            place.location += step * place.width * random::normal(rng);
-            place.weight += step * place.width * random::normal(rng);
+            place.east += step * place.radius * random::normal(rng);
+            place.north += step * place.radius * random::normal(rng);
         }
     }
 
@@ -110,11 +125,11 @@ impl Plume {
         (points, rows): (&Points, Range<usize>),
         out: &mut [f64],
     ) {
-        let Factor { location: east, weight: north, width: radius, .. } = atom.factors[0];
+        let Place { east, north, radius } = atom.place;
         let input = |input: usize| &points.input(input, rows.clone())[..out.len()];
         let (time, x, y) = (input(0), input(self.input), input(self.input + 1));
         let (peak, rate) = (atom.location, -0.5 / (radius * radius));
-        let growth = if self.disperses { GROWTH / atom.width } else { 0.0 };
+        let growth = if self.disperses { PLUME_GROWTH / atom.width } else { 0.0 };
         let wind = self.has_wind().then(|| (input(self.input + 2), input(self.input + 3)));
         dispatch(
             #[inline(always)]

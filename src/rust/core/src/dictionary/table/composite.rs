@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use super::directions::Directions;
-use super::factor::{even_laws, update_laws};
-use super::variables::Variable;
-use crate::dictionary::mixture::Hyperparameters;
-use crate::dictionary::{Atom, Factor, Points};
+use super::factor::{LAW_NAMES, even_laws, update_laws};
+use super::variables::{Variable, input};
+use crate::dictionary::defaults::{
+    COUNT_CONCENTRATION, MOST_PRODUCT_FACTORS, RIDGE_CURVE_WALKS, RIDGE_SPAN, RUN,
+};
+use crate::dictionary::mixture::{Hyperparameters, Names};
+use crate::dictionary::{Atom, Factor, Formula, Points};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::normal_density;
 use crate::numeric::vector::fold;
@@ -22,16 +25,13 @@ pub struct Composite {
 /// What the prior of a composite atom depends on.
 #[derive(Clone, Copy)]
 pub struct Laws<'a> {
-    /// Trait zero is the law of the number of variables.
+    /// Its first law is that of the number of variables.
     pub learned: &'a Hyperparameters,
     pub weights: &'a Weights,
     pub variables: &'a [Variable],
     /// What guides a ridge, in a proposal.
     pub directions: Option<&'a Directions>,
 }
-
-/// A ridge's curve sees this many standard deviations of the sum as its unit interval.
-const RIDGE_SPAN: f64 = 5.0;
 
 impl Composite {
     /// The place of the first factor that has a variable.
@@ -40,9 +40,10 @@ impl Composite {
     }
 
     fn most(&self) -> usize {
-        if self.is_ridge { Atom::MOST_FACTORS - 1 } else { 4 }
+        if self.is_ridge { Atom::MOST_FACTORS - 1 } else { MOST_PRODUCT_FACTORS }
     }
 
+    /// The factors that have a variable.
     pub fn members<'a>(&self, atom: &'a Atom) -> &'a [Factor] {
         &atom.factors[self.first()..]
     }
@@ -52,6 +53,10 @@ impl Composite {
         Hyperparameters { laws: laws.collect(), shared: Vec::new() }
     }
 
+    pub fn names() -> Names {
+        Names { laws: std::iter::once("count").chain(LAW_NAMES).collect(), shared: Vec::new() }
+    }
+
     pub fn update_hyperparameters<'a>(
         &self,
         learned: &mut Hyperparameters,
@@ -59,7 +64,11 @@ impl Composite {
         atoms: impl Iterator<Item = &'a Atom> + Clone,
         rng: &mut Rng,
     ) {
-        learned.laws[0].update(0.5, atoms.clone().map(|atom| self.members(atom).len() - 1), rng);
+        learned.laws[0].update(
+            COUNT_CONCENTRATION,
+            atoms.clone().map(|atom| self.members(atom).len() - 1),
+            rng,
+        );
         let curves = atoms
             .flat_map(|atom| if self.is_ridge { &atom.factors[..1] } else { &atom.factors[..] });
         let is_curve = |factor: &Factor| self.is_ridge || variables[factor.variable].levels == 0;
@@ -110,20 +119,18 @@ impl Composite {
 
     pub fn admits(&self, variables: &[Variable], atom: &Atom) -> bool {
         (1 + self.first()..=self.most() + self.first()).contains(&atom.factors.len())
-            && atom
-                .factors
-                .iter()
-                .all(|factor| factor.variable < variables.len() && factor.is_sound())
+            && atom.factors.iter().all(Factor::is_sound)
+            && self.members(atom).iter().all(|factor| factor.variable < variables.len())
             && !(self.is_positive && atom.factors.iter().any(Factor::is_signed))
     }
 
     pub fn perturb(&self, variables: &[Variable], atom: &mut Atom, step: f64, rng: &mut Rng) {
-        let on_curve = self.is_ridge && random::index(3, rng) == 0;
-        let place =
-            if on_curve { 0 } else { self.first() + random::index(self.members(atom).len(), rng) };
+        if self.is_ridge && random::one_in(RIDGE_CURVE_WALKS, rng) {
+            return atom.factors[0].perturb_curve(step, rng);
+        }
+        let place = self.first() + random::index(self.members(atom).len(), rng);
         let factor = &mut atom.factors[place];
         match variables[factor.variable].levels {
-            _ if on_curve => factor.perturb_curve(step, rng),
             levels if self.is_ridge && (levels < 3 || random::coin(rng)) => {
                 factor.weight += step * random::normal(rng)
             }
@@ -171,7 +178,6 @@ impl Composite {
         out: &mut [f64],
     ) {
         if self.is_ridge {
-            // Short runs keep the partial sums on the stack.
             for (start, out) in rows.step_by(RUN).zip(out.chunks_mut(RUN)) {
                 evaluate_ridge(variables, atom, (points, start..start + out.len()), out);
             }
@@ -179,7 +185,7 @@ impl Composite {
         }
         out.fill(1.0);
         for factor in &atom.factors {
-            let x = points.input(2 * factor.variable + usize::from(factor.is_ranked), rows.clone());
+            let x = points.input(input(factor.variable, factor.is_ranked), rows.clone());
             if variables[factor.variable].levels == 0 {
                 factor.apply_curve(x, out)
             } else {
@@ -187,9 +193,37 @@ impl Composite {
             }
         }
     }
+
+    /// What [`Self::evaluate`] computes, as text.
+    pub fn formula(&self, variables: &[Variable], atom: &Atom) -> Formula {
+        let mut formula = Formula::default();
+        let of_member = |member: &Factor| {
+            let Variable { levels, mean, sd } = variables[member.variable];
+            let place = input(member.variable, self.is_ridge || member.is_ranked);
+            let set = (levels > 0).then(|| formula.indicator(place, member.levels));
+            let (x, weight) = (Formula::input(place), || member.weight / ridge_norm(atom));
+            match set {
+                Some(set) if self.is_ridge => format!("{:?} * (2 * {set} - 1)", weight()),
+                None if self.is_ridge => format!("{:?} * ({x} - {mean:?})", weight() / sd),
+                Some(set) => set,
+                None => member.curve_formula(&x),
+            }
+        };
+        let members: Vec<String> = self.members(atom).iter().map(of_member).collect();
+        formula.text = if self.is_ridge {
+            atom.factors[0].curve_formula(&format!("0.5 + {}", members.join(" + ")))
+        } else {
+            members.join(" * ")
+        };
+        formula
+    }
 }
 
-const RUN: usize = 256;
+/// What divides a ridge's weights. Its sum is then centred on 1/2, with a standard deviation of about
+/// 1 / `RIDGE_SPAN`.
+fn ridge_norm(atom: &Atom) -> f64 {
+    RIDGE_SPAN * atom.factors[1..].iter().map(|member| member.weight.powi(2)).sum::<f64>().sqrt()
+}
 
 fn evaluate_ridge(
     variables: &[Variable],
@@ -198,16 +232,17 @@ fn evaluate_ridge(
     out: &mut [f64],
 ) {
     let (curve, members) = (&atom.factors[0], &atom.factors[1..]);
-    let norm = RIDGE_SPAN * members.iter().map(|member| member.weight.powi(2)).sum::<f64>().sqrt();
+    let norm = ridge_norm(atom);
     let sum = &mut [0.5; RUN][..out.len()];
     for member in members {
         let (Variable { levels, mean, sd }, weight) =
             (variables[member.variable], member.weight / norm);
-        let x = points.input(2 * member.variable + 1, rows.clone());
+        let x = points.input(input(member.variable, true), rows.clone());
         if levels == 0 {
             let slope = weight / sd;
             fold(x, sum, move |sum, x| sum + slope * (x - mean));
         } else {
+            // A set of levels counts as +1 inside and -1 outside. `out` is scratch space here.
             out.fill(2.0 * weight);
             member.apply_levels(x, out);
             fold(out, sum, move |sum, x| sum + x - weight);

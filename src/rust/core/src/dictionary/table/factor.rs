@@ -8,15 +8,17 @@ use std::sync::LazyLock;
 use rand::Rng as _;
 
 use crate::dictionary::Factor;
+use crate::dictionary::defaults::{
+    CELLS, CURVE_LOCATIONS, CURVE_WIDTH_CONCENTRATION, FLAT_CONCENTRATION, HINGE_WIDTH_STEP,
+    LINE_SHIFT, NARROWEST_CURVES, WIDEST_CURVE,
+};
 use crate::dictionary::mixture::Hyperparameters;
-use crate::numeric::elementary::exp;
+use crate::numeric::elementary::{ROUNDER, exp};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::logistic;
 use crate::numeric::vector::multiply;
 use crate::numeric::weights::Weights;
-
-pub const MOST_LEVELS: usize = 100;
 
 const BUMP: u8 = 0;
 const SIGMOID: u8 = 1;
@@ -24,17 +26,16 @@ const HINGE: u8 = 2;
 /// The only shape that can be negative, and so the last.
 const LINE: u8 = 3;
 
-const LOCATIONS: (f64, f64) = (-0.1, 1.1);
-const CELLS: usize = 6;
-
-/// The places of a factor's laws among its generator's laws. Trait zero is the generator's own.
+/// The places of a factor's laws among its generator's laws. The first is the generator's own.
 const SHAPE: usize = 1;
 const RANKED: usize = 2;
 const WIDTH: usize = 3;
 
-/// A threshold may be sharp. A bump may not, or it would single out one odd row.
+/// The names of the laws from `SHAPE` on.
+pub const LAW_NAMES: [&str; 5] = ["curve", "ranked", "bump_width", "sigmoid_width", "hinge_width"];
+
 static WIDTHS: LazyLock<[LogUniform; 3]> =
-    LazyLock::new(|| [0.05, 0.003, 0.003].map(|least| LogUniform::new(least, 1.5)));
+    LazyLock::new(|| NARROWEST_CURVES.map(|least| LogUniform::new(least, WIDEST_CURVE)));
 
 fn widths(shape: u8) -> &'static LogUniform {
     &WIDTHS[usize::from(shape)]
@@ -52,14 +53,26 @@ pub fn update_laws(
     factors: impl Iterator<Item = Factor> + Clone,
     rng: &mut Rng,
 ) {
-    learned.laws[SHAPE].update(1.0, factors.clone().map(|factor| factor.shape.into()), rng);
-    learned.laws[RANKED].update(1.0, factors.clone().map(|factor| factor.is_ranked.into()), rng);
+    learned.laws[SHAPE].update(
+        FLAT_CONCENTRATION,
+        factors.clone().map(|factor| factor.shape.into()),
+        rng,
+    );
+    learned.laws[RANKED].update(
+        FLAT_CONCENTRATION,
+        factors.clone().map(|factor| factor.is_ranked.into()),
+        rng,
+    );
     for shape in [BUMP, SIGMOID, HINGE] {
         let shares = factors
             .clone()
             .filter(|factor| factor.shape == shape)
             .map(|factor| widths(shape).share(factor.width));
-        learned.laws[WIDTH + usize::from(shape)].update_histogram(0.3, shares, rng);
+        learned.laws[WIDTH + usize::from(shape)].update_histogram(
+            CURVE_WIDTH_CONCENTRATION,
+            shares,
+            rng,
+        );
     }
 }
 
@@ -79,7 +92,7 @@ impl Factor {
             shape: shape as u8,
             is_ranked: learned.laws[RANKED].draw_cell(rng) == 1,
             is_flipped: random::coin(rng),
-            location: random::between(LOCATIONS.0, LOCATIONS.1, rng),
+            location: random::between(CURVE_LOCATIONS.0, CURVE_LOCATIONS.1, rng),
             width: learned
                 .laws
                 .get(WIDTH + shape)
@@ -89,26 +102,27 @@ impl Factor {
     }
 
     pub(super) fn curve_density(&self, learned: &Hyperparameters) -> f64 {
-        if !(LOCATIONS.0..=LOCATIONS.1).contains(&self.location) {
+        if !(CURVE_LOCATIONS.0..=CURVE_LOCATIONS.1).contains(&self.location) {
             return 0.0;
         }
         let shape = usize::from(self.shape);
         let width = learned.laws.get(WIDTH + shape).map_or(1.0, |law| {
             law.density(widths(self.shape).share(self.width)) / widths(self.shape).log_span()
         });
+        // The half is the chance of the direction.
         let discrete = 0.5
             * learned.laws[SHAPE].0[shape]
             * learned.laws[RANKED].0[usize::from(self.is_ranked)];
-        discrete * width / (LOCATIONS.1 - LOCATIONS.0)
+        discrete * width / (CURVE_LOCATIONS.1 - CURVE_LOCATIONS.0)
     }
 
     pub(super) fn perturb_curve(&mut self, step: f64, rng: &mut Rng) {
         let change = step * random::normal(rng);
         if self.shape == LINE || random::coin(rng) {
-            self.location += change * if self.shape < HINGE { self.width } else { 0.3 };
+            self.location += change * if self.shape < HINGE { self.width } else { LINE_SHIFT };
         } else {
             let before = self.width;
-            self.width *= (change * if self.shape == HINGE { 3.0 } else { 1.0 }).exp();
+            self.width *= (change * if self.shape == HINGE { HINGE_WIDTH_STEP } else { 1.0 }).exp();
             self.location +=
                 random::normal(rng) * (before - self.width) * f64::from(random::coin(rng));
         }
@@ -126,6 +140,19 @@ impl Factor {
                 sign * (x - location) + ((x - location).powi(2) + width * width).sqrt()
             }),
             _ => multiply(x, out, move |x| 2.0 * sign * (x - location)),
+        }
+    }
+
+    /// What [`Self::apply_curve`] multiplies by, as text, given the text of x.
+    pub(super) fn curve_formula(&self, x: &str) -> String {
+        let (location, width) = (self.location, self.width);
+        let sign = if self.is_flipped { "-" } else { "" };
+        let d = format!("({sign}({x} - {location:?}))");
+        match self.shape {
+            BUMP => format!("exp(-({d} / {width:?})^2 / 2)"),
+            SIGMOID => format!("stats::plogis(2 * {d} / {width:?})"),
+            HINGE => format!("({d} + sqrt({d}^2 + {width:?}^2))"),
+            _ => format!("2 * {d}"),
         }
     }
 
@@ -158,8 +185,8 @@ impl Factor {
     pub(super) fn apply_levels(&self, x: &[f64], out: &mut [f64]) {
         let words = [self.levels as u64, (self.levels >> 64) as u64];
         multiply(x, out, move |level| {
-            // Adding 2^52 leaves a whole number in the low bits.
-            let level = (level + 4_503_599_627_370_496.0).to_bits() & 127;
+            // This cast to a whole number below 128 can be vectorised, unlike `as`.
+            let level = (level + ROUNDER).to_bits() & 127;
             let word = if level < 64 { words[0] } else { words[1] };
             if (word >> (level & 63)) & 1 == 1 { 1.0 } else { 0.0 }
         });

@@ -10,11 +10,15 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::mixture::Hyperparameters;
-use super::{Atom, Dictionary, Jump, Mixture, Points, Region, SharedMove};
+use super::defaults::TABLE_MOVES;
+use super::mixture::{Hyperparameters, Names};
+use super::{
+    Atom, Dictionary, Formula, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot,
+};
 use crate::error::{Error, Result, ensure};
 use crate::numeric::random::Rng;
 use crate::numeric::weights::Weights;
+use crate::parameter::Parameter;
 use crate::spec::non_empty;
 use composite::{Composite, Laws};
 use directions::Directions;
@@ -26,7 +30,7 @@ enum Generator {
     Radial(Radial),
 }
 
-/// Its mixture has hyperparameters for each generator, and a last set with the variables' weights.
+/// Its mixture has one attribute, whose law is the weights with which factors pick their variables.
 #[derive(Deserialize)]
 #[serde(try_from = "Spec")]
 pub struct Table {
@@ -53,7 +57,7 @@ struct Spec {
 enum GeneratorSpec {
     Product,
     Ridge,
-    Radial(Radial),
+    Radial(radial::Spec),
 }
 
 impl TryFrom<Spec> for Table {
@@ -66,7 +70,9 @@ impl TryFrom<Spec> for Table {
         let read = |spec| match spec {
             GeneratorSpec::Product => composite(false),
             GeneratorSpec::Ridge => composite(true),
-            GeneratorSpec::Radial(radial) => radial.over(variables.len()).map(Generator::Radial),
+            GeneratorSpec::Radial(spec) => {
+                Radial::new(spec, variables.len()).map(Generator::Radial)
+            }
         };
         let generators = generators.into_iter().map(read).collect::<Result<_>>()?;
         Ok(Self {
@@ -79,7 +85,7 @@ impl TryFrom<Spec> for Table {
 
 impl Table {
     fn laws<'a>(&'a self, mixture: &'a Mixture, generator: usize) -> Laws<'a> {
-        let weights = &mixture.by_generator[self.generators.len()].laws[0];
+        let weights = &mixture.by_attribute[0].laws[0];
         let is_ridge = matches!(
             self.generators[generator],
             Generator::Composite(Composite { is_ridge: true, .. })
@@ -113,7 +119,25 @@ impl Dictionary for Table {
         });
         let weights =
             Hyperparameters { laws: vec![Weights::even(self.variables.len())], shared: Vec::new() };
-        Mixture::new(Weights::even(self.generators.len()), learned.chain([weights]).collect())
+        let mixture = Mixture::new(Weights::even(self.generators.len()), learned.collect());
+        Mixture { by_attribute: vec![weights], ..mixture }
+    }
+
+    fn mixture_names(&self) -> MixtureNames {
+        let names = self.generators.iter().map(|generator| match generator {
+            Generator::Composite(_) => Composite::names(),
+            Generator::Radial(_) => Radial::names(self.variables.len()),
+        });
+        let weights = Names { laws: vec!["variable"], shared: Vec::new() };
+        let by_attribute = vec![("factors", weights)];
+        MixtureNames { by_generator: names.collect(), by_attribute, common: Vec::new() }
+    }
+
+    fn atom_names(&self, generator: usize) -> Vec<(Parameter, Slot)> {
+        match self.generators[generator] {
+            Generator::Composite(_) => Vec::new(),
+            Generator::Radial(_) => Radial::atom_names(),
+        }
     }
 
     fn update_mixture(&self, mixture: &mut Mixture, jumps: &[Jump], rng: &mut Rng) {
@@ -131,11 +155,7 @@ impl Dictionary for Table {
             }
         }
         let used = atoms.flat_map(|atom| self.members(atom)).map(|factor| factor.variable);
-        variables::update_weights(
-            &mut mixture.by_generator[self.generators.len()].laws[0],
-            used,
-            rng,
-        );
+        variables::update_weights(&mut mixture.by_attribute[0].laws[0], used, rng);
     }
 
     fn draw(&self, mixture: &Mixture, _: &Region, rng: &mut Rng) -> Atom {
@@ -189,8 +209,16 @@ impl Dictionary for Table {
         }
     }
 
+    fn formula(&self, mixture: &Mixture, atom: &Atom) -> Option<Formula> {
+        let shared = &mixture.by_generator[atom.generator].shared;
+        Some(match &self.generators[atom.generator] {
+            Generator::Composite(composite) => composite.formula(&self.variables, atom),
+            Generator::Radial(radial) => radial.formula(shared, &self.variables, atom),
+        })
+    }
+
     fn move_chances(&self) -> [f64; 4] {
-        [0.17, 0.17, 0.36, 0.3]
+        TABLE_MOVES
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {

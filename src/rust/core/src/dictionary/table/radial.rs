@@ -7,43 +7,60 @@
 //! Two different levels of a factor are a distance √2 apart.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
+use ndarray::Array2;
 use serde::Deserialize;
 
-use super::variables::Variable;
-use crate::dictionary::mixture::Hyperparameters;
-use crate::dictionary::{Atom, Points, add_square};
+use super::variables::{Variable, input};
+use crate::dictionary::defaults::{
+    FLAT_CONCENTRATION, RADIAL_CELLS, RADIAL_STEPS, RESCALING_WALKS, SHARPNESS,
+};
+use crate::dictionary::mixture::{Hyperparameters, Names};
+use crate::dictionary::{Atom, Formula, Points, Slot, add_square};
 use crate::error::{Result, ensure};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::vector::apply;
 use crate::numeric::weights::Weights;
-use crate::spec::positive;
-
-static SHARPNESS: LazyLock<LogUniform> = LazyLock::new(|| LogUniform::new(0.1, 10.0));
+use crate::parameter::Parameter;
+use crate::spec::{matrix, positive};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Radial {
-    /// The data points on the ranked scale, one after another. An atom's location is its number.
+pub struct Spec {
+    /// The data points on the ranked scale, one after another.
     centres: Vec<f64>,
-    #[serde(skip)]
-    count: usize,
+    widths: LogUniform,
+    #[serde(deserialize_with = "positive")]
+    spread: f64,
+    dense: f64,
+}
+
+pub struct Radial {
+    /// One row for each centre. An atom's only shape parameter is the number of its row, from zero.
+    centres: Array2<f64>,
     widths: LogUniform,
     /// The standard deviation of a log relevance.
-    #[serde(deserialize_with = "positive")]
     spread: f64,
     dense: f64,
 }
 
 impl Radial {
     /// The generator for a table of this many variables.
-    pub fn over(self, variables: usize) -> Result<Self> {
-        let count = self.centres.len() / variables;
-        ensure(count > 0 && self.dense >= 0.0, "a radial generator is malformed")?;
-        Ok(Self { count, ..self })
+    pub fn new(Spec { centres, widths, spread, dense }: Spec, variables: usize) -> Result<Self> {
+        ensure(dense >= 0.0, "a radial generator is malformed")?;
+        Ok(Self { centres: matrix(centres, variables, "the centres")?, widths, spread, dense })
+    }
+
+    pub fn names(variables: usize) -> Names {
+        let relevances = (0..variables).map(|v| Parameter::hidden("relevance").nth(v));
+        let shared = std::iter::once(Parameter::hidden("sharpness")).chain(relevances).collect();
+        Names { laws: vec!["width"], shared }
+    }
+
+    pub fn atom_names() -> Vec<(Parameter, Slot)> {
+        vec![(Parameter::hidden("centre"), Slot::Shape(0))]
     }
 
     /// The prior of keeping this many variables, up to a constant.
@@ -62,7 +79,10 @@ impl Radial {
     }
 
     pub fn even_hyperparameters(&self, variables: usize) -> Hyperparameters {
-        Hyperparameters { laws: vec![Weights::even(4)], shared: vec![1.0; 1 + variables] }
+        Hyperparameters {
+            laws: vec![Weights::even(RADIAL_CELLS)],
+            shared: vec![1.0; 1 + variables],
+        }
     }
 
     pub fn update_hyperparameters<'a>(
@@ -72,29 +92,29 @@ impl Radial {
         rng: &mut Rng,
     ) {
         let widths = atoms.filter(|_| self.has_width()).map(|atom| self.widths.share(atom.width));
-        learned.laws[0].update_histogram(1.0, widths, rng);
+        learned.laws[0].update_histogram(FLAT_CONCENTRATION, widths, rng);
     }
 
     pub fn draw(&self, learned: &Hyperparameters, atom: &mut Atom, rng: &mut Rng) {
-        atom.location = random::index(self.count, rng) as f64;
+        atom.shape[0] = random::index(self.centres.nrows(), rng) as f64;
         atom.width = self.widths.quantile(learned.laws[0].draw_point(rng));
     }
 
     pub fn density(&self, learned: &Hyperparameters, atom: &Atom) -> f64 {
         let width =
             || learned.laws[0].density(self.widths.share(atom.width)) / self.widths.log_span();
-        (if self.has_width() { width() } else { 1.0 }) / self.count as f64
+        (if self.has_width() { width() } else { 1.0 }) / self.centres.nrows() as f64
     }
 
     pub fn admits(&self, atom: &Atom) -> bool {
-        (atom.location as usize) < self.count
+        (atom.shape[0] as usize) < self.centres.nrows()
     }
 
     pub fn perturb(&self, atom: &mut Atom, step: f64, rng: &mut Rng) {
-        if self.has_width() && random::index(3, rng) == 0 {
+        if self.has_width() && random::one_in(RESCALING_WALKS, rng) {
             atom.width *= (step * random::normal(rng)).exp();
         } else {
-            atom.location = random::index(self.count, rng) as f64;
+            atom.shape[0] = random::index(self.centres.nrows(), rng) as f64;
         }
     }
 
@@ -118,7 +138,8 @@ impl Radial {
         let chosen = 1 + random::index(variables, rng);
         let kept = shared[1..].iter().filter(|&&relevance| relevance > 0.0).count() as f64;
         let before = shared[chosen];
-        let step = random::between(-3.0, 0.5, rng).exp();
+        let step = random::log_between(RADIAL_STEPS, rng);
+        // One move in five is of the sharpness, two are of a relevance, and two drop or add a variable.
         match random::index(5, rng) {
             0 => {
                 shared[0] *= (0.5 * step * random::normal(rng)).exp();
@@ -141,6 +162,21 @@ impl Radial {
         }
     }
 
+    /// For each variable that counts: its number, the atom's centre, and what multiplies the square distance.
+    fn terms(
+        &self,
+        shared: &[f64],
+        variables: &[Variable],
+        atom: &Atom,
+    ) -> impl Iterator<Item = (usize, f64, f64)> {
+        let (centre, relevances) = (self.centres.row(atom.shape[0] as usize), &shared[1..]);
+        let unit = shared[0] / (relevances.iter().sum::<f64>() * atom.width * atom.width);
+        (0..variables.len()).filter(|&v| relevances[v] > 0.0).map(move |v| {
+            let (lambda, Variable { levels, sd, .. }) = (unit * relevances[v], variables[v]);
+            (v, centre[v], if levels > 0 { 2.0 * lambda } else { lambda / (sd * sd) })
+        })
+    }
+
     pub fn evaluate(
         &self,
         shared: &[f64],
@@ -149,20 +185,24 @@ impl Radial {
         (points, rows): (&Points, Range<usize>),
         out: &mut [f64],
     ) {
-        let centre = &self.centres[atom.location as usize * variables.len()..];
-        let unit = shared[0] / (shared[1..].iter().sum::<f64>() * atom.width * atom.width);
         out.fill(0.0);
-        for (v, ((variable, &relevance), &centre)) in
-            variables.iter().zip(&shared[1..]).zip(centre).enumerate()
-        {
-            let (x, lambda) = (points.input(2 * v + 1, rows.clone()), unit * relevance);
-            let is_categorical = variable.levels > 0;
-            let rate =
-                if is_categorical { 2.0 * lambda } else { lambda / (variable.sd * variable.sd) };
-            if relevance > 0.0 {
-                add_square(x, is_categorical, centre, rate, out);
-            }
+        for (v, centre, rate) in self.terms(shared, variables, atom) {
+            let x = points.input(input(v, true), rows.clone());
+            add_square(x, variables[v].levels > 0, centre, rate, out);
         }
         apply(out, |sum| exp(-sum));
+    }
+
+    /// What [`Self::evaluate`] computes, as text.
+    pub fn formula(&self, shared: &[f64], variables: &[Variable], atom: &Atom) -> Formula {
+        let squares = self.terms(shared, variables, atom).map(|(v, centre, rate)| {
+            let x = Formula::input(input(v, true));
+            match variables[v].levels {
+                0 => format!("{rate:?} * ({x} - {centre:?})^2"),
+                _ => format!("{rate:?} * ({x} != {centre:?})"),
+            }
+        });
+        let text = format!("exp(-({}))", squares.collect::<Vec<_>>().join(" + "));
+        Formula { text, sets: Vec::new() }
     }
 }

@@ -82,7 +82,8 @@ impl Statistics {
             let of = |draw: &Draw| draw.fields.iter().flat_map(|it| &it.jumps).map(rows).sum();
             draws.iter().map(of).collect()
         };
-        found.add_means("atom", &DrawTable::ATOM_COLUMNS, table.atoms.view(), &count(|_| 1));
+        let names: Vec<&str> = table.atom_names.iter().map(String::as_str).collect();
+        found.add_means("atom", &names, table.atoms.view(), &count(|_| 1));
         let factors = count(|jump| jump.atom.factors.len());
         found.add_means("factor", &DrawTable::FACTOR_COLUMNS, table.factors.view(), &factors);
         found

@@ -1,6 +1,8 @@
 //! One on 0 < u ≤ 1: equation (12) of the paper.
 
-use super::{Atom, Generator, Rng, Support, cut, random, standardised};
+use super::{Atom, Description, Generator, Rng, Support, cut, random, standardised};
+
+pub const DESCRIPTION: Description = Description::PLAIN;
 
 #[derive(serde::Deserialize)]
 pub struct Boxcar;

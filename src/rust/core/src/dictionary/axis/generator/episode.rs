@@ -1,7 +1,12 @@
 //! A fast rise to the location, then the decay exp(-u). The index is the rise's share of that time.
 
-use super::{Atom, Generator, Support, cut, standardised};
+use super::{Atom, Description, Generator, Shape, Support, cut, standardised};
 use crate::numeric::elementary::exp;
+
+pub const DESCRIPTION: Description = Description {
+    shapes: &[Shape::Index { name: "rise", default: [0.1, 0.6], allowed: [0.001, 1.0] }],
+    ..Description::PLAIN
+};
 
 /// The generator is cut where it falls to exp(-DEPTH).
 const DEPTH: f64 = 5.0;

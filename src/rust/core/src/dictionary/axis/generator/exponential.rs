@@ -1,8 +1,11 @@
 //! The one-sided exponential: a jump at the location, then exp(-u).
 
-use super::{Atom, Generator, Rng, Support, cut, standardised};
+use super::{Atom, Description, Generator, Rng, Support, cut, standardised};
 use crate::numeric::elementary::exp;
 
+pub const DESCRIPTION: Description = Description::PLAIN;
+
+/// The generator is cut this many widths out, where its height is 3e-4.
 const RADIUS: f64 = 8.0;
 
 #[derive(serde::Deserialize)]

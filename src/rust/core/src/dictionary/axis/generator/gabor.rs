@@ -7,15 +7,42 @@ use std::f64::consts::TAU;
 
 use serde::Deserialize;
 
-use super::{Atom, Generator, Rng, Support, cut, random, standardised};
+use super::{Atom, Description, Generator, Rng, Shape, Support, cut, random, standardised};
 use crate::numeric::elementary::{cos_turns, exp};
 use crate::numeric::special::normal_density;
 use crate::spec::positive;
 
+pub const DESCRIPTION: Description = Description {
+    shapes: &[
+        Shape::Own { name: "frequency", power: -1.0, examples: [0.25, 0.6, 0.8] },
+        Shape::Own { name: "chirp", power: -2.0, examples: [0.0, 0.0, 0.3] },
+        Shape::Own { name: "phase", power: 0.0, examples: [0.0, 0.25, 0.0] },
+    ],
+    settings: &[("top_frequency", None)],
+    is_signed: true,
+    least_width: 3.0,
+    ..Description::PLAIN
+};
+
+/// The window is cut this many widths out, where its height is 3e-4.
 const RADIUS: f64 = 4.0;
 
 /// With fewer cycles per width than this, the atom would be a plain bump.
 const FEWEST_CYCLES: f64 = 0.2;
+
+/// The scale of a steady wave's chirp, in cycles per squared width: too little to see.
+const STEADY_CHIRP: f64 = 0.02;
+
+/// The scale of a swept wave's change of frequency within a width, as a share of that frequency.
+const SWEEP: f64 = 0.4;
+
+/// The standard deviation of x under the squared window is about this many widths, 1/√2. It is at most
+/// that of a uniform law on the data's range, about 1/√12.
+const SPREAD: f64 = 0.7;
+const WIDEST_SPREAD: f64 = 0.3;
+
+/// The second Hermite polynomial z² - 1 has unit variance when multiplied by about this, 1/√2.
+const HERMITE: f64 = 0.7;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,9 +62,9 @@ impl Gabor {
 }
 
 /// The chirp is an even mixture of two normals with these scales: a steady wave, and one whose
-/// frequency changes by a good part of itself within a width.
+/// frequency changes by much of itself within a width.
 fn chirp_scales(frequency: f64, width: f64) -> [f64; 2] {
-    [0.02 / (width * width), 0.4 * frequency / width]
+    [STEADY_CHIRP / (width * width), SWEEP * frequency / width]
 }
 
 /// Re-expresses the wave `[frequency, chirp, phase]` about a point `distance` further on.
@@ -68,10 +95,6 @@ impl Generator for Gabor {
         );
     }
 
-    fn has_own_shape(&self) -> bool {
-        true
-    }
-
     fn draw_shape(&self, atom: &mut Atom, rng: &mut Rng) {
         let (shortest, longest) = self.periods(atom.width);
         let frequency = random::between(shortest, longest, rng).recip();
@@ -90,10 +113,11 @@ impl Generator for Gabor {
         0.5 * (steady + swept) / (frequency * frequency * (longest - shortest))
     }
 
-    /// Adds to the phase a polynomial whose terms are about orthogonal over the rows in reach.
+    /// Adds to the phase a constant, a line or a parabola, or half as much of all three. They are Hermite
+    /// polynomials, and so about orthogonal over the rows under the window.
     fn perturb_shape(&self, atom: &mut Atom, step: f64, rng: &mut Rng) {
         let to_data = atom.location.clamp(0.0, 1.0) - atom.location;
-        let spread = (0.7 * atom.width).min(0.3);
+        let spread = (SPREAD * atom.width).min(WIDEST_SPREAD);
         let chosen = random::index(4, rng);
         let [level, slope, bend] = [0, 1, 2].map(|term| match chosen {
             3 => 0.5 * step / TAU * random::normal(rng),
@@ -103,8 +127,8 @@ impl Generator for Gabor {
         let [frequency, chirp, phase] = advance(atom.shape, to_data);
         let changed = [
             frequency + slope / spread,
-            chirp + 1.4 * bend / (spread * spread),
-            phase + level - 0.7 * bend,
+            chirp + 2.0 * HERMITE * bend / (spread * spread),
+            phase + level - HERMITE * bend,
         ];
         atom.shape = advance(changed, -to_data);
     }

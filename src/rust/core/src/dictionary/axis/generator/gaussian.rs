@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 
-use super::{Atom, Generator, Support, cut, standardised};
+use super::{Atom, Description, Generator, Support, cut, standardised};
 use crate::numeric::elementary::exp;
 use crate::spec::positive;
+
+pub const DESCRIPTION: Description =
+    Description { settings: &[("radius", Some(4.0))], rate_power: 2.0, ..Description::PLAIN };
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

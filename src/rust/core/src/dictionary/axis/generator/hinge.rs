@@ -1,6 +1,8 @@
 //! max(u, 0), rising away from the middle of the data: a free knot of a linear spline.
 
-use super::{Atom, Generator, Rng, Support, standardised};
+use super::{Atom, Description, Generator, Rng, Support, standardised};
+
+pub const DESCRIPTION: Description = Description { is_endless: true, ..Description::PLAIN };
 
 #[derive(serde::Deserialize)]
 pub struct Hinge;

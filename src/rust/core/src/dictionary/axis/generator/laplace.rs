@@ -1,8 +1,11 @@
 //! exp(-|u|): the power exponential with p = 1, at a third of its cost.
 
-use super::{Atom, Generator, Support, cut, standardised};
+use super::{Atom, Description, Generator, Support, cut, standardised};
 use crate::numeric::elementary::exp;
 
+pub const DESCRIPTION: Description = Description::PLAIN;
+
+/// The generator is cut this many widths out, where its height is 3e-4.
 const RADIUS: f64 = 8.0;
 
 #[derive(serde::Deserialize)]

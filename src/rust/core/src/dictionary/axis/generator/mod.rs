@@ -1,11 +1,33 @@
 //! Generating functions g(x, ω). Each is written once, for sampling, prediction and plots.
 
+mod description;
+
+pub use description::{Description, Shape};
+
 use crate::dictionary::Atom;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{self, cut};
 use crate::spec::registry;
 
-registry! { Generator:
+/// Registers generators. Each file has a type that implements [`Generator`], and a `DESCRIPTION`.
+macro_rules! generators {
+    ($($module:ident { $name:literal => $type:ident })+) => {
+        registry! { Generator: $($module { $name => $type })+ }
+
+        $(impl Described for $module::$type {
+            fn description(&self) -> &'static Description {
+                &$module::DESCRIPTION
+            }
+        })+
+
+        impl Description {
+            /// Every generator's name and description.
+            pub const ALL: &[(&str, Self)] = &[$(($name, $module::DESCRIPTION)),+];
+        }
+    };
+}
+
+generators! {
     boxcar { "box" => Boxcar }
     episode { "episode" => Episode }
     exponential { "exponential" => Exponential }
@@ -38,14 +60,18 @@ pub fn unit_shape(generator: &dyn Generator, shape: &[f64], u: &[f64]) -> Vec<f6
 pub enum Support {
     /// Between two offsets.
     Local(f64, f64),
-    /// From this far on the side of the middle of the data, outward without end.
+    /// It starts this far from the location toward the middle of the data, and never ends on the other side.
     Outward(f64),
 }
 
-/// A generator. One that is indexed by bounded numbers, such as a power, finds them in
-/// `atom.shape` and leaves their prior to the dictionary. One with shape parameters of its own
-/// overrides the methods that mention them.
-pub trait Generator: Send + Sync {
+/// The registry implements this.
+pub trait Described {
+    fn description(&self) -> &'static Description;
+}
+
+/// A generator finds its shape parameters in `atom.shape`, in the order of its description. It overrides
+/// the methods that mention a shape only if it has a [`Shape::Own`].
+pub trait Generator: Described + Send + Sync {
     fn support(&self, atom: &Atom) -> Support;
 
     /// Writes g(x, atom) for ascending `x`, with zero outside the support.
@@ -54,15 +80,6 @@ pub trait Generator: Send + Sync {
     /// A point, in widths from the location, that a change of width should hold still.
     fn pivot(&self, rng: &mut Rng) -> f64 {
         if random::coin(rng) { 0.0 } else { random::normal(rng) }
-    }
-
-    /// Whether the width enters the function. If not, it only sets the size of moves.
-    fn has_width(&self) -> bool {
-        true
-    }
-
-    fn has_own_shape(&self) -> bool {
-        false
     }
 
     /// Draws the shape from its prior given the width.

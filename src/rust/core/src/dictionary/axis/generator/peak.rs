@@ -4,8 +4,16 @@
 //! As t falls to zero it becomes the power exponential. At p = 2 it runs from the Gaussian to the
 //! Lorentzian (t = 1/2).
 
-use super::{Atom, Generator, Support, cut, standardised};
+use super::{Atom, Description, Generator, Shape, Support, cut, standardised};
 use crate::numeric::elementary::{exp, ln};
+
+pub const DESCRIPTION: Description = Description {
+    shapes: &[
+        Shape::Index { name: "power", default: [0.5, 2.0], allowed: [0.4, 4.0] },
+        Shape::Index { name: "tail", default: [0.01, 0.5], allowed: [0.001, 0.6] },
+    ],
+    ..Description::PLAIN
+};
 
 /// The generator is cut where it falls to exp(-DEPTH).
 const DEPTH: f64 = 7.0;

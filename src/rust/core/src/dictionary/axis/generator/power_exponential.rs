@@ -1,7 +1,12 @@
 //! exp(-|u|^p / p), equation (10) of the paper with λ = 1 / (p width^p). The index is p.
 
-use super::{Atom, Generator, Support, cut, standardised};
+use super::{Atom, Description, Generator, Shape, Support, cut, standardised};
 use crate::numeric::elementary::{exp, ln};
+
+pub const DESCRIPTION: Description = Description {
+    shapes: &[Shape::Index { name: "power", default: [0.5, 2.0], allowed: [0.4, 20.0] }],
+    ..Description::PLAIN
+};
 
 /// The generator is cut where it falls to exp(-DEPTH).
 const DEPTH: f64 = 8.0;

@@ -1,6 +1,8 @@
 //! A straight rise from zero to one over -1 < u < 1: two kinks, and bounded beyond the data.
 
-use super::{Atom, Generator, Rng, Support, random, standardised};
+use super::{Atom, Description, Generator, Rng, Support, random, standardised};
+
+pub const DESCRIPTION: Description = Description { is_endless: true, ..Description::PLAIN };
 
 #[derive(serde::Deserialize)]
 pub struct Ramp;

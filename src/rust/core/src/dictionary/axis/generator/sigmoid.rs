@@ -1,7 +1,9 @@
 //! The logistic step 1 / (1 + exp(-2u)), rising away from the middle of the data.
 
-use super::{Atom, Generator, Support, standardised};
+use super::{Atom, Description, Generator, Support, standardised};
 use crate::numeric::elementary::exp;
+
+pub const DESCRIPTION: Description = Description { is_endless: true, ..Description::PLAIN };
 
 /// Beyond this many widths the sigmoid is exactly zero or one.
 const RADIUS: f64 = 4.0;

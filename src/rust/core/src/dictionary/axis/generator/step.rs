@@ -1,6 +1,9 @@
 //! A hard step: zero toward the middle of the data, one beyond the location.
 
-use super::{Atom, Generator, Rng, Support, cut, standardised};
+use super::{Atom, Description, Generator, Rng, Support, cut, standardised};
+
+pub const DESCRIPTION: Description =
+    Description { is_endless: true, has_width: false, ..Description::PLAIN };
 
 #[derive(serde::Deserialize)]
 pub struct Step;
@@ -13,10 +16,6 @@ impl Generator for Step {
     fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
         let outward = atom.outward();
         standardised(atom, x, out, move |u| cut(outward * u > 0.0, 1.0));
-    }
-
-    fn has_width(&self) -> bool {
-        false
     }
 
     fn pivot(&self, _: &mut Rng) -> f64 {

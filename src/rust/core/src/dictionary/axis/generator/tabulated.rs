@@ -5,8 +5,15 @@
 
 use serde::Deserialize;
 
-use super::{Atom, Generator, Support};
+use super::{Atom, Description, Generator, Support};
 use crate::error::{Error, Result, ensure};
+
+pub const DESCRIPTION: Description = Description {
+    settings: &[("support", None), ("values", None)],
+    is_offered: false,
+    is_signed: true,
+    ..Description::PLAIN
+};
 
 #[derive(Deserialize)]
 #[serde(try_from = "Spec")]
@@ -69,8 +76,8 @@ impl Generator for Tabulated {
             for (out, x) in out.iter_mut().zip(x) {
                 let place = (x - start) * rate;
                 if place > 0.0 && place < cells as f64 {
-                    let (below, above, part) = bracket(place - 0.5, cells);
-                    *out += share * (table[below] + part * (table[above] - table[below]));
+                    let (below, above, fraction) = bracket(place - 0.5, cells);
+                    *out += share * (table[below] + fraction * (table[above] - table[below]));
                 }
             }
         }

@@ -5,10 +5,19 @@
 
 use std::f64::consts::{LN_2, TAU};
 
-use super::{Atom, Generator, Support, cut, standardised};
+use super::{Atom, Description, Generator, Shape, Support, cut, standardised};
 use crate::numeric::elementary::exp;
 
-/// Where each part is cut. The Lorentzian is lowered to meet zero there.
+pub const DESCRIPTION: Description = Description {
+    shapes: &[
+        Shape::Index { name: "lorentzian", default: [0.0, 0.6], allowed: [0.0, 1.0] },
+        Shape::Index { name: "skew", default: [-0.3, 0.6], allowed: [-0.9, 0.9] },
+    ],
+    is_offered: false,
+    ..Description::PLAIN
+};
+
+/// Where each of the two is cut, in widths. The Lorentzian is lowered to meet zero there.
 const GAUSSIAN_RADIUS: f64 = 5.0;
 const LORENTZIAN_RADIUS: f64 = 20.0;
 

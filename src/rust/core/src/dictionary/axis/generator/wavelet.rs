@@ -10,12 +10,33 @@ use std::f64::consts::SQRT_2;
 use serde::Deserialize;
 
 use super::tabulated::Tabulated;
-use super::{Atom, Generator, Support};
+use super::{Atom, Description, Generator, Shape, Support};
 use crate::error::{Error, Result, ensure};
 use crate::numeric::vector::add_scaled;
 
-/// A table has about this many cells, and at least 128 to a unit.
+pub const DESCRIPTION: Description = Description {
+    // The family of filters sets the range.
+    shapes: &[Shape::Index {
+        name: "parameter",
+        default: [0.0, 0.0],
+        allowed: [f64::MIN, f64::MAX],
+    }],
+    settings: &[("taps", None), ("filters", None), ("indices", None)],
+    is_offered: false,
+    is_signed: true,
+    least_width: 2.0,
+    ..Description::PLAIN
+};
+
+/// A table has about this many cells, which fit a processor's first cache. A long filter gets more, so
+/// that one width still spans enough of them.
 const CELLS: usize = 4096;
+const CELLS_PER_UNIT: usize = 128;
+
+/// The steps toward the fixed point, whose error falls geometrically.
+const ITERATIONS: usize = 100;
+
+/// This bounds the time and the memory of a table.
 const MOST_TAPS: usize = 512;
 
 #[derive(Deserialize)]
@@ -28,8 +49,8 @@ struct Spec {
     taps: usize,
     /// One filter after another, for evenly spaced values of the index.
     filters: Vec<f64>,
-    /// The index of the first filter and of the last.
-    indices: [f64; 2],
+    /// The index of the first filter and of the last, if there are several.
+    indices: Option<[f64; 2]>,
 }
 
 impl TryFrom<Spec> for Wavelet {
@@ -39,7 +60,7 @@ impl TryFrom<Spec> for Wavelet {
         let whole = (2..=MOST_TAPS).contains(&taps) && taps % 2 == 0 && filters.len() % taps == 0;
         ensure(whole, "a wavelet's filters are malformed")?;
         let (half, tables) = ((taps / 2) as f64, filters.chunks(taps).map(tabulate).collect());
-        Tabulated::new([1.0 - half, half], tables, indices).map(Self)
+        Tabulated::new([1.0 - half, half], tables, indices.unwrap_or_default()).map(Self)
     }
 }
 
@@ -67,10 +88,10 @@ fn tabulate(filter: &[f64]) -> Vec<f64> {
     let units = filter.len() - 1;
     // The integrals over unit intervals are the fixed point of (T₀ + T₁) / 2.
     let mut phi = vec![(units as f64).recip(); units];
-    for _ in 0..100 {
+    for _ in 0..ITERATIONS {
         phi = refine(&phi, filter).chunks(2).map(|pair| 0.5 * (pair[0] + pair[1])).collect();
     }
-    while 2 * phi.len() < CELLS.max(128 * units) {
+    while 2 * phi.len() < CELLS.max(CELLS_PER_UNIT * units) {
         phi = refine(&phi, filter);
     }
     let signs = [1.0, -1.0].into_iter().cycle();
