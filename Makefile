@@ -1,4 +1,4 @@
-# Everything that is built goes to out/. See docs/development.md.
+# Everything that is built goes to out/. See CONTRIBUTING.md.
 
 export LANG := C.UTF-8
 export CARGO_TARGET_DIR ?= $(CURDIR)/out/target
@@ -9,17 +9,21 @@ CARGO_FLAGS := --manifest-path src/rust/Cargo.toml
 CONDA := $(CURDIR)/out/conda
 WITH_CONDA := PATH="$(CONDA)/bin:$$PATH" R_LIBS="$(CURDIR)/out/conda-library"
 
-.PHONY: demo test install tools lint generate dist check calibrate soak conda portability bench figure2 site
+.PHONY: demo quick test install test-tools tools lint generate dist check soak conda portability bench figure2 site
+.PHONY: calibrate calibrate-core calibrate-r
 
 demo: install
 	sh tools/setup.sh MASS
 	$(WITH_LARK) Rscript tools/demo.R out/demo.png
 
-test: lint
+quick: install test-tools
+	$(WITH_LARK) Rscript tools/test.R --quick
+
+# The tarball is built from its own vendored crates, and conda's R loads that same installation.
+test: lint dist $(CONDA)
 	$(WITH_LARK) Rscript tools/generate.R --check
-	$(MAKE) dist conda
 	R CMD INSTALL -l out/library out/lark_*.tar.gz
-	cd tests && $(WITH_CONDA) Rscript ../tools/test-ecosystem.R
+	cd tests && PATH="$(CONDA)/bin:$$PATH" $(WITH_LARK) Rscript ../tools/test-ecosystem.R
 	$(WITH_LARK) Rscript tools/test.R
 
 install:
@@ -27,9 +31,12 @@ install:
 	mkdir -p out/library
 	R CMD INSTALL --preclean --clean -l out/library .
 
-tools:
-	sh tools/setup.sh pandoc bayesplot callr coda data.table future generics ggplot2 gstat insight knitr lintr loo \
-	  MALDIquant MASS rmarkdown roxygen2 rstantools testthat tibble wavethresh bit64 haven survival units
+test-tools:
+	sh tools/setup.sh bayesplot bit64 callr coda data.table future generics ggplot2 gstat haven insight loo \
+	  MALDIquant MASS rstantools survival testthat tibble units wavethresh
+
+tools: test-tools
+	sh tools/setup.sh pandoc knitr lintr rmarkdown roxygen2
 
 lint: install tools
 	rustfmt --edition 2024 --check $$(git ls-files '*.rs')
@@ -39,8 +46,11 @@ lint: install tools
 generate: install tools
 	$(WITH_LARK) Rscript tools/generate.R
 
-dist: tools
-	sh tools/dist.sh
+# `R CMD build` installs the package to knit its vignettes. Given a finished STATLIB, src/Makevars runs no cargo,
+# and deletes the file afterwards.
+dist: install tools
+	cp $(CARGO_TARGET_DIR)/release/liblark.a out/liblark.a
+	MAKEFLAGS="STATLIB=$(CURDIR)/out/liblark.a" sh tools/dist.sh
 
 # On the system's R and on the newest. Each lacks a few suggested packages that the other has.
 CHECK := _R_CHECK_FORCE_SUGGESTS_=false R CMD check --as-cran --no-manual ../lark_*.tar.gz
@@ -57,8 +67,14 @@ site: install tools
 	sh tools/setup.sh pkgdown
 	$(WITH_LARK) Rscript -e 'pkgdown::build_site(preview = FALSE)'
 
-calibrate:
+calibrate: calibrate-core calibrate-r
+
+calibrate-core:
 	cargo test $(CARGO_FLAGS) --locked -p lark-core -- --ignored --nocapture
+
+calibrate-r: install
+	sh tools/setup.sh rstantools
+	$(WITH_LARK) Rscript tools/calibrate.R 500
 
 # R 4.5 with what Debian lacks: dbarts, marginaleffects and tidymodels.
 $(CONDA):

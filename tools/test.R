@@ -1,7 +1,15 @@
 # Runs the Rust tests and the R tests but those of tools/test-ecosystem.R, and ends with their joint count.
+# With --quick, it leaves out Rust's modules named `slow`, and these files, whose fits are long.
+
+slow_files <- c(
+  "bins", "estimates", "family", "inputs", "lark", "levy", "process", "run", "series", "soak", "sources", "spectrum",
+  "table", "workers"
+)
+is_quick <- "--quick" %in% commandArgs()
+left_out <- paste0("^(", paste(c("ecosystem", if (is_quick) slow_files), collapse = "|"), ")$")
 
 cargo <- suppressWarnings(system2(
-  "cargo", c("test --manifest-path src/rust/Cargo.toml --locked -p lark-core"),
+  "cargo", c("test --manifest-path src/rust/Cargo.toml --locked -p lark-core", if (is_quick) "-- --skip slow::"),
   stdout = TRUE
 ))
 writeLines(cargo)
@@ -11,7 +19,7 @@ rust_failed <- max(count("FAILED"), !is.null(attr(cargo, "status")))
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
-  filter = "ecosystem", invert = TRUE, package = "lark", load_package = "installed", reporter = "summary",
+  filter = left_out, invert = TRUE, package = "lark", load_package = "installed", reporter = "summary",
   stop_on_failure = FALSE
 ))
 # Here every suggested package is present, so a skip or a stray warning is a failure too.
