@@ -17,25 +17,78 @@ lark_extend <- function(fit, iter, cores = getOption("mc.cores", 2L), verbose = 
 }
 
 # Warms the chains up if they are new, then adds the draws of `iter` sweeps.
-run_chains <- function(fit, iter, cores, verbose, rows = training_rows(fit)) {
+run_chains <- function(fit, iter, cores, verbose) {
   check_count(cores)
   last_sweep <- max(fit$run$sweeps, fit$run$warmup) + iter
   check_run_size(fit, last_sweep)
-  progress <- new_progress(fit$run$sweeps, last_sweep, check_flag(verbose))
+  first_sweep <- fit$run$sweeps
+  progress <- new_progress(first_sweep, last_sweep, check_flag(verbose))
   on.exit(progress$close())
-  earlier <- fit$chains
-  if (fit$run$sweeps == 0) fit <- warm_up(fit, rows, cores, progress$report)
-  # Warm-up changes the weights of a spectrum's rows.
-  data <- sampler_data(fit, if (is.null(fit$noise)) rows else training_rows(fit))
-  join <- function(fit) {
-    is_done <- lengths(fit$chains) > 0
-    fit$chains <- Map(join_runs, earlier[is_done], fit$chains[is_done])
-    if (any(is_done)) fit
-  }
-  fit <- join(advance(fit, data, iter, "sampling", fit$run$warmup, fit$control$thin, cores, progress$report, join))
+  request <- sampling_request(fit, last_sweep, cores)
+  finish <- function(run) with_run(fit, run, last_sweep)
+  fit <- finish(if (has_workers()) {
+    sample_on_workers(request, keep = finish)
+  } else {
+    await(rust_start_sampling, request, function(share) progress$report(first_sweep + share * (last_sweep - first_sweep)))
+  })
   progress$report(last_sweep)
-  warn_if_chains_disagree(fit, data, cores)
+  warn_if_chains_disagree(fit, request$data, cores)
   fit
+}
+
+sampling_request <- function(fit, last_sweep, cores) {
+  start <- if (fit$run$sweeps == 0) choice("warm_up", warm_up_settings(fit)) else choice("resume", tuning_of(fit))
+  plan <- c(fit$run[c("seed", "warmup", "prior_only")], list(
+    first_chain = 0, sweeps = list(start = max(fit$run$sweeps, fit$run$warmup), end = last_sweep),
+    thin = fit$control$thin, start = start, cores = cores
+  ))
+  # The core applies the profile of the noise itself, because warm-up changes it.
+  fit$noise <- NULL
+  list(
+    model = model_spec(fit), data = training_rows(fit), plan = plan,
+    starts = lapply(fit$chains, function(chain) as.list(chain$last))
+  )
+}
+
+# The user's `control` comes first, then an application's `effort`. The core chooses the rest.
+warm_up_settings <- function(fit) {
+  control <- fit$control
+  effort <- list(
+    passes = control$passes, moves = c(control$moves, fit$effort$moves)[1], block_size = control$block_size,
+    fewest_passes = fit$effort$passes
+  )
+  list(effort = effort, founding = isTRUE(fit$effort$founding), bins = !isFALSE(control$bins), noise = fit$noise)
+}
+
+# What warm-up chose.
+tuning_of <- function(fit) list(sweep = fit$run[c("passes", "moves", "block_size")], bins = fit$bins, noise = fit$noise)
+
+# Warm-up compares the chains, so it is one task. Each chain then samples alone. If a worker is lost, `keep()` gets
+# the run with NULL for the lost chains.
+sample_on_workers <- function(request, keep) {
+  if (!is.null(request$plan$start$warm_up)) {
+    no_sampling <- list(plan = list(sweeps = list(end = request$plan$warmup)))
+    warm <- map_workers(list(no_sampling), sample_part, request, keep = function(runs) NULL)[[1]]
+    request$plan$start <- choice("resume", warm$tuning)
+    request$starts <- lapply(warm$chains, `[[`, "last")
+  }
+  part <- function(start, number) list(starts = list(start), plan = list(first_chain = number))
+  parts <- Map(part, request$starts, seq_along(request$starts) - 1)
+  gather <- function(runs) list(tuning = request$plan$start$resume, chains = lapply(runs, function(run) run$chains[[1]]))
+  request$starts <- NULL
+  gather(map_workers(parts, sample_part, request, keep = function(runs) keep(gather(runs))))
+}
+
+sample_part <- function(part, request) await(rust_start_sampling, utils::modifyList(request, part))
+
+# The fit with the chains of a run that are not lost, or NULL if all are.
+with_run <- function(fit, run, last_sweep) {
+  is_done <- lengths(run$chains) > 0
+  fit$chains <- Map(join_runs, fit$chains[is_done], run$chains[is_done])
+  fit$run[c("sweeps", names(run$tuning$sweep))] <- c(last_sweep, run$tuning$sweep)
+  fit$bins <- run$tuning$bins
+  fit$noise <- run$tuning$noise
+  if (any(is_done)) fit
 }
 
 join_runs <- function(earlier, later) {

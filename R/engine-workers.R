@@ -2,7 +2,7 @@
 #'
 #' With a `future::plan()` set, its workers run the chains of a fit, the folds of `kfold()` and the spectra
 #' of a batch. The draws equal those of a local run with the same seed, on the same kind of processor. Each
-#' worker needs lark installed.
+#' worker needs lark installed. Warm-up compares a fit's chains, so it is one task, which uses `cores` threads.
 #'
 #' If a worker is lost, the error has class `lark_error_worker`. What had finished is in its `finished`
 #' element, and `lark_finished()` gives it afterwards: a fit of the chains that had finished sampling, or a
@@ -38,7 +38,7 @@ lark_combine <- function(...) {
     abort("argument", "Some of these chains are copies. Give each fit a `seed` of its own.")
   }
   check_limit(length(fit$chains), limits$chains, "The number of chains")
-  warn_if_chains_disagree(fit, sampler_data(fit), default_cores())
+  warn_if_chains_disagree(fit, training_rows(fit), default_cores())
   fit
 }
 
@@ -50,14 +50,8 @@ stated_likelihood <- function(fit) {
   )
 }
 
-# Guided births only steer the sampler, and a label only names a component.
-stated_prior <- function(fit) {
-  stated <- function(component) {
-    component$space[c("hints", "directions")] <- NULL
-    term_specs(component)
-  }
-  c(fit[c("model", "inputs", "response")], list(lapply(fit$components, stated)))
-}
+# A label only names a component.
+stated_prior <- function(fit) c(fit[c("model", "inputs", "response")], list(lapply(fit$components, term_specs)))
 
 #' @rdname lark_combine
 #' @export

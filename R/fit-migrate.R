@@ -41,11 +41,23 @@ to_format_4 <- function(fit) {
     )
   }
   fit$model[c("fields", "linear")] <- NULL
+  fit <- with_core_warm_up(fit)
   fields <- fields_of(fit)
   change_draws(fit, function(draws) {
     colnames(draws$parameters) <- Reduce(mixture_names, fields, core_names(colnames(draws$parameters), records))
     named_atoms(draws, fields)
   })
+}
+
+# Warm-up was R's, and knew a spectrum by its class. Guided births were stored, and expansion points had another name.
+with_core_warm_up <- function(fit) {
+  if (inherits(fit, "lark_spectrum")) fit$effort$founding <- TRUE
+  for (i in seq_along(fit$components)) fit$components[[i]]$space[c("hints", "directions")] <- NULL
+  for (i in seq_along(fit$chains)) {
+    last <- fit$chains[[i]]$last
+    fit$chains[[i]]$last <- list(draw = last$draw, expansion_points = last$anchors)
+  }
+  fit
 }
 
 # A component was a record, whose `index` pointed into the model's list of fields or of single slopes.

@@ -70,13 +70,7 @@ plan_run <- function(chains, iter, warmup, cores, seed, prior_only, verbose, con
 launch <- function(model, call, plan, subclass = NULL) {
   chains <- rep(list(list()), plan$chains)
   fit <- c(list(format = format_version, call = call), model, plan[c("control", "run")], list(chains = chains))
-  fit <- structure(fit, class = c(subclass, "lark"))
-  rows <- training_rows(fit)
-  fit <- with_hints(fit, rows)
-  fit$bins <- if (!isFALSE(plan$control$bins)) first_bins(fit, rows)
-  # Latent normals need every row to be one trial.
-  if (!is.null(fit$bins)) fit$model$family$latent <- FALSE
-  run_chains(fit, plan$iter, plan$cores, plan$verbose, rows)
+  run_chains(structure(fit, class = c(subclass, "lark")), plan$iter, plan$cores, plan$verbose)
 }
 
 as_seed <- function(seed) {

@@ -31,7 +31,7 @@ glance.lark <- function(x, ...) {
     nobs = stats::nobs(x), chains = length(x$chains), draws = nrow(draw_index(x)),
     atoms = mean(rowSums(atom_counts(x))),
     sigma = if ("sigma" %in% colnames(family_draws(x))) stats::sigma(x) else NA_real_,
-    rhat = typical_rhat(x, sampler_data(x), default_cores())
+    rhat = typical_rhat(x, training_rows(x), default_cores())
   )
 }
 

@@ -91,9 +91,7 @@ held_out_log_lik <- function(rows, fit) {
   refit$frame <- fit$frame[-rows, , drop = FALSE]
   refit$chains <- rep(list(list()), length(fit$chains))
   refit$run$sweeps <- 0
-  # Hints from the rows held out would lead the chains to them.
-  training <- training_rows(refit)
-  refit <- run_chains(with_hints(refit, training), fit$run$sweeps - fit$run$warmup, default_cores(), FALSE, training)
+  refit <- run_chains(refit, fit$run$sweeps - fit$run$warmup, default_cores(), FALSE)
   frame_log_lik(refit, fit$frame[rows, , drop = FALSE])
 }
 

@@ -44,9 +44,6 @@ training_rows <- function(fit) {
   if (has_scale(fit$family)) merge_copies(data) else data
 }
 
-# The same as the sampler sees them.
-sampler_data <- function(fit, rows = training_rows(fit)) if (is.null(fit$bins)) rows else merge_bins(rows, fit$bins)
-
 # If rows that share their predictors mostly share their response too, as in a bootstrap sample, those that
 # agree are copies and not replicates. Taken as replicates they would prove the noise to be zero. So each set of
 # copies becomes one row, weighted by its size, with the mean weight unchanged.

@@ -48,7 +48,7 @@ plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
 
 best_draw <- function(fit) {
   draws <- some_draws(fit, 100)
-  data <- sampler_data(fit)
+  data <- training_rows(fit)
   fits <- colSums(data$powers * evaluate(fit, data, "log_likelihood", "draws", draws = draws))
   priors <- unwrap(rust_log_prior(list(model = model_spec(fit), draws = draws)))
   select_draws(draws, which.max(fits + priors))

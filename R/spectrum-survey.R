@@ -13,8 +13,7 @@ survey_spectrum <- function(mz, y, resolution) {
   baseline <- pmax(stats::runmed(y, 2 * max(n %/% 40, min(75, n %/% 3)) + 1, endrule = "constant"), 1e-3 * mean(y))
   dispersion <- max(mean(winsorise(diff(y) / sqrt(baseline[-1]))^2) / 2, 1e-8 * mean(y))
   if (is.null(resolution)) resolution <- rough_resolution(mz, y - baseline) * c(1 / 4, 4)
-  correlation <- stats::quantile(neighbour_correlations(sqrt(y)), 0.3, names = FALSE)
-  correlation <- bound_correlation(correlation)
+  correlation <- unwrap(rust_pilot_correlation(list(readings = sqrt(y))))
   at <- even_rows(n, 6)
   spacings <- diff(mz[at]) / diff(at)
   spacings <- (spacings[c(1, 1:5)] + spacings[c(1:5, 5)]) / 2
@@ -48,4 +47,12 @@ rough_resolution <- function(mz, excess) {
   found <- found[found > 0 & is.finite(found)]
   if (length(found) == 0) found <- stats::median(mz) / (15 * stats::median(diff(mz)))
   stats::quantile(found, 0.7, names = FALSE)
+}
+
+# The run of each of `n` points, for at most `most` runs of at least `size`.
+runs_of <- function(n, size, most) ceiling(seq_len(n) * max(1, min(most, n %/% size)) / n)
+
+winsorise <- function(x) {
+  bound <- 5 * stats::quantile(abs(x), 0.7, names = FALSE)
+  pmin(bound, pmax(-bound, x))
 }

@@ -82,7 +82,7 @@ fit_spectrum <- function(training, options, call, plan) {
   model$components[[2]] <- as_peak_field(model$components[[2]], survey)
   model$noise <- new_noise(options$correlation, survey$correlation)
   # Passes over a short spectrum are cheap, and give chains time to part peaks that overlap.
-  model$effort <- list(passes = min(8, max(2, 20000 %/% survey$points)), moves = 5)
+  model$effort <- list(passes = min(8, max(2, 20000 %/% survey$points)), moves = 5, founding = TRUE)
   launch(model, call, plan, "lark_spectrum")
 }
 

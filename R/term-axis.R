@@ -58,6 +58,6 @@ dictionary_spec.lark_axis <- function(field) choice("axis", axis_spec(field))
 axis_spec <- function(field) {
   list(
     knots = field$space$knots, generators = lapply(field$generators, entry_spec),
-    guide = as.numeric(field$space$hints), periodic = field$space$periodic
+    periodic = field$space$periodic
   )
 }

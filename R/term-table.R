@@ -145,8 +145,7 @@ dictionary_spec.lark_table <- function(field) {
   space <- field$space
   choice("table", list(
     variables = unname(Map(list, levels = space$levels, mean = space$means, sd = space$sds)),
-    generators = lapply(field$generators, table_generator_spec), positive = space$positive,
-    directions = as.numeric(space$directions)
+    generators = lapply(field$generators, table_generator_spec), positive = space$positive
   ))
 }
 

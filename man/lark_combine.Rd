@@ -21,7 +21,7 @@ fit's seed and settings.
 \description{
 With a \code{future::plan()} set, its workers run the chains of a fit, the folds of \code{kfold()} and the spectra
 of a batch. The draws equal those of a local run with the same seed, on the same kind of processor. Each
-worker needs lark installed.
+worker needs lark installed. Warm-up compares a fit's chains, so it is one task, which uses \code{cores} threads.
 }
 \details{
 If a worker is lost, the error has class \code{lark_error_worker}. What had finished is in its \code{finished}

@@ -35,7 +35,7 @@ test_that("a lost worker gives an error that keeps the finished chains", {
     cluster,
     suppressMessages(
       trace(
-        "await", where = asNamespace("lark"), print = FALSE, quote(if (request$schedule$first_chain == 1) quit("no"))
+        "await", where = asNamespace("lark"), print = FALSE, quote(if (request$plan$first_chain == 1) quit("no"))
       )
     )
   )

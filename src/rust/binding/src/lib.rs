@@ -12,7 +12,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use lark_core::{
-    Generator, Levy, Model, Moments, leading_modes, log_density, predict, sample, unit_shape,
+    Data, Generator, Levy, Model, Moments, leading_modes, log_density, pilot_correlation, predict,
+    run, unit_shape,
 };
 
 use job::Job;
@@ -32,15 +33,13 @@ fn report(work: impl FnOnce() -> Outcome<Robj>) -> List {
 fn rust_start_sampling(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
-        let model: Model = request.spec("model")?;
+        let mut model: Model = request.spec("model")?;
         let data = request.list("data")?;
-        let (design, y) = (data.design()?, data.spec::<Vec<f64>>("y")?);
-        let schedule = request.spec("schedule")?;
-        let starts = request.starts(&model)?;
-        let cores = request.spec("cores")?;
+        let rows = Data { design: data.design()?, y: data.spec("y")? };
+        let (plan, starts) = (request.spec("plan")?, request.starts(&model)?);
         Job::start(move |progress| {
-            let runs = sample(&model, (&design, &y), starts, &schedule, cores, progress)?;
-            Ok(Box::new(move || write::runs(&model, runs)))
+            let run = run(&mut model, &rows, starts, &plan, progress)?;
+            Ok(Box::new(move || write::run(&model, run)))
         })
     })
 }
@@ -118,6 +117,12 @@ fn rust_formulas(request: Robj) -> List {
     })
 }
 
+/// A first guess at the correlation of neighbouring errors.
+#[extendr]
+fn rust_pilot_correlation(request: Robj) -> List {
+    report(|| Ok(pilot_correlation(&Reader::new(&request)?.spec::<Vec<f64>>("readings")?).into()))
+}
+
 /// One generator at ascending points `u`, for an atom of unit width with the given `shape`.
 #[extendr]
 fn rust_shape(request: Robj) -> List {
@@ -182,6 +187,7 @@ extendr_module! {
     fn rust_generators;
     fn rust_parameters;
     fn rust_formulas;
+    fn rust_pilot_correlation;
     fn rust_shape;
     fn rust_log_density;
     fn rust_log_prior;

@@ -78,7 +78,7 @@ impl Reader {
                 return Ok(None);
             }
             let draw = start.list("draw")?.draws(model)?.pop().ok_or_else(|| malformed("draw"))?;
-            Ok(Some(ChainState { draw, expansion_points: start.spec("anchors")? }))
+            Ok(Some(ChainState { draw, expansion_points: start.spec("expansion_points")? }))
         };
         self.list("starts")?.0.values().map(read).collect()
     }

@@ -1,7 +1,7 @@
 //! From the core's results to R's lists.
 
 use extendr_api::prelude::*;
-use lark_core::{ChainRun, Draw, DrawTable, Model, Tally};
+use lark_core::{ChainRun, Draw, DrawTable, Model, Run, Tally, Tuning};
 use ndarray::{Array2, arr2};
 
 pub fn matrix(values: &Array2<f64>) -> Robj {
@@ -25,16 +25,29 @@ fn draws(model: &Model, draws: Vec<Draw>) -> List {
     )
 }
 
-pub fn runs(model: &Model, runs: Vec<ChainRun>) -> Robj {
+fn tuning(Tuning { sweep, bins, noise }: Tuning) -> List {
+    let noise = noise.map(|it| {
+        list!(is_fixed = it.is_fixed, knots = it.knots, weights = it.weights, powers = it.powers)
+    });
+    list!(
+        sweep =
+            list!(passes = sweep.passes as f64, moves = sweep.moves, block_size = sweep.block_size),
+        bins = bins.map_or_else(|| ().into(), |bins| Robj::from(bins.0)),
+        noise = noise.map_or_else(|| ().into(), Robj::from)
+    )
+}
+
+pub fn run(model: &Model, run: Run) -> Robj {
     let chain = |run: ChainRun| {
         list!(
             draws = draws(model, run.draws),
             last = list!(
                 draw = draws(model, vec![run.last.draw]),
-                anchors = List::from_values(run.last.expansion_points)
+                expansion_points = List::from_values(run.last.expansion_points)
             ),
             moves = named(&arr2(&run.tally.0), Tally::moves(), Tally::OUTCOMES.to_vec())
         )
     };
-    List::from_values(runs.into_iter().map(chain)).into()
+    let chains = List::from_values(run.chains.into_iter().map(chain));
+    list!(tuning = tuning(run.tuning), chains = chains).into()
 }

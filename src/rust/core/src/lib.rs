@@ -2,10 +2,11 @@
 //! sampler and its predictions. Everything is on a standard scale, and nothing here knows of R.
 //!
 //! Imports run one way: `numeric` < `dictionary` < `prior`, `gaussian`, `likelihood` < `model` <
-//! `sampler`, `prediction`.
+//! `sampler`, `prediction` < `adapt`.
 
 #![deny(unsafe_code)]
 
+mod adapt;
 mod dictionary;
 mod error;
 mod gaussian;
@@ -19,6 +20,7 @@ mod sampler;
 mod spec;
 mod work;
 
+pub use adapt::{Data, Plan, Run, Tuning, pilot_correlation, run};
 pub use dictionary::{Description, Formula, Generator, Shape, unit_shape};
 pub use error::{Error, Result};
 pub use gaussian::{Covariance, leading_modes};
@@ -28,5 +30,5 @@ pub use numeric::{elementary::exp, vector};
 pub use parameter::{Parameter, Scales, Shown};
 pub use prediction::{Quantity, Request, Summary, predict};
 pub use prior::{Levy, log_density};
-pub use sampler::{ChainRun, ChainState, Effort, Phase, Schedule, Tally, sample};
+pub use sampler::{ChainRun, ChainState, Effort, Phase, Tally};
 pub use work::Progress;

@@ -21,6 +21,8 @@ pub use region::Region;
 
 use std::ops::Range;
 
+use ndarray::ArrayView2;
+
 use crate::error::Result;
 use crate::numeric::random::Rng;
 use crate::parameter::Parameter;
@@ -39,6 +41,15 @@ pub struct SharedMove {
     pub mixture: Mixture,
     /// The log of the prior and proposal ratio.
     pub log_ratio: f64,
+}
+
+/// What a move costs, from which warm-up chooses its effort.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cost {
+    /// A move touches only the sites under its atom.
+    Local,
+    /// A move touches every row, and a birth tries a few of these many variables.
+    Dense { variables: usize },
 }
 
 /// Densities are per unit of location and of log width, the measure in which walks are symmetric.
@@ -86,6 +97,16 @@ pub trait Dictionary: Send + Sync {
     fn formula(&self, _mixture: &Mixture, _atom: &Atom) -> Option<Formula> {
         None
     }
+
+    fn cost(&self) -> Cost {
+        Cost::Local
+    }
+
+    /// Aims some births at what stands out in a response along the model's only input, which ascends.
+    fn guide_along(&mut self, _x: &[f64], _y: &[f64]) {}
+
+    /// The same for a model of several inputs, given the dictionary's own at a sample of the rows.
+    fn guide_among(&mut self, _inputs: ArrayView2<f64>, _y: &[f64]) {}
 
     /// The chances of a birth, a death, a walk and a regeneration.
     fn move_chances(&self) -> [f64; 4];

@@ -16,7 +16,7 @@ use crate::numeric::vector;
 pub struct Binomial {
     #[serde(rename = "logit")]
     is_logit: bool,
-    /// Whether to use latent normals, which needs every row to be one trial.
+    /// Whether to use latent normals while no row is more than one trial, as a bin is.
     #[serde(rename = "latent")]
     is_latent: bool,
 }
@@ -61,7 +61,7 @@ impl Family for Binomial {
     fn condition(&self, _: &[f64], _: usize, rows: Rows, out: &mut Conditional, rng: &mut Rng) {
         // Latent normals make every move exact and cheap, but hold well-separated classes to their
         // current atoms. So half of the passes go without them.
-        if !self.is_latent || random::coin(rng) {
+        if !self.is_latent || rows.weights.iter().any(|&trials| trials > 1.0) || random::coin(rng) {
             out.loss = Some(if self.is_logit { &Logit } else { &Probit });
             return;
         }
@@ -74,6 +74,10 @@ impl Family for Binomial {
 
     fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
         if self.is_logit { logistic(eta[0]) } else { exp(ln_normal_tails(eta[0]).0).min(1.0) }
+    }
+
+    fn merged_mean(&self, eta: f64) -> Option<f64> {
+        Some(self.mean(0, &[], &[eta], 1.0))
     }
 
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {

@@ -54,6 +54,10 @@ impl Family for Poisson {
         out.weights.iter_mut().for_each(|weight| *weight *= self.unit.unwrap_or(1.0));
     }
 
+    fn merged_mean(&self, eta: f64) -> Option<f64> {
+        Some(if self.unit.is_some() { eta } else { exp(eta) })
+    }
+
     fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
         self.unit.map_or_else(|| exp(eta[0]), |unit| unit * eta[0])
     }
@@ -113,6 +117,10 @@ impl Family for NegativeBinomial {
             let trials = *y + theta[0];
             (*y, *weight) = (*y / trials, *weight * trials);
         }
+    }
+
+    fn merged_mean(&self, eta: f64) -> Option<f64> {
+        Some(exp(eta))
     }
 
     fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {

@@ -118,6 +118,10 @@ impl Family for Gamma {
         self.unit * self.standard_mean(eta[0])
     }
 
+    fn merged_mean(&self, eta: f64) -> Option<f64> {
+        Some(self.standard_mean(eta))
+    }
+
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
         self.unit * self.law(theta, eta[0], weight).draw(&mut noise.rng)
     }

@@ -96,6 +96,10 @@ impl Family for Intensity {
         self.unit * eta[0]
     }
 
+    fn tempered_sd(&self, mean: f64) -> Option<f64> {
+        Some(mean.sqrt())
+    }
+
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
         self.unit * law(theta, eta[0], weight).draw(&mut noise.rng)
     }

@@ -96,6 +96,23 @@ pub trait Family: Send + Sync {
         None
     }
 
+    /// The reading of what a predictor raises, if the response gives one. Births are guided by it.
+    fn response_of(&self, predictor: usize, y: f64) -> Option<f64> {
+        (predictor == 0).then_some(y)
+    }
+
+    /// The expected response on the standard scale, for a family whose rows can merge: the weighted mean of
+    /// rows that share η tells all that they do about it.
+    fn merged_mean(&self, _eta: f64) -> Option<f64> {
+        None
+    }
+
+    /// The errors' standard deviation up to a factor, for a family that raises each row's likelihood to
+    /// its power. Its mean must be η.
+    fn tempered_sd(&self, _eta: f64) -> Option<f64> {
+        None
+    }
+
     /// The true value of a censored reading, for the families that allow those.
     fn impute(&self, _theta: &[f64], _eta: f64, reading: Reading, _rng: &mut Rng) -> f64 {
         reading.y

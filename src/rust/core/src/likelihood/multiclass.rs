@@ -23,6 +23,10 @@ impl Family for Multiclass {
         self.classes
     }
 
+    fn response_of(&self, class: usize, y: f64) -> Option<f64> {
+        Some(f64::from(y == class as f64))
+    }
+
     /// Given the others, one class is a logistic regression against the rest.
     fn condition(&self, _: &[f64], class: usize, rows: Rows, out: &mut Conditional, _: &mut Rng) {
         out.loss = Some(&Logit);

@@ -177,6 +177,10 @@ impl Family for Normal {
         self.restore(eta[0] + self.scale(theta, eta) * noise.normal / (weight * latent).sqrt())
     }
 
+    fn merged_mean(&self, eta: f64) -> Option<f64> {
+        (self.degrees.is_none() && self.floor.is_none()).then_some(eta)
+    }
+
     fn affine(&self, theta: &[f64]) -> Option<[f64; 3]> {
         let [centre, scale] = self.units;
         (!self.is_log && self.degrees.is_none() && self.floor.is_none()).then_some([

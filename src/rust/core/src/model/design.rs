@@ -14,7 +14,7 @@ pub struct Design {
     pub weights: Vec<f64>,
     /// Where a response is a limit, -1 if the truth is below it and 1 if above. Elsewhere zero.
     pub censoring: Vec<f64>,
-    /// For the intensity family, the power to which each row's likelihood is raised.
+    /// The power to which each row's likelihood is raised, by a family that has a `tempered_sd`.
     pub powers: Vec<f64>,
 }
 

@@ -4,5 +4,6 @@ pub mod elementary;
 pub mod random;
 pub mod scalar;
 pub mod special;
+pub mod statistics;
 pub mod vector;
 pub mod weights;

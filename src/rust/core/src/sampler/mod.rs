@@ -23,28 +23,20 @@ mod tally;
 mod terms;
 mod workspace;
 
-use serde::Deserialize;
-
-use crate::error::{Result, ensure};
-use crate::model::{Design, Draw, Model};
+use crate::error::Result;
+use crate::model::Draw;
 use crate::numeric::random;
-use crate::spec::seed;
 use crate::work::{self, Progress};
 use chain::Chain;
 pub use chain::ChainState;
 pub use partition::Effort;
 pub use pass::Phase;
-use posterior::Posterior;
+pub use posterior::Posterior;
 pub use tally::Tally;
 
-/// Which sweeps to run. Sweeps are numbered from the start of warm-up, and each has its own
-/// random stream, so a run in two pieces equals a run in one.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// Some sweeps that are all made alike. Each has its own random stream.
 pub struct Schedule {
-    #[serde(deserialize_with = "seed")]
     pub seed: u64,
-    /// The number of the first chain, which keys its stream. Others may run elsewhere.
     pub first_chain: u64,
     pub sweeps: std::ops::Range<usize>,
     /// Every `thin`-th sweep is kept, counting from `first_kept`.
@@ -54,7 +46,6 @@ pub struct Schedule {
     pub passes: usize,
     pub effort: Effort,
     pub phase: Phase,
-    /// Whether to ignore the response, and make independent draws from the prior.
     pub prior_only: bool,
 }
 
@@ -72,21 +63,14 @@ impl Schedule {
 
 /// Runs one chain for each of `starts`: from that state, or afresh where there is none.
 pub fn sample(
-    model: &Model,
-    (design, y): (&Design, &[f64]),
+    posterior: &Posterior,
     starts: Vec<Option<ChainState>>,
     schedule: &Schedule,
     cores: usize,
     progress: &Progress,
 ) -> Result<Vec<ChainRun>> {
-    ensure(
-        schedule.thin > 0 && schedule.effort.atoms_per_block >= 1.0,
-        "the schedule is out of range",
-    )?;
-    let posterior = Posterior::new(model, design, y)?;
-    progress.expect(starts.len() * schedule.sweeps.len());
     let chains = starts.into_iter().zip(schedule.first_chain..).collect();
-    work::map(chains, cores, |(start, number)| run(&posterior, start, number, schedule, progress))
+    work::map(chains, cores, |(start, number)| run(posterior, start, number, schedule, progress))
 }
 
 fn run(
@@ -120,4 +104,4 @@ fn run(
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

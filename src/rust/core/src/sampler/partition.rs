@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use rand::seq::SliceRandom;
-use serde::Deserialize;
 
 use super::block::Regressor;
 use super::moves::Subset;
@@ -15,13 +14,11 @@ use crate::model::{Field, FieldDraw};
 use crate::numeric::random;
 
 /// The size of a block, and the number of moves made in it.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Copy)]
 pub struct Effort {
     pub atoms_per_block: f64,
     pub moves_per_atom: f64,
     /// Tests set this to replace the dictionary's chances of each kind of move.
-    #[serde(skip)]
     pub(super) chances: Option<[f64; 4]>,
 }
 

@@ -1,14 +1,11 @@
 //! What one pass of a chain hands to the update of each term.
 
-use serde::Deserialize;
-
 use super::tally::Tally;
 use crate::likelihood::{Conditional, Quadratic};
 use crate::numeric::random::Rng;
 use crate::work::Progress;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     /// As when settling, for only the first field. Later fields then cannot take up a background.
     Founding,

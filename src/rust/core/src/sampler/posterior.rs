@@ -3,7 +3,7 @@
 use super::column::Column;
 use super::sites::Sites;
 use crate::dictionary::Points;
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::gaussian::Gaussian;
 use crate::likelihood::Rows;
 use crate::model::{Design, Model, Placed};
@@ -35,8 +35,6 @@ pub struct TermSet {
 impl<'a> Posterior<'a> {
     pub fn new(model: &'a Model, design: &'a Design, y: &'a [f64]) -> Result<Self> {
         design.check(model)?;
-        let sound = y.len() == design.rows() && y.iter().all(|y| y.is_finite());
-        ensure(sound, "the response needs one finite value per row")?;
         let groups = (0..y.len()).map(|row| model.group(design, row)).collect();
         let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
         Ok(Self { model, design, y, groups, censored, sets: term_sets(model, design) })

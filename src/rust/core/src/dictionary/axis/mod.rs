@@ -44,6 +44,9 @@ pub struct Axis {
     warp: Warp,
     #[serde(rename = "generators", deserialize_with = "non_empty")]
     entries: Vec<Entry>,
+    /// The rows guide births. Only tests may specify that.
+    #[cfg_attr(test, serde(default))]
+    #[cfg_attr(not(test), serde(skip))]
     guide: Guide,
     /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
     #[serde(rename = "periodic")]
@@ -178,6 +181,10 @@ impl Dictionary for Axis {
         } else {
             self.entries[atom.generator].generator.evaluate(atom, x, out)
         }
+    }
+
+    fn guide_along(&mut self, x: &[f64], y: &[f64]) {
+        self.guide = Guide::find(x, y);
     }
 
     fn move_chances(&self) -> [f64; 4] {

@@ -197,6 +197,10 @@ impl Dictionary for Sources {
         }
     }
 
+    fn guide_along(&mut self, x: &[f64], y: &[f64]) {
+        self.time.iter_mut().for_each(|time| time.guide_along(x, y));
+    }
+
     fn move_chances(&self) -> [f64; 4] {
         SOURCE_MOVES
     }

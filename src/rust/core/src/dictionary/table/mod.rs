@@ -8,12 +8,13 @@ mod variables;
 
 use std::ops::Range;
 
+use ndarray::{ArrayView2, s};
 use serde::Deserialize;
 
 use super::defaults::TABLE_MOVES;
 use super::mixture::{Hyperparameters, Names};
 use super::{
-    Atom, Dictionary, Formula, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot,
+    Atom, Cost, Dictionary, Formula, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot,
 };
 use crate::error::{Error, Result, ensure};
 use crate::numeric::random::Rng;
@@ -48,7 +49,9 @@ struct Spec {
     generators: Vec<GeneratorSpec>,
     /// Whether no atom may be negative anywhere.
     positive: bool,
-    /// The directions that guide births of ridges, one after another.
+    /// The rows guide births. Only tests may specify that.
+    #[cfg_attr(test, serde(default))]
+    #[cfg_attr(not(test), serde(skip))]
     directions: Vec<f64>,
 }
 
@@ -215,6 +218,15 @@ impl Dictionary for Table {
             Generator::Composite(composite) => composite.formula(&self.variables, atom),
             Generator::Radial(radial) => radial.formula(shared, &self.variables, atom),
         })
+    }
+
+    fn cost(&self) -> Cost {
+        Cost::Dense { variables: self.variables.len() }
+    }
+
+    fn guide_among(&mut self, inputs: ArrayView2<f64>, y: &[f64]) {
+        // Ridges read the second of each variable's inputs.
+        self.directions = Directions::find(inputs.slice(s![.., 1..;2]), y, &self.variables);
     }
 
     fn move_chances(&self) -> [f64; 4] {

@@ -4,6 +4,6 @@ mod applications;
 mod cases;
 mod invariance;
 mod joint;
-mod specs;
+pub mod specs;
 mod textbook;
 mod trial;

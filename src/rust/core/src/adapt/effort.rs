@@ -1,0 +1,179 @@
+//! How much work makes a sweep. Passes double while the chains disagree and drop once they agree, so easy
+//! data take little time and hard data get more.
+
+use serde::Deserialize;
+
+use super::rhat::split_rhat;
+use super::{Data, Runner, all_draws};
+use crate::dictionary::Cost;
+use crate::error::Result;
+use crate::model::{Draw, Model};
+use crate::numeric::statistics::quantile;
+use crate::prediction::Quantity;
+use crate::sampler::ChainRun;
+
+/// The moves in a pass for each atom. Dense ones are at most the second number over the root of the rows.
+const MOVES: f64 = 8.0;
+const DENSE_MOVES: f64 = 250.0;
+
+/// The fewest and the most atoms in a block. A block of dense columns is fast only while they fit in the
+/// cache, which holds about this many values.
+const BLOCK_SIZES: [f64; 2] = [12.0, 48.0];
+const CACHED_VALUES: f64 = 1.2e5;
+
+/// A move shifts all of its block's coefficients, so where these must stay positive a small block accepts more.
+const POSITIVE_BLOCK_SIZE: f64 = 8.0;
+
+/// Births try variables at random, so a pass gives about this many their turn.
+const VARIABLES_PER_PASS: usize = 100;
+
+const MOST_PASSES: usize = 16;
+
+/// R-hat is found at this many rows, from rounds of at least this many draws.
+const CHECKED_ROWS: usize = 100;
+const FEWEST_DRAWS: usize = 10;
+
+/// The quantile of those R-hats that counts. Local atoms must agree nearly everywhere. Dense ones always
+/// leave some outlying rows, which no effort settles.
+const LOCAL_QUANTILE: f64 = 0.95;
+const DENSE_QUANTILE: f64 = 0.7;
+
+/// Passes double above the first R-hat, and fall to a quarter below the second. These are lax because they
+/// are for a short round's worst rows.
+const DISAGREEING: f64 = 1.17;
+const AGREEING: f64 = 1.1;
+
+/// The budget of a sweep, in evaluations of an atom at a site.
+const BUDGET: f64 = 2.8e6;
+
+/// In those units, a move's fixed cost and its cost for each atom of its block.
+const MOVE_COST: f64 = 200.0;
+const NEIGHBOUR_COST: f64 = 20.0;
+
+/// Dense atoms cover every row and gain less from further passes, so each row counts for this much.
+const DENSE_ROW_COST: f64 = 32.0;
+
+/// A field makes moves for this many more atoms than it expects, and this many modes cost as much as an atom.
+const SPARE_ATOMS: f64 = 2.0;
+const MODES_PER_ATOM: f64 = 12.0;
+
+/// The work of a sweep.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sweep {
+    pub passes: usize,
+    /// The moves in a pass for each atom.
+    pub moves: f64,
+    pub block_size: f64,
+}
+
+/// The parts of a [`Sweep`] that the caller fixes.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EffortSettings {
+    pub passes: Option<usize>,
+    pub moves: Option<f64>,
+    pub block_size: Option<f64>,
+    /// A floor under the passes that warm-up chooses.
+    pub fewest_passes: Option<usize>,
+}
+
+/// Whether some field's moves touch every row.
+pub fn is_dense(model: &Model) -> bool {
+    model.fields.iter().any(|field| field.dictionary.cost() != Cost::Local)
+}
+
+impl EffortSettings {
+    pub(super) fn first_sweep(&self, model: &Model, rows: usize) -> Sweep {
+        let [fewest, most] = BLOCK_SIZES;
+        let (mut moves, mut block_size) = (MOVES, most);
+        if is_dense(model) {
+            // A Gaussian part adds as many modes to a block as it may have atoms.
+            let has_modes = (0..model.fields.len()).any(|k| parts_with(model, k).next().is_some());
+            let values = (rows * (1 + usize::from(has_modes))) as f64;
+            block_size = (CACHED_VALUES / values).floor().clamp(fewest, most);
+            moves = moves.min(DENSE_MOVES / (rows as f64).sqrt());
+        }
+        if model.is_positive {
+            block_size = POSITIVE_BLOCK_SIZE;
+        }
+        Sweep {
+            passes: self.passes.unwrap_or(self.floor(model)),
+            moves: self.moves.unwrap_or(moves),
+            block_size: self.block_size.unwrap_or(block_size),
+        }
+    }
+
+    fn floor(&self, model: &Model) -> usize {
+        let needs = model.fields.iter().map(|field| match field.dictionary.cost() {
+            Cost::Dense { variables } => variables.div_ceil(VARIABLES_PER_PASS),
+            Cost::Local => 1,
+        });
+        needs.chain(self.fewest_passes).fold(1, usize::max)
+    }
+
+    /// The passes that follow a round on `data`.
+    pub(super) fn next_passes(
+        &self,
+        runner: &Runner,
+        sweep: Sweep,
+        data: &Data,
+        chains: &[ChainRun],
+    ) -> Result<usize> {
+        let is_short = chains.first().is_none_or(|chain| chain.draws.len() < FEWEST_DRAWS);
+        if self.passes.is_some() || is_short {
+            return Ok(sweep.passes);
+        }
+        let (model, draws) = (runner.model, all_draws(chains));
+        let means =
+            runner.evaluate(Quantity::Mean(0), &draws, &data.spread(CHECKED_ROWS).design)?;
+        let rhats = means.rows().into_iter().map(|row| split_rhat(row, chains.len()));
+        let wanted =
+            match quantile(rhats, if is_dense(model) { DENSE_QUANTILE } else { LOCAL_QUANTILE }) {
+                rhat if rhat > DISAGREEING => 2 * sweep.passes,
+                rhat if rhat < AGREEING => sweep.passes / 4,
+                _ => sweep.passes,
+            };
+        let is_expanded = chains[0].last.expansion_points.iter().any(|points| !points.is_empty());
+        let of_field = |k| field_work(model, k, data, &draws, sweep, is_expanded);
+        let affordable = BUDGET / (0..model.fields.len()).map(of_field).sum::<f64>();
+        Ok(wanted.min(MOST_PASSES).min(affordable as usize).max(self.floor(model)))
+    }
+}
+
+/// The numbers of the Gaussian parts that share a field's inputs, and so its blocks.
+fn parts_with(model: &Model, field: usize) -> impl Iterator<Item = usize> {
+    let place = (model.fields[field].predictor, &model.fields[field].inputs);
+    (0..model.parts.len())
+        .filter(move |&k| (model.parts[k].predictor, &model.parts[k].inputs) == place)
+}
+
+/// The cost of a field's pass. A move costs in proportion to the sites and to the size of its block, and
+/// twice as much if it needs correcting for the prior or for a likelihood that `is_expanded`.
+fn field_work(
+    model: &Model,
+    k: usize,
+    data: &Data,
+    draws: &[Draw],
+    sweep: Sweep,
+    is_expanded: bool,
+) -> f64 {
+    let field = &model.fields[k];
+    let atoms_of = |draw: &Draw| {
+        let parts = parts_with(model, k).map(|part| &draw.parts[part]);
+        let present = parts.filter(|part| part.hyperparameters.size > 0.0);
+        let modes: usize = present.map(|part| part.weights.len()).sum();
+        draw.fields[k].mass + SPARE_ATOMS + modes as f64 / MODES_PER_ATOM
+    };
+    let atoms = draws.iter().map(atoms_of).sum::<f64>() / draws.len() as f64;
+    let sites = if field.dictionary.cost() == Cost::Local {
+        let (inputs, mut rows) = (data.design.inputs_of(field), data.design.order(field));
+        rows.dedup_by_key(|row| inputs.row(*row));
+        rows.len() as f64
+    } else {
+        DENSE_ROW_COST * data.len() as f64
+    };
+    let is_corrected = is_expanded || field.levy.reweight(&draws[0].fields[k].theta).is_some();
+    let cost = sites + MOVE_COST + NEIGHBOUR_COST * atoms.min(sweep.block_size);
+    sweep.moves * atoms * cost * if is_corrected { 2.0 } else { 1.0 }
+}

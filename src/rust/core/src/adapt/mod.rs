@@ -1,0 +1,211 @@
+//! A whole run: warm-up, which adapts the sampler to the data, and then sampling, in which nothing adapts.
+
+mod bins;
+mod data;
+mod effort;
+mod guides;
+mod noise;
+mod rhat;
+mod stages;
+
+use std::ops::Range;
+
+use ndarray::Array2;
+use serde::Deserialize;
+
+use crate::error::{Result, ensure};
+use crate::model::{Design, Draw, Model};
+use crate::prediction::{Quantity, Request, Summary, predict};
+use crate::sampler::{ChainRun, ChainState, Effort, Phase, Posterior, Schedule, sample};
+use crate::spec::seed;
+use crate::work::Progress;
+pub use bins::Bins;
+pub use data::Data;
+pub use effort::{EffortSettings, Sweep};
+pub use noise::{NoiseProfile, pilot_correlation};
+use stages::Stage;
+
+/// Which sweeps to run. They are numbered from the start of warm-up, and each has its own random
+/// stream, so a run in two pieces equals a run in one.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    #[serde(deserialize_with = "seed")]
+    pub seed: u64,
+    /// The number of the first chain, which keys its stream. After warm-up, others may run elsewhere.
+    pub first_chain: u64,
+    /// The number of sweeps that belong to warm-up.
+    pub warmup: usize,
+    /// The sweeps to run after warm-up, of which every `thin`-th is kept. There may be none.
+    pub sweeps: Range<usize>,
+    pub thin: usize,
+    /// Whether to ignore the response, and make independent draws from the prior.
+    pub prior_only: bool,
+    pub start: Start,
+    pub cores: usize,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Start {
+    WarmUp(Settings),
+    Resume(Tuning),
+}
+
+/// What warm-up may adapt, and from where it starts.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub effort: EffortSettings,
+    /// Whether the first field is fitted alone at first, so that no later one takes up its signal.
+    pub founding: bool,
+    /// Whether many rows may merge into bins.
+    pub bins: bool,
+    /// The first guess at a profile of the noise, if one is to be learned.
+    pub noise: Option<NoiseProfile>,
+}
+
+/// What warm-up chose. With the chains' states it is all that is needed to resume.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tuning {
+    pub sweep: Sweep,
+    pub bins: Option<Bins>,
+    pub noise: Option<NoiseProfile>,
+}
+
+pub struct Run {
+    pub tuning: Tuning,
+    /// Their draws and tallies are those of the sweeps after warm-up.
+    pub chains: Vec<ChainRun>,
+}
+
+/// Runs one chain for each of `starts`: from that state, or afresh where there is none. The model
+/// changes only in its proposals, which the rows now guide.
+pub fn run(
+    model: &mut Model,
+    rows: &Data,
+    mut starts: Vec<Option<ChainState>>,
+    plan: &Plan,
+    progress: &Progress,
+) -> Result<Run> {
+    rows.check(model)?;
+    guides::guide_births(model, rows);
+    let runner = Runner { model, rows, plan, progress };
+    let mut tuning = runner.first_tuning()?;
+    let stages = stages::of(plan, effort::is_dense(model), rows.len());
+    progress.expect(starts.len() * stages.iter().map(|stage| stage.sweeps.len()).sum::<usize>());
+    let mut stages = stages.into_iter().peekable();
+    while let Some(count) = stages.peek().map(|stage| stage.rows) {
+        // Preparing a posterior sorts its rows and evaluates its modes, so it serves until they change.
+        let (seen, data) = (tuning.clone(), tuning.data(rows, count));
+        let posterior = Posterior::new(model, &data.design, &data.y)?;
+        while let Some(stage) = stages.next_if(|it| it.rows == count && tuning.has_data_of(&seen)) {
+            let schedule = runner.schedule(&stage, tuning.sweep);
+            let chains = sample(&posterior, starts, &schedule, plan.cores, progress)?;
+            if stage.phase == Phase::Sampling {
+                return Ok(Run { tuning, chains });
+            }
+            runner.adapt(&mut tuning, &stage, &data, &chains)?;
+            starts = chains.into_iter().map(|chain| Some(chain.last)).collect();
+        }
+    }
+    unreachable!("the last stage is always that of sampling")
+}
+
+impl Tuning {
+    /// The data that the sampler sees, when a stage uses `count` of the rows.
+    fn data(&self, rows: &Data, count: usize) -> Data {
+        let mut data = match &self.bins {
+            Some(bins) => bins.merge(rows),
+            None => rows.sample(count),
+        };
+        self.noise.iter().for_each(|noise| noise.weigh(&mut data.design));
+        data
+    }
+
+    fn has_data_of(&self, other: &Self) -> bool {
+        self.bins == other.bins && self.noise == other.noise
+    }
+}
+
+/// What stays the same through a run.
+struct Runner<'a> {
+    model: &'a Model,
+    /// The training rows, before any are merged or weighted.
+    rows: &'a Data,
+    plan: &'a Plan,
+    progress: &'a Progress,
+}
+
+impl Runner<'_> {
+    fn first_tuning(&self) -> Result<Tuning> {
+        let Self { model, rows, plan, .. } = self;
+        let tuning = match &plan.start {
+            Start::Resume(tuning) => tuning.clone(),
+            Start::WarmUp(Settings { effort, bins, noise, .. }) => Tuning {
+                sweep: effort.first_sweep(model, rows.len()),
+                bins: bins.then(|| Bins::first(model, rows)).flatten(),
+                noise: noise.clone(),
+            },
+        };
+        ensure(plan.thin > 0 && tuning.sweep.block_size >= 1.0, "the plan is out of range")?;
+        ensure(tuning.bins.iter().all(|bins| bins.suit(rows)), "the bins do not suit the rows")?;
+        ensure(tuning.noise.iter().all(|noise| noise.suits(model)), "the noise is malformed")?;
+        Ok(tuning)
+    }
+
+    fn schedule(&self, stage: &Stage, sweep: Sweep) -> Schedule {
+        let Plan { seed, first_chain, prior_only, .. } = *self.plan;
+        // Moves on a sample of the rows are cheap, so there are more of them.
+        let moves = sweep.moves * (self.rows.len() as f64 / stage.rows as f64).sqrt();
+        Schedule {
+            seed,
+            first_chain,
+            sweeps: stage.sweeps.clone(),
+            first_kept: stage.first_kept,
+            thin: stage.thin,
+            passes: sweep.passes,
+            effort: Effort::new(sweep.block_size, moves),
+            phase: stage.phase,
+            prior_only,
+        }
+    }
+
+    /// Learns from a stage of warm-up, which ran on `data`.
+    fn adapt(
+        &self,
+        tuning: &mut Tuning,
+        stage: &Stage,
+        data: &Data,
+        chains: &[ChainRun],
+    ) -> Result<()> {
+        let Start::WarmUp(settings) = &self.plan.start else { return Ok(()) };
+        if self.plan.prior_only || stage.phase == Phase::Founding {
+            return Ok(());
+        }
+        tuning.sweep.passes = settings.effort.next_passes(self, tuning.sweep, data, chains)?;
+        // The last round must run on the same data as the sampling that it prepares.
+        if stage.sweeps.end < self.plan.warmup {
+            tuning.bins.iter_mut().try_for_each(|bins| bins.refine(self, chains))?;
+            tuning.noise.iter_mut().try_for_each(|noise| noise.learn(self, chains))?;
+        }
+        Ok(())
+    }
+
+    /// One row for each row of the design, and one column for each draw.
+    fn evaluate(&self, quantity: Quantity, draws: &[Draw], design: &Design) -> Result<Array2<f64>> {
+        let Plan { seed, cores, .. } = *self.plan;
+        let (summary, centres, y) = (Summary::Draws, Vec::new(), Vec::new());
+        let request = Request { quantity, summary, centres, y, seed, cores };
+        predict(self.model, draws, design, &request, self.progress)
+    }
+}
+
+/// The draws of one chain after another.
+fn all_draws(chains: &[ChainRun]) -> Vec<Draw> {
+    chains.iter().flat_map(|chain| &chain.draws).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests;

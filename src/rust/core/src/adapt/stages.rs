@@ -1,0 +1,60 @@
+//! Warm-up runs in rounds, and whatever adapts does so between them.
+
+use std::ops::Range;
+
+use super::{Plan, Start};
+use crate::sampler::Phase;
+
+const ROUNDS: usize = 5;
+
+/// Where the first field is fitted alone at first, it has one in this many of warm-up's sweeps.
+const FOUNDING_DIVISOR: usize = 15;
+
+/// A round keeps at most this many draws of each chain, which is enough to adapt by.
+const MOST_ROUND_DRAWS: usize = 100;
+
+/// Where moves touch every row and there are over twice this many, the first round samples this many, and
+/// the sample grows geometrically to all rows. Atoms are then found while moves are cheap, and while the
+/// posterior is too wide to trap them.
+const FIRST_SAMPLE: usize = 1000;
+
+/// Sweeps between which nothing but the expansion points adapts.
+pub struct Stage {
+    pub sweeps: Range<usize>,
+    pub phase: Phase,
+    /// The number of rows that it uses.
+    pub rows: usize,
+    pub first_kept: usize,
+    pub thin: usize,
+}
+
+/// The stages of any warm-up, and then that of sampling.
+pub fn of(plan: &Plan, is_dense: bool, rows: usize) -> Vec<Stage> {
+    let mut stages = Vec::new();
+    let mut add = |sweeps: Range<usize>, phase, rows| {
+        let (first_kept, thin) = (sweeps.start, sweeps.len().div_ceil(MOST_ROUND_DRAWS));
+        stages.extend((thin > 0).then_some(Stage { sweeps, phase, rows, first_kept, thin }));
+    };
+    if let Start::WarmUp(settings) = &plan.start {
+        let founded = if settings.founding { plan.warmup / FOUNDING_DIVISOR } else { 0 };
+        add(0..founded, Phase::Founding, rows);
+        let start =
+            |round: usize| founded + ((plan.warmup - founded) * round + ROUNDS / 2) / ROUNDS;
+        for round in 0..ROUNDS {
+            let phase = if start(round) == founded { Phase::Settling } else { Phase::Adapting };
+            let count = if is_dense { sample_size(round, rows) } else { rows };
+            add(start(round)..start(round + 1), phase, count);
+        }
+    }
+    let (sweeps, first_kept, thin) = (plan.sweeps.clone(), plan.warmup, plan.thin);
+    stages.push(Stage { sweeps, phase: Phase::Sampling, rows, first_kept, thin });
+    stages
+}
+
+fn sample_size(round: usize, rows: usize) -> usize {
+    if rows <= 2 * FIRST_SAMPLE {
+        return rows;
+    }
+    let growth = (rows as f64 / FIRST_SAMPLE as f64).powf(round as f64 / (ROUNDS - 1) as f64);
+    (FIRST_SAMPLE as f64 * growth).round() as usize
+}

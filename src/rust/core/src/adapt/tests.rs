@@ -1,0 +1,138 @@
+//! Warm-up through the core's one entry point, and what it learns.
+
+use ndarray::Array2;
+use serde_json::json;
+
+use super::*;
+use crate::numeric::random;
+use crate::numeric::statistics::mean;
+use crate::sampler::tests::specs::*;
+
+const NOISE: f64 = 0.4;
+
+/// Even rows on [0, 1], with normal errors.
+fn rows(count: usize, curve: impl Fn(f64) -> f64) -> Data {
+    let inputs = Array2::from_shape_fn((count, 1), |(row, _)| row as f64 / (count - 1) as f64);
+    let rng = &mut random::stream(&[1]);
+    let y = inputs.iter().map(|&x| curve(x) + NOISE * random::normal(rng)).collect();
+    let [offset, weights, censoring, powers] = [0.0, 1.0, 0.0, 1.0].map(|value| vec![value; count]);
+    Data { design: Design { inputs, offset, weights, censoring, powers }, y }
+}
+
+fn curve(x: f64) -> f64 {
+    (6.0 * x).sin() + 3.0 * f64::from(x > 0.61)
+}
+
+fn curve_model() -> Model {
+    read(model(with(family("gaussian"), "normal/sigma", [0.01, 2.0]), [bumps(cauchy())]))
+}
+
+fn plan(seed: u64, warmup: usize, iterations: usize) -> Plan {
+    let start = json!({"warm_up": {"effort": {}, "founding": false, "bins": true}});
+    read(json!({
+        "seed": seed, "first_chain": 0, "warmup": warmup, "sweeps": warmup..warmup + iterations,
+        "thin": 1, "prior_only": false, "start": start, "cores": 1,
+    }))
+}
+
+fn fit(rows: &Data, starts: Vec<Option<ChainState>>, plan: &Plan) -> Run {
+    run(&mut curve_model(), rows, starts, plan, &Progress::default()).unwrap()
+}
+
+fn with_runner<T>(rows: &Data, action: impl FnOnce(&Runner) -> Result<T>) -> T {
+    let (model, plan, progress) = (&curve_model(), &plan(1, 0, 0), &Progress::default());
+    action(&Runner { model, rows, plan, progress }).unwrap()
+}
+
+#[test]
+fn a_run_from_nothing_recovers_a_curve() {
+    let rows = rows(500, curve);
+    for seed in 1..=3 {
+        let draws = all_draws(&fit(&rows, vec![None; 2], &plan(seed, 100, 50)).chains);
+        assert_eq!(draws.len(), 100);
+        let values = with_runner(&rows, |it| it.evaluate(Quantity::Link(0), &draws, &rows.design));
+        let errors = values.rows().into_iter().zip(&rows.design.inputs);
+        let squares: Vec<_> =
+            errors.map(|(row, &x)| (row.mean().unwrap() - curve(x)).powi(2)).collect();
+        assert!(mean(&squares).sqrt() < NOISE / 3.0);
+    }
+}
+
+#[test]
+fn a_chain_resumed_alone_after_warm_up_equals_that_of_one_run() {
+    for (count, warmup) in [(500, 0), (500, 50), (9000, 10)] {
+        let rows = rows(count, curve);
+        let whole = fit(&rows, vec![None; 2], &plan(1, warmup, 5));
+        let Run { tuning, mut chains } = fit(&rows, vec![None; 2], &plan(1, warmup, 0));
+        assert_eq!(tuning, whole.tuning);
+        let rest = Plan { first_chain: 1, start: Start::Resume(tuning), ..plan(1, warmup, 5) };
+        let second = fit(&rows, vec![Some(chains.remove(1).last)], &rest);
+        assert_eq!(second.chains[0].draws, whole.chains[1].draws);
+    }
+}
+
+#[test]
+fn bins_keep_the_rows_totals_and_split_down_to_a_jump() {
+    let rows = rows(40_000, curve);
+    let bins = fit(&rows, vec![None], &plan(1, 30, 0)).tuning.bins.unwrap();
+    let first_above = rows.design.inputs.iter().find(|&&x| x > 0.61).unwrap();
+    assert!(bins.0.contains(first_above) && bins.0.len() < 4000);
+    let merged = bins.merge(&rows);
+    assert_eq!(merged.design.weights.iter().sum::<f64>(), 40_000.0);
+    let total: f64 =
+        merged.y.iter().zip(&merged.design.weights).map(|(y, weight)| y * weight).sum();
+    assert!((total / 40_000.0 - mean(&rows.y)).abs() < 1e-10);
+    assert_eq!(Bins::first(&read(model(family("student"), [bumps(cauchy())])), &rows), None);
+}
+
+#[test]
+fn passes_rise_while_chains_disagree_and_fall_once_they_agree() {
+    let rows = rows(100, curve);
+    // Each draw is a constant, which is standard normal about `gap` times the number of its chain.
+    let after = |passes: usize, gap: f64, settings: EffortSettings| {
+        let mut chains = fit(&rows, vec![None; 4], &plan(1, 0, 0)).chains;
+        let rng = &mut random::stream(&[]);
+        for (chain, number) in chains.iter_mut().zip(0..) {
+            chain.draws = vec![chain.last.draw.clone(); 40];
+            for draw in &mut chain.draws {
+                draw.intercepts[0] = gap * f64::from(number) + random::normal(rng);
+            }
+        }
+        let sweep = Sweep { passes, moves: settings.moves.unwrap_or(8.0), block_size: 48.0 };
+        with_runner(&rows, |runner| settings.next_passes(runner, sweep, &rows, &chains))
+    };
+    let free = EffortSettings::default;
+    assert_eq!([after(3, 2.0, free()), after(12, 2.0, free())], [6, 16]);
+    assert_eq!([after(8, 0.0, free()), after(2, 0.0, free())], [2, 1]);
+    assert_eq!(after(8, 0.0, EffortSettings { fewest_passes: Some(3), ..free() }), 3);
+    assert_eq!(after(3, 2.0, EffortSettings { passes: Some(3), ..free() }), 3);
+    // Six atoms' 500 moves cost 420 each, so the budget holds two passes.
+    assert_eq!(after(3, 2.0, EffortSettings { moves: Some(500.0), ..free() }), 2);
+}
+
+#[test]
+fn dense_moves_warm_up_on_a_growing_sample() {
+    let counts = |is_dense| -> Vec<_> {
+        stages::of(&plan(1, 200, 10), is_dense, 16_000).iter().map(|stage| stage.rows).collect()
+    };
+    assert_eq!(counts(true), [1000, 2000, 4000, 8000, 16_000, 16_000]);
+    assert_eq!(counts(false), [16_000; 6]);
+}
+
+#[test]
+fn a_profile_finds_the_correlation_and_a_rising_variance() {
+    let x = rows(16_000, curve).design.inputs.column(0).to_vec();
+    let (rng, mut error) = (&mut random::stream(&[]), 0.0);
+    let mut next = |x: &f64| {
+        error = 0.5 * error + random::normal(rng);
+        error * x.exp()
+    };
+    let residuals: Vec<f64> = x.iter().map(&mut next).collect();
+    let mut profile: NoiseProfile =
+        read(json!({"is_fixed": false, "knots": [0], "weights": [1], "powers": [1]}));
+    profile.fit(&x, &residuals);
+    assert!((mean(&profile.powers) - 1.0 / 3.0).abs() < 0.04);
+    for (knot, weight) in profile.knots.iter().zip(&profile.weights) {
+        assert!((weight.ln() - (1.0 - 2.0 * knot)).abs() < 0.3);
+    }
+}
