@@ -76,9 +76,12 @@ pub fn exponential(rng: &mut Rng) -> f64 {
     rng.sample(Exp1)
 }
 
+/// A Gamma draw of a small shape can underflow. This floor keeps its logarithm and its reciprocal finite.
+const LEAST_GAMMA: f64 = 1e-300;
+
 /// Gamma with unit scale. It is never zero, and NaN for a shape that is not positive.
 pub fn gamma(shape: f64, rng: &mut Rng) -> f64 {
-    Gamma::new(shape, 1.0).map_or(f64::NAN, |law| law.sample(rng).max(1e-300))
+    Gamma::new(shape, 1.0).map_or(f64::NAN, |law| law.sample(rng).max(LEAST_GAMMA))
 }
 
 /// Poisson. A mean of zero, or one too large to sample, is returned as it is.

@@ -4,6 +4,15 @@ use serde::Deserialize;
 
 use super::random::{self, Rng};
 
+/// The window of [`LogUniform::update_near`] spans this many standard deviations. One time in this many it
+/// covers the whole range instead, in case the standard deviation was guessed far too low.
+const WINDOW_SDS: f64 = 6.0;
+const WHOLE_WINDOWS: usize = 6;
+
+/// A slice that has shrunk to this share of the range keeps the current value. Only rounding or a NaN
+/// likelihood leads there.
+const NARROWEST_SLICE: f64 = 1e-12;
+
 /// A log-uniform prior. Equal bounds fix the value.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "Vec<f64>")]
@@ -67,7 +76,11 @@ impl LogUniform {
         log_likelihood: impl Fn(f64) -> f64,
         rng: &mut Rng,
     ) -> f64 {
-        let length = if random::index(6, rng) == 0 { 2.0 } else { 6.0 * sd / self.log_span() };
+        let length = if random::one_in(WHOLE_WINDOWS, rng) {
+            2.0
+        } else {
+            WINDOW_SDS * sd / self.log_span()
+        };
         let left = self.share(current) - length * random::uniform(rng);
         self.slice(current, (left.max(0.0), (left + length).min(1.0)), log_likelihood, rng)
     }
@@ -84,7 +97,7 @@ impl LogUniform {
         }
         let level = log_likelihood(current) - random::exponential(rng);
         let here = self.share(current);
-        while right - left > 1e-12 {
+        while right - left > NARROWEST_SLICE {
             let share = random::between(left, right, rng);
             let value = self.quantile(share);
             if log_likelihood(value) > level {

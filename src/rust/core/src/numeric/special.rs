@@ -15,7 +15,8 @@ pub fn logistic(x: f64) -> f64 {
     (1.0 + exp(-x)).recip()
 }
 
-/// ln Γ(x) for positive x, by Stirling's series at x + 6.
+/// ln Γ(x) for positive x, by Stirling's series at z = x + 6, where four terms are enough. Term k is
+/// B(2k) / (2k (2k - 1) z^(2k - 1)), with the Bernoulli numbers B. Γ(x + 1) = x Γ(x) leads back to x.
 #[inline(always)]
 pub fn ln_gamma(x: f64) -> f64 {
     let z = x + 6.0;
@@ -25,7 +26,14 @@ pub fn ln_gamma(x: f64) -> f64 {
     (z - 0.5) * ln(z) - z + 0.5 * ln(TAU) + series - ln(skipped)
 }
 
-/// A least-squares fit of ln(Φ(-z) / t) + z²/2 in powers of 2t - 1, where t = 1 / (1 + z / √8).
+/// A least-squares fit of ln(Φ(-z) / t) + z²/2 in powers of s = 2t - 1, where t = 1 / (1 + z / √8) maps
+/// the whole tail to (0, 1]. No library has a form that vectorises. This R code fits at Chebyshev's
+/// nodes, and gives the same polynomial there to within 2e-9:
+///
+/// ```text
+/// s <- cospi((1:32 - 0.5) / 32); t <- (s + 1) / 2; z <- sqrt(8) * (1 / t - 1)
+/// qr.solve(outer(s, 0:15, "^"), pnorm(-z, log.p = TRUE) - log(t) + z^2 / 2)
+/// ```
 const TAIL: [f64; 16] = [
     -1.364941264717e+00,
     6.726432239062e-01,

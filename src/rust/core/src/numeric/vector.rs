@@ -6,9 +6,12 @@ use pulp::{Arch, Simd, WithSimd};
 /// Columns start and end on multiples of this many rows, so that their loops have no remainder.
 pub const LANE: usize = 8;
 
+/// In bytes.
+const CACHE_LINE: usize = 64;
+
 /// Doubles that start on a cache line, so that no vector load straddles two.
 #[derive(Debug, Clone)]
-pub struct Buffer(AVec<f64, ConstAlign<64>>);
+pub struct Buffer(AVec<f64, ConstAlign<CACHE_LINE>>);
 
 impl Buffer {
     pub fn filled(length: usize, value: f64) -> Self {
@@ -19,7 +22,7 @@ impl Buffer {
 
     /// The values, and zeros up to a whole number of lanes.
     pub fn padded(values: impl Iterator<Item = f64>) -> Self {
-        let mut buffer = Self(AVec::from_iter(64, values));
+        let mut buffer = Self(AVec::from_iter(CACHE_LINE, values));
         let length = buffer.len().next_multiple_of(LANE);
         buffer.resize(length, 0.0);
         buffer
@@ -41,12 +44,12 @@ impl Buffer {
 
 impl Default for Buffer {
     fn default() -> Self {
-        Self(AVec::new(64))
+        Self(AVec::new(CACHE_LINE))
     }
 }
 
 impl std::ops::Deref for Buffer {
-    type Target = AVec<f64, ConstAlign<64>>;
+    type Target = AVec<f64, ConstAlign<CACHE_LINE>>;
 
     fn deref(&self) -> &Self::Target {
         &self.0
@@ -130,6 +133,7 @@ pub fn multiply(x: &[f64], out: &mut [f64], f: impl Fn(f64) -> f64) {
 /// The sum of `f(a[i], b[i])`.
 #[inline(always)]
 pub fn sum(a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+    // The terms are computed in runs that stay on the stack.
     const RUN: usize = 32 * LANE;
     let mut total = 0.0;
     for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {

@@ -1,4 +1,4 @@
-//! Priors given by their density, which are no mixtures of normals.
+//! Priors given by their density, which are not mixtures of normals.
 //!
 //! Each coefficient gets an auxiliary variance v = β² / χ²₁. The pair then has density
 //! π(β) |β| N(β; 0, v) / v, against m(v) N(β; 0, v) for a birth that draws v from some m. So the
@@ -7,6 +7,7 @@
 
 use serde::Deserialize;
 
+use super::defaults::{LOG_CHI_MEAN, LOG_CHI_VARIANCE, LOGISTIC_SCALE};
 use super::{Levy, Reweight};
 use crate::dictionary::Jump;
 use crate::numeric::elementary::ln;
@@ -42,10 +43,10 @@ pub struct Direct<M> {
 }
 
 impl<M: Magnitude> Direct<M> {
-    /// The centre and the scale of the logistic law of ln v.
+    /// The centre and the scale of the logistic law of ln v = 2 ln|β| - ln χ²₁, by its first two moments.
     fn logistic(&self, theta: &[f64]) -> (f64, f64) {
         let (mean, sd) = self.magnitude.log_spread(theta);
-        (2.0 * mean + 1.0, 0.55 * (4.0 * sd * sd + 5.0).sqrt())
+        (2.0 * mean + LOG_CHI_MEAN, LOGISTIC_SCALE * (4.0 * sd * sd + LOG_CHI_VARIANCE).sqrt())
     }
 }
 

@@ -4,6 +4,7 @@
 use serde::Deserialize;
 use statrs::function::{exponential::integral, gamma::digamma};
 
+use super::defaults::{FAR_INTEGRAL, TRIGAMMA_SLOPE, TRUNCATED_MEAN, TRUNCATED_SD};
 use super::direct::{Direct, Magnitude};
 use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
@@ -59,9 +60,9 @@ impl Magnitude for Truncated {
     }
 
     fn log_normaliser(&self, theta: &[f64]) -> f64 {
-        // Far out, E₁(x) would underflow; there its continued fraction has all but converged.
+        // The total mass is E₁(ε / τ).
         let x = theta[0] / theta[1];
-        if x > 500.0 {
+        if x > FAR_INTEGRAL {
             -x - (x + 1.0 - (x + 3.0).recip()).ln()
         } else {
             integral(x, 1).map_or(f64::NAN, f64::ln)
@@ -70,7 +71,7 @@ impl Magnitude for Truncated {
 
     fn log_spread(&self, theta: &[f64]) -> (f64, f64) {
         let span = (theta[1] / theta[0]).ln_1p();
-        (theta[0].ln() + 0.45 * span, 0.35 * span)
+        (theta[0].ln() + TRUNCATED_MEAN * span, TRUNCATED_SD * span)
     }
 }
 
@@ -108,6 +109,6 @@ impl Magnitude for Smooth {
     }
 
     fn log_spread(&self, theta: &[f64]) -> (f64, f64) {
-        (digamma(theta[0]) + theta[1].ln(), (1.0 + 0.65 * theta[0]).sqrt() / theta[0])
+        (digamma(theta[0]) + theta[1].ln(), (1.0 + TRIGAMMA_SLOPE * theta[0]).sqrt() / theta[0])
     }
 }

@@ -3,6 +3,7 @@
 //! A finite Lévy measure is ν₊ π(dβ) π(dω). This folder holds ν₊ and π(dβ); the dictionary
 //! holds π(dω).
 
+mod defaults;
 mod direct;
 mod mass;
 
@@ -28,7 +29,7 @@ pub fn log_density(levy: &dyn Levy, coefficients: &[f64]) -> Vec<f64> {
     coefficients.iter().map(|&coefficient| levy.log_density(&theta, coefficient)).collect()
 }
 
-/// The log of a prior's density over that of its normal stand-in, at a coefficient and a variance.
+/// The log of a prior's density over that of the normal mixture that proposes for it, at a coefficient and a variance.
 pub type Reweight<'a> = Box<dyn Fn(f64, f64) -> f64 + 'a>;
 
 /// The law of a coefficient, seen as normal given a variance so that it can be integrated out.
@@ -36,7 +37,7 @@ pub type Reweight<'a> = Box<dyn Fn(f64, f64) -> f64 + 'a>;
 pub trait Levy: Send + Sync {
     fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)>;
 
-    /// The factor by which an atom's form multiplies its coefficient.
+    /// The factor by which an atom's width multiplies its coefficient.
     fn size(&self, _atom: &Atom) -> f64 {
         1.0
     }
