@@ -16,3 +16,17 @@ test_that("kernels mix, and keep to their ranges", {
   expect_setequal(atoms$kernel, c("step", "power_exponential"))
   expect_true(all(atoms$width >= 0.1 & atoms$width <= 0.2 & atoms$power == 1.5, na.rm = TRUE))
 })
+
+test_that("every generator that the core offers works by its name, and reports its own shape parameters", {
+  offered <- Filter(function(description) description$offered, lark:::generator_descriptions())
+  expect_gt(length(offered), 10)
+  common <- c("chain", "draw", "term", "kernel", "coefficient", "location", "width", "direction")
+  for (name in names(offered)) {
+    atoms <- lark_atoms(quick(y ~ x, toy, kernel = name))
+    shapes <- offered[[name]]$shapes
+    expect_named(atoms, c(common, names(shapes)))
+    for (index in names(Filter(function(shape) !is.null(shape$default), shapes))) {
+      expect_true(all(findInterval(atoms[[index]], shapes[[index]]$default) == 1), label = paste(index, "of", name))
+    }
+  }
+})

@@ -13,6 +13,11 @@ macro_rules! registry {
     ($trait:ident: $($module:ident { $($name:literal => $type:ident),+ })+) => {
         $(mod $module;)+
 
+        #[cfg(test)]
+        impl dyn $trait {
+            pub const REGISTERED: &[&str] = &[$($($name),+),+];
+        }
+
         impl<'de> serde::Deserialize<'de> for Box<dyn $trait> {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
                 #[derive(serde::Deserialize)]

@@ -9,6 +9,7 @@ use crate::{Design, Model, leading_modes};
 
 pub struct Case {
     pub name: String,
+    pub spec: Value,
     pub model: Model,
     pub design: Design,
     pub effort: Effort,
@@ -35,7 +36,14 @@ fn design() -> Design {
 
 pub fn case(name: &str, model: Value) -> Case {
     let (name, limits) = (name.into(), (f64::MIN, f64::MAX));
-    Case { name, model: read(model), design: design(), effort: ONE_BLOCK, limits }
+    Case {
+        name,
+        model: read(model.clone()),
+        spec: model,
+        design: design(),
+        effort: ONE_BLOCK,
+        limits,
+    }
 }
 
 pub fn in_many_blocks(case: Case) -> Case {

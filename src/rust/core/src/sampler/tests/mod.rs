@@ -4,6 +4,7 @@ mod applications;
 mod cases;
 mod invariance;
 mod joint;
+mod registered;
 pub mod specs;
 mod textbook;
 mod trial;

@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::{Description, Shape};
+
 pub fn read<T: DeserializeOwned>(spec: Value) -> T {
     serde_json::from_value(spec).unwrap()
 }
@@ -21,25 +23,23 @@ fn entry(generator: Value, indices: &[f64]) -> Value {
     json!({"generator": generator, "widths": widths, "indices": indices, "shared": false})
 }
 
+/// Every registered generator. Only one with a setting that has no default needs a line here.
 pub fn generators() -> Vec<Value> {
-    let plain = |name: &str| entry(json!({name: null}), &[]);
-    vec![
-        entry(json!({"gaussian": {"radius": 4}}), &[]),
-        entry(json!({"peak": null}), &[0.5, 2.0, 0.01, 0.5]),
-        entry(json!({"power_exponential": null}), &[0.5, 2.0]),
-        plain("exponential"),
-        plain("sigmoid"),
-        plain("step"),
-        plain("box"),
-        plain("laplace"),
-        entry(json!({"custom": {"support": [-1, 2], "values": [0.2, 1, -0.5, 0.1]}}), &[]),
-        pollen(),
-        entry(json!({"episode": null}), &[0.1, 0.5]),
-        entry(json!({"voigt": null}), &[0.0, 1.0, -0.3, 0.5]),
-        plain("ramp"),
-        plain("hinge"),
-        entry(json!({"gabor": {"top_frequency": 20}}), &[]),
-    ]
+    let of = |(name, description): &(&str, Description)| {
+        let settings = match *name {
+            "wavelet" => return pollen(),
+            "custom" => json!({"support": [-1, 2], "values": [0.2, 1, -0.5, 0.1]}),
+            "gabor" => json!({"top_frequency": 20}),
+            _ if description.settings.is_empty() => Value::Null,
+            _ => description.settings.iter().copied().collect(),
+        };
+        let ranges = description.shapes.iter().flat_map(|shape| match shape {
+            Shape::Index { default, .. } => &default[..],
+            Shape::Own { .. } => &[],
+        });
+        entry(json!({*name: settings}), &Vec::from_iter(ranges.copied()))
+    };
+    Description::ALL.iter().map(of).collect()
 }
 
 pub fn name_of(entry: &Value) -> String {

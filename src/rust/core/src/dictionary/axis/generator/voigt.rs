@@ -10,8 +10,8 @@ use crate::numeric::elementary::exp;
 
 pub const DESCRIPTION: Description = Description {
     shapes: &[
-        Shape::Index { name: "lorentzian", default: [0.0, 0.6], allowed: [0.0, 1.0] },
-        Shape::Index { name: "skew", default: [-0.3, 0.6], allowed: [-0.9, 0.9] },
+        Shape::Index { name: "lorentzian", default: [0.0, 1.0], allowed: [0.0, 1.0] },
+        Shape::Index { name: "skew", default: [-0.3, 0.5], allowed: [-0.9, 0.9] },
     ],
     is_offered: false,
     ..Description::PLAIN
