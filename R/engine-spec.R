@@ -4,28 +4,10 @@
 choice <- function(name, settings = NULL) stats::setNames(list(settings), name)
 
 model_spec <- function(fit) {
-  family <- fit$model$family
   list(
-    family = family_spec(family), intercept_sd = family$intercept_sd, positive = family$positive,
-    group_input = family$group_input, terms = do.call(c, lapply(fit$components, term_specs))
-  )
-}
-
-family_spec <- function(family) {
-  unit <- family$units[2]
-  switch(family$name,
-    binomial = choice("binomial", family[c("logit", "latent")]),
-    multiclass = choice("multiclass", family["classes"]),
-    poisson = choice("poisson", list(unit = if (family$identity) unit)),
-    negative_binomial = choice("negative_binomial", family["size"]),
-    Gamma = choice("gamma", list(
-      shape = family$shape, log = !family$identity, groups = max(1, family[["groups"]]), unit = unit
-    )),
-    intensity = choice("intensity", list(dispersion = family$dispersion, unit = unit)),
-    choice("normal", list(
-      sigma = family$sigma, df = family$df, variance_floor = family$variance_floor, units = family$units,
-      variance_ceiling = family$variance_ceiling, log = family$name == "lognormal"
-    ))
+    family = family_spec(fit$family, fit$response), intercept_sd = fit$intercept_sd, positive = fit$response$positive,
+    group_input = if (!is.null(fit$family$groups)) group_place(fit) - 1,
+    terms = do.call(c, lapply(fit$components, term_specs))
   )
 }
 
@@ -45,15 +27,6 @@ term_places <- function(fit, component) {
   counts <- vapply(fit$components, function(component) length(core_terms(component)), 1)
   place <- match(component$name, names_of(fit$components))
   list(first = sum(counts[seq_len(place - 1)]), count = counts[place])
-}
-
-levy_spec <- function(prior) {
-  choice(prior$name, prior[switch(prior$name,
-    normal = c("scale", "width_power"),
-    smooth_gamma = c("shape", "scale", "positive"),
-    truncated_gamma = c("epsilon", "scale", "positive"),
-    c("alpha", "epsilon", "bound")
-  )])
 }
 
 entry_spec <- function(generator) {

@@ -23,8 +23,8 @@ lark_combine <- function(...) {
     abort("argument", "Give `lark_combine()` some fits.")
   }
   fits <- unname(lapply(fits, open_fit))
-  refuse_unlike <- function(what, part, ...) {
-    is_alike <- function(fit) isTRUE(all.equal(part(fit), part(fits[[1]]), ...))
+  refuse_unlike <- function(what, aspect, ...) {
+    is_alike <- function(fit) isTRUE(all.equal(aspect(fit), aspect(fits[[1]]), ...))
     if (!all(vapply(fits, is_alike, NA))) abort("argument", "These fits have different ", what, ".")
   }
   # What the user gave must agree exactly, since a tolerance would pass data in tiny units or far from zero.
@@ -45,13 +45,15 @@ lark_combine <- function(...) {
 # The edges of bins, and a spectrum's noise unless it was fixed, are left out: warm-up learns them anew in each run.
 stated_likelihood <- function(fit) {
   list(
-    family = fit$family, prior_only = fit$run$prior_only, is_binned = !is.null(fit$bins),
+    family = `[[<-`(fit$family, "priors", NULL), prior_only = fit$run$prior_only, is_binned = !is.null(fit$bins),
     power = if (isTRUE(fit$noise$is_fixed)) fit$noise$powers[1]
   )
 }
 
 # A label only names a component.
-stated_prior <- function(fit) c(fit[c("model", "inputs", "response")], list(lapply(fit$components, term_specs)))
+stated_prior <- function(fit) {
+  c(fit[c("intercept_sd", "inputs", "response")], list(fit$family$priors, lapply(fit$components, term_specs)))
+}
 
 #' @rdname lark_combine
 #' @export

@@ -5,7 +5,7 @@ with_detector <- function(family, frame, detector) {
   if (length(unlist(detector)) == 0) {
     return(family)
   }
-  if (!isTRUE(traits_of(family)$scaled)) {
+  if (!family$takes_limits) {
     abort("argument", "Only the Gamma and intensity families take a `detection_limit`, not the ", family$name, ".")
   }
   count <- max(1, length(family$groups$levels))
@@ -16,7 +16,7 @@ with_detector <- function(family, frame, detector) {
   if (count > 1 && !is.null(names(lower))) {
     lower <- lower[vapply(family$groups$levels, check_choice, "", names(lower), "names(detection_limit)")]
   }
-  c(family, list(detector = list(lower = unname(lower), upper = rep_len(c(detector$upper, Inf)[1], count))))
+  `[[<-`(family, "detector", list(lower = unname(lower), upper = rep_len(c(detector$upper, Inf)[1], count)))
 }
 
 # -1 for a reading below its limit, 1 for one at saturation, and otherwise zero.
@@ -24,11 +24,11 @@ censoring_of <- function(y, group, detector) {
   if (is.null(detector)) numeric(length(y)) else (y >= detector$upper[group]) - (y < detector$lower[group])
 }
 
-is_pile <- function(tied, share = 0) sum(tied) >= 3 && mean(tied) > share
+is_pile <- function(tied, share = 0) sum(tied) >= family_defaults$pile_size && mean(tied) > share
 
 # The next value above those at or below zero and any pile of over 5% tied at the minimum.
 default_limit <- function(y) {
-  is_low <- y <= 0 | y == min(y) & is_pile(y == min(y), 0.05)
+  is_low <- y <= 0 | y == min(y) & is_pile(y == min(y), family_defaults$pile_share)
   if (any(is_low) && !all(is_low)) min(y[!is_low]) else 0
 }
 
@@ -40,6 +40,6 @@ describe_censoring <- function(fit) {
       paste0(counted(sum(censoring == side), "reading"), what, " (", toString(signif(limits, 4)), ")")
     }
   }
-  parts <- c(count(-1, " below the detection limit", detector$lower), count(1, " at saturation", detector$upper))
-  if (!is.null(parts)) paste(parts, collapse = "; ")
+  counts <- c(count(-1, " below the detection limit", detector$lower), count(1, " at saturation", detector$upper))
+  if (!is.null(counts)) paste(counts, collapse = "; ")
 }

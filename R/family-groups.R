@@ -5,7 +5,7 @@ with_groups <- function(family, training) {
   if (length(column) > 1) {
     abort("argument", "All fields must have the same `mark`, and it is one variable.")
   }
-  if (length(column) == 0 || family$name != "Gamma" || family$link != "identity") {
+  if (length(column) == 0 || !family$takes_groups || family$link != "identity") {
     return(family)
   }
   frame <- training$frame
@@ -33,10 +33,6 @@ group_of <- function(frame, family) {
 }
 
 group_place <- function(fit) unlist(lapply(fit$components, function(component) component$reads$mark))[1]
-
-group_settings <- function(fit) {
-  if (!is.null(fit$family$groups)) list(groups = length(fit$family$groups$levels), group_input = group_place(fit) - 1)
-}
 
 # The unit of each row of a design, in which the engine's results are measured.
 design_units <- function(fit, design) {

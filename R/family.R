@@ -35,54 +35,43 @@
 #' @name families
 NULL
 
-# The registry of families. `allows` and `cause` check the response. A family with `transform` is
-# a location and a scale on that transform of the response. `ranges` bound its log-uniform priors. A
-# `scaled` family has Gamma errors, and may be censored.
-family_table <- function() {
-  # The least sigma is for data with no noise. Below it, rounding errors in the sampler's sums of squares keep
-  # it from shedding needless atoms.
-  located <- function(links, transform, ...) {
-    list(links = links, transform = transform, ranges = list(sigma = c(1e-5, 10), ...))
-  }
-  positive <- list(allows = function(y, weights) y > 0, cause = "that this family cannot have (zero or below)")
-  counts <- list(
-    links = "log", allows = function(y, weights) y >= 0 & (is_whole(y) | is_whole(y * weights)),
-    cause = "that this family cannot have (not a count)"
-  )
+# The registry of families.
+family_constructors <- function() {
   list(
-    gaussian = located("identity", identity),
-    student = c(located("identity", identity, df = c(1, 100)), expects_outliers = TRUE),
-    lognormal = c(located("log", log), positive),
-    binomial = list(
-      links = c("probit", "logit"),
-      allows = function(y, weights) y %in% 0:1 | y >= 0 & y <= 1 & is_whole(y * weights),
-      cause = "that this family cannot have (not 0, 1 or a share of `weights` trials)"
-    ),
-    multiclass = list(links = "logit"),
-    poisson = utils::modifyList(counts, list(links = c("log", "identity"))),
-    negative_binomial = c(counts, list(ranges = list(size = c(0.05, 1000)))),
-    Gamma = c(list(links = c("log", "identity"), ranges = list(shape = c(0.05, 1e12))), positive, scaled = TRUE),
-    intensity = c(list(links = "identity", ranges = list(dispersion = c(1e-8, 100))), positive, scaled = TRUE)
+    gaussian = family_gaussian,
+    student = family_student,
+    lognormal = family_lognormal,
+    binomial = family_binomial,
+    multiclass = family_multiclass,
+    poisson = family_poisson,
+    negative_binomial = family_negative_binomial,
+    Gamma = family_gamma,
+    intensity = family_intensity
   )
 }
 
-is_whole <- function(x) abs(x - round(x)) < 1e-6
+# The name that a user means by a string, a family of the stats package, or the function that makes one.
+family_name <- function(family) {
+  if (is.function(family)) family <- family()
+  if (inherits(family, "family")) sub("^negative binomial.*", "negative_binomial", family$family, TRUE) else family
+}
 
-traits_of <- function(family) family_table()[[family$name]]
-
-# The family as a fit stores it: its name, its link and any class labels.
+# The family that a user asks for, ready for the response of `frame`.
 as_family <- function(family, frame) {
   if (is.function(family)) family <- family()
   if (is.null(family)) family <- default_family(frame)
-  link <- if (inherits(family, "family")) family$link
-  if (inherits(family, "family")) family <- sub("^negative binomial.*", "negative_binomial", family$family, TRUE)
-  name <- check_choice(family, names(family_table()))
-  links <- family_table()[[name]]$links
-  if (!is.null(link) && !link %in% links) {
-    abort("argument", "The ", name, " family takes the link ", quoted(links), ", not ", quoted(link), ".")
+  name <- check_choice(family_name(family), names(family_constructors()), "family")
+  with_response(named_family(name, if (inherits(family, "family")) family$link), frame)
+}
+
+# No `link` means the family's first.
+named_family <- function(name, link = NULL) {
+  family <- family_constructors()[[name]]()
+  if (!is.null(link) && !link %in% family$links) {
+    abort("argument", "The ", name, " family takes the link ", quoted(family$links), ", not ", quoted(link), ".")
   }
-  classes <- if (name %in% c("binomial", "multiclass")) response_classes(frame, name)
-  c(list(name = name, link = c(link, links)[1], classes = classes), reference = if (name == "multiclass") 1)
+  family[c("name", "link")] <- list(name, c(link, family$links)[1])
+  family
 }
 
 default_family <- function(frame) {
@@ -97,52 +86,6 @@ default_family <- function(frame) {
   }
 }
 
-response_classes <- function(frame, family) {
-  y <- frame[[1]]
-  if (family == "binomial" && column_kind(y) != "text") {
-    return(if (is.logical(y)) c(FALSE, TRUE) else c(0, 1))
-  }
-  if (family == "multiclass" && any(frame_offset(frame) != 0)) {
-    abort("argument", "An offset would shift every class alike, so the multiclass family takes none.")
-  }
-  classes <- predictor_levels(y, names(frame)[1])
-  if (family == "binomial" && length(classes) > 2) {
-    abort("data", response_name(frame), " has ", length(classes), " classes, and the binomial family takes two.")
-  }
-  factor(classes, classes)
-}
-
-# The ranges of a family's parameters, as the data widen or narrow them.
-family_ranges <- function(family, scale, has_variance) {
-  ranges <- traits_of(family)$ranges
-  # The largest size must leave counts all but Poisson, however large they are.
-  if (!is.null(ranges$size)) ranges$size[2] <- min(1e12, max(ranges$size[2], 10 * scale$top))
-  if (is.null(ranges$sigma)) {
-    return(ranges)
-  }
-  # Sigma must be able to follow any noise that the data show, and any absurd reading that it has to explain.
-  ranges$sigma <- c(min(ranges$sigma[1], scale$fineness / 256), ranges$sigma[2] * scale$reach / scale$spread)
-  # A lognormal mean has the factor exp(sigma^2 / 2). So sigma^2 is at most the range of the logarithms, or twice their
-  # variance if that is more.
-  if (family$link == "log") ranges$sigma[2] <- min(ranges$sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
-  if (!has_variance) {
-    return(ranges)
-  }
-  # With a variance field, that predictor's intercept multiplies a fixed sigma.
-  fixed <- list(sigma = scale$fineness, variance_floor = 1e-6 * scale$fineness^2)
-  utils::modifyList(ranges, c(fixed, variance_ceiling = if (family$link == "log") ranges$sigma[2]^2))
-}
-
-family_settings <- function(family, scale, data, has_variance) {
-  ranges <- family_ranges(family, scale, has_variance)
-  c(ranges, list(
-    name = family$name, units = c(scale$centre, scale$scale), positive = scale$positive,
-    intercept_sd = 3 * max(1, if (scale$positive) scale$top),
-    classes = length(family$classes), logit = family$link == "logit", identity = family$link == "identity",
-    latent = family$link == "probit" && all(data$weights == 1 & data$y %in% 0:1)
-  ))
-}
-
 #' @importFrom stats family
 #' @export
 family.lark <- function(object, ...) {
@@ -150,9 +93,4 @@ family.lark <- function(object, ...) {
   object <- open_fit(object)
   family <- object$family
   structure(c(list(family = family$name, link = family$link), stats::make.link(family$link)[1:3]), class = "family")
-}
-
-family_name <- function(family) {
-  if (is.function(family)) family <- family()
-  if (inherits(family, "family")) family$family else family
 }

@@ -40,7 +40,9 @@ to_format_4 <- function(fit) {
       fit$components, component_of_record(record, fit$model), record$type, record$label, record$role, record$predictor
     )
   }
-  fit$model[c("fields", "linear")] <- NULL
+  fit$family <- family_of_record(fit$family, fit$model$family)
+  fit$intercept_sd <- fit$model$family$intercept_sd
+  fit$model <- NULL
   fit <- with_core_warm_up(fit)
   fields <- fields_of(fit)
   change_draws(fit, function(draws) {
@@ -60,6 +62,31 @@ with_core_warm_up <- function(fit) {
   fit
 }
 
+# A family had no class, and its priors were among the model's settings.
+family_of_record <- function(record, settings) {
+  family <- utils::modifyList(named_family(record$name, record$link), record)
+  family$latent <- if (record$name == "binomial") settings$latent
+  priors <- c("sigma", "df", "variance_floor", "size", "shape", "dispersion")
+  `[[<-`(family, "priors", settings[intersect(priors, names(settings))])
+}
+
+# A field's prior held the settings of every measure side by side.
+prior_of_record <- function(prior) {
+  measure <- switch(prior$name,
+    normal = c("scale", "width_power"),
+    smooth_gamma = c("shape", "scale", "positive"),
+    truncated_gamma = c("epsilon", "scale", "positive"),
+    c("alpha", "epsilon", "bound")
+  )
+  c(prior[c("name", "label", "positive")], list(measure = prior[measure]), prior[c("size", "mean", "most_atoms")])
+}
+
+# A prior that lark 0.3 made, as a saved call may hold, lacks the class of its measure.
+migrate_prior <- function(prior) {
+  measure <- sub("^(smooth_|truncated_)?", "lark_levy_", prior$name)
+  if (length(class(prior)) == 1) structure(prior, class = c(measure, "lark_prior")) else prior
+}
+
 # A component was a record, whose `index` pointed into the model's list of fields or of single slopes.
 component_of_record <- function(record, model) {
   if (record$type == "linear") {
@@ -74,7 +101,8 @@ component_of_record <- function(record, model) {
   }
   new_field(
     kinds[[field$space$name]], record$inputs, field$space[setdiff(names(field$space), c("name", "predictor", "input"))],
-    field$generators, prior = field$prior, reads = record$parts, parts = lapply(Filter(length, list(field$process)), as_part)
+    field$generators, prior = prior_of_record(field$prior), reads = record$parts,
+    parts = lapply(Filter(length, list(field$process)), as_part)
   )
 }
 

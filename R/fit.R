@@ -3,8 +3,8 @@
 format_version <- 4L
 
 fit_entries <- c(
-  "format", "call", "blueprint", "frame", "family", "response", "inputs", "components", "model", "control", "run",
-  "chains"
+  "format", "call", "blueprint", "frame", "family", "response", "inputs", "components", "intercept_sd", "control",
+  "run", "chains"
 )
 
 # Every function that takes a fit from a user begins with this. It gives the fit in the current format.
@@ -15,11 +15,12 @@ open_fit <- function(fit) {
   if (is_number(fit$format) && fit$format > format_version) {
     abort("fit", "This fit was saved by a newer lark. Update the package to open it.")
   }
+  fit <- migrate(fit)
   lost <- setdiff(fit_entries, names(fit))
   if (length(lost) > 0) {
     abort("fit", "This fit is damaged: it has lost ", ticked(lost), ".")
   }
-  migrate(fit)
+  fit
 }
 
 # Columns are matched by name, since their order is not part of the format.

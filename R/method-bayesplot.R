@@ -27,7 +27,7 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, gro
   if (startsWith(type, "loo_")) given <- with_loo_weights(given, object, ndraws, newdata, draw)
   # Binned errors are those of the expected response.
   if (type == "error_binned") {
-    if (object$family$name == "multiclass") abort("argument", "More than two classes have no errors to bin.")
+    if (has_several_means(object$family)) abort("argument", "More than two classes have no errors to bin.")
     y <- read_response(frame, object$family)$y
     values <- t(predict_design(object, observed_design(object, frame), "mean", list(summary = "draws")))
   } else {
@@ -55,9 +55,10 @@ with_loo_weights <- function(given, fit, ndraws, newdata, draw) {
 # Plots with a curve or a panel for each draw take only a few.
 ppc_draws <- function(type) {
   if (grepl("^(dens|ecdf|km)_overlay", type)) {
-    return(30)
+    return(plot_defaults$overlaid_draws)
   }
-  if (grepl("^(error_)?(hist|dens|boxplot|dots|freqpoly|scatter|binned)(_grouped)?$", type)) 8 else Inf
+  has_panels <- grepl("^(error_)?(hist|dens|boxplot|dots|freqpoly|scatter|binned)(_grouped)?$", type)
+  if (has_panels) plot_defaults$panel_draws else Inf
 }
 
 # The arguments of the plot `draw` that have a value for each row. Each is a column's name or a vector.

@@ -55,7 +55,7 @@ augment.lark <- function(x, data = stats::model.frame(x), newdata = NULL, interv
   has_band <- check_interval(interval, type) != "none"
   added <- added_columns(result, c(".fitted", if (has_band) c(".lower", ".upper")))
   if (check_flag(se_fit)) added <- cbind(added, added_columns(standard_errors(x, newdata, type), ".se.fit"))
-  if (is.null(newdata) && (x$family$name != "multiclass" || !missing(type.residuals))) {
+  if (is.null(newdata) && (!has_several_means(x$family) || !missing(type.residuals))) {
     added <- cbind(added, added_columns(stats::residuals(x, type.residuals), ".resid"))
   }
   if (!is.null(x$family$classes)) added$.class <- unname(stats::predict(x, newdata, type = "class"))

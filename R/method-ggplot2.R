@@ -59,11 +59,11 @@ autoplot_axis <- function(fit, quantity, options) {
 autoplot_effects <- function(fit, options) {
   numeric <- intersect(plain_columns(fit, Negate(is_categorical)), mean_columns(fit))
   among <- if (length(numeric) > 0) numeric else intersect(plain_columns(fit), mean_columns(fit))
-  names <- chosen_variables(fit, NULL, 6, among = among)
+  names <- chosen_variables(fit, NULL, plot_defaults$effects, among = among)
   shown <- shown_mean(fit, NULL)
   data <- training_rows(fit)
   effect <- function(name) {
-    grid <- column_grid(fit, name, 60)
+    grid <- column_grid(fit, name, plot_defaults$effect_points)
     x <- if (length(numeric) > 0) as.numeric(grid) else as.character(grid)
     band_table(effect_band(fit, data, name, shown$what, options), x, term = factor(name, names))
   }

@@ -12,7 +12,7 @@ used_log_lik <- function(fit) {
 # Each row's effective draws over its draws. Where that cannot be estimated, a chain counts as one draw.
 relative_efficiency <- function(fit, values) {
   efficiency <- rep(NA, ncol(values))
-  if (draws_per_chain(fit) >= 6) {
+  if (draws_per_chain(fit) >= result_defaults$diagnosed_draws) {
     efficiency <- loo::relative_eff(exp(sweep(values, 2, apply(values, 2, max))), draw_index(fit)$chain, cores = 1)
   }
   replace(efficiency, !is.finite(efficiency), 1 / draws_per_chain(fit))
@@ -31,7 +31,7 @@ with_response_hash <- function(result, fit) {
   y <- response$y
   if (!is.null(fit$family$classes) && all(is_whole(y))) {
     y <- match(y, unique(y))
-  } else if (!has_scale(fit$family)) {
+  } else if (!fit$family$has_scale) {
     y <- y * response$weights
   }
   structure(result, yhash = rlang::hash(paste(sprintf("%.10g", y + 0), collapse = " ")))
@@ -74,8 +74,12 @@ kfold.lark <- function(x, K = 10, folds = NULL, ..., cores = getOption("mc.cores
   }
   x$frame <- used_frame(x)
   if (is.null(folds)) folds <- loo::kfold_split_random(check_count(K, 2, nrow(x$frame)), nrow(x$frame))
-  if (length(folds) != nrow(x$frame) || anyNA(folds) || nrow(x$frame) - max(table(folds)) < 3) {
-    abort("argument", "`folds` needs a value for each of the ", nrow(x$frame), " rows, and must leave 3 rows to fit.")
+  least <- model_defaults$least_rows
+  if (length(folds) != nrow(x$frame) || anyNA(folds) || nrow(x$frame) - max(table(folds)) < least) {
+    abort(
+      "argument", "`folds` needs a value for each of the ", nrow(x$frame), " rows, and must leave ", least,
+      " rows to fit."
+    )
   }
   held <- map_workers(split(seq_along(folds), folds, drop = TRUE), held_out_log_lik, x)
   elpd <- function(values) loo::elpd(values)$pointwise[, "elpd"]

@@ -49,7 +49,7 @@ replicates <- function(fit, frame, weights) {
   design <- new_design(fit, frame, weights)
   values <- predict_design(fit, design, "replicate", list(summary = "draws", which = as_seed(NULL)))
   if (has_trials(fit)) values <- as_successes(values, weights)
-  `colnames<-`(t(values), rownames(frame)) + (fit$family$name == "multiclass")
+  as_readings(fit$family, `colnames<-`(t(values), rownames(frame)))
 }
 
 # Counts, from shares that have a row for each number of trials.
@@ -58,7 +58,7 @@ as_successes <- function(shares, trials) replace(round(shares * trials), trials 
 # The response as numbers: classes count from one if there are over two, and successes are counts.
 observed_readings <- function(fit, frame) {
   y <- read_response(frame, fit$family)$y
-  if (has_trials(fit)) unname(frame[[1]][, 1]) else y + (fit$family$name == "multiclass")
+  if (has_trials(fit)) unname(frame[[1]][, 1]) else as_readings(fit$family, y)
 }
 
 # The weights at which the rows of a frame are replicated. A count of successes is out of its own trials.
@@ -116,7 +116,7 @@ predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, weights
 predictive_error.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
   check_dots(...)
   object <- open_fit(object)
-  if (object$family$name == "multiclass") {
+  if (has_several_means(object$family)) {
     abort("argument", "More than two classes have no numeric errors. See `residuals()`.")
   }
   if (has_trials(object) && !is.null(weights)) {
@@ -144,8 +144,8 @@ frame_log_lik <- function(fit, frame) {
   design$y[design$weights == 0] <- 1
   values <- predict_design(fit, design, "log_likelihood", list(summary = "draws"))
   # A density changes with the unit of its variable, and a probability does not.
-  stretch <- fit$response$scale * response$unit * if (fit$family$name == "lognormal") response$y else 1
-  if (has_scale(fit$family)) values <- values - (design$censoring == 0) * log(abs(stretch))
+  stretch <- fit$response$scale * response$unit * response_stretch(fit$family, response$y)
+  if (fit$family$has_scale) values <- values - (design$censoring == 0) * log(abs(stretch))
   values[design$weights == 0, ] <- 0
   `colnames<-`(t(values[match(seq_along(known), which(known)), , drop = FALSE]), rownames(frame))
 }
@@ -158,12 +158,12 @@ bayes_R2.lark <- function(object, ...) {
   check_draws_size(object, object$frame)
   response <- read_response(object$frame, object$family)
   spread <- function(values) column_variances(values / response$unit, response$weights)
-  parts <- lapply(mean_predictors(object), function(which) {
+  variances <- lapply(mean_predictors(object), function(which) {
     fit <- predict_design(object, training_design(object), "mean", list(summary = "draws", which = which))
-    y <- if (object$family$name == "multiclass") response$y + 1 == which else response$y
+    y <- mean_target(object$family, response$y, which)
     cbind(spread(fit), spread(y - fit))
   })
-  total <- Reduce(`+`, parts)
+  total <- Reduce(`+`, variances)
   total[, 1] / rowSums(total)
 }
 

@@ -64,7 +64,7 @@ weights.lark <- function(object, type = "prior", ...) {
   weights <- read_response(fit$frame, fit$family)$weights
   if (check_choice(type, c("prior", "working")) == "working") {
     mu <- stats::fitted(fit)
-    weights <- precisions(fit) * mean_slope(fit, mu)^2 / unit_variance(fit, mu)
+    weights <- precisions(fit) * mean_slope(fit, mu)^2 / variance_function(fit, mu)
   }
   stats::naresid(stats::na.action(object), stats::setNames(weights, rownames(fit$frame)))
 }

@@ -16,7 +16,7 @@ observed_design <- function(fit, frame) {
   response <- read_response(frame, fit$family)
   design <- new_design(fit, frame, response$weights)
   design$censoring <- response$censoring
-  c(design, list(y = standard_response(response$y / response$unit, fit$family, fit$response)))
+  c(design, list(y = standardise(modelled_response(fit$family, response$y / response$unit), fit$response)))
 }
 
 training_design <- function(fit) observed_design(fit, fit$frame)
@@ -32,16 +32,16 @@ local_fixed_seed <- function(env = parent.frame()) {
 }
 
 design_rows <- function(design, rows) {
-  lapply(design, function(part) if (is.matrix(part)) part[rows, , drop = FALSE] else part[rows])
+  lapply(design, function(entry) if (is.matrix(entry)) entry[rows, , drop = FALSE] else entry[rows])
 }
 
 # The design and the response of the rows with weight, sorted so that their order does not matter.
 training_rows <- function(fit) {
   data <- training_design(fit)
-  data$weights[fit$response$ignored] <- 0
+  if (length(fit$response$ignored) > 0) data$weights[rownames(fit$frame) %in% fit$response$ignored] <- 0
   sorted <- order_rows(cbind(data$inputs, data$offset, data$weights, data$censoring, data$y))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])
-  if (has_scale(fit$family)) merge_copies(data) else data
+  if (fit$family$has_scale) merge_copies(data) else data
 }
 
 # If rows that share their predictors mostly share their response too, as in a bootstrap sample, those that
@@ -55,7 +55,7 @@ merge_copies <- function(data) {
   if (!any(is_tie)) {
     return(data)
   }
-  agrees <- c(FALSE, abs(diff(data$y)) < 1e-12 & diff(data$censoring) == 0)
+  agrees <- c(FALSE, abs(diff(data$y)) < model_defaults$same_reading & diff(data$censoring) == 0)
   set <- cumsum(!is_tie)
   disagreeing <- length(unique(set[is_tie & !agrees])) / length(unique(set[is_tie]))
   # A coarse response also agrees by chance, about as often as it does between neighbouring sets.

@@ -27,13 +27,16 @@
 #' @aliases field linear
 NULL
 
-# Everything of a fit that is fixed before sampling. `model` is the engine's part.
+# Everything of a fit that is fixed before sampling.
 new_model <- function(training, family, defaults, detector = list()) {
   frame <- training$frame
   family <- with_detector(with_groups(family, training), frame, detector)
   used <- frame[read_response(frame, family)$weights > 0, , drop = FALSE]
-  if (nrow(used) < 3) {
-    abort("data", "lark needs at least 3 complete rows with weight, and there are ", nrow(used), ".")
+  if (nrow(used) < model_defaults$least_rows) {
+    abort(
+      "data", "lark needs at least ", model_defaults$least_rows, " complete rows with weight, and there are ",
+      nrow(used), "."
+    )
   }
   components <- lapply(training$components, complete_component, defaults = defaults, frame = used)
   roles <- vapply(components, `[[`, "", "role")
@@ -42,13 +45,12 @@ new_model <- function(training, family, defaults, detector = list()) {
   fit <- list(
     blueprint = training$blueprint, frame = frame, family = family,
     response = learn_response_scale(frame, family, positive, unique(unlist(lapply(components, `[[`, "columns")))),
-    inputs = list(), components = list(), model = list()
+    inputs = list(), components = list()
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
-  fit$model$family <- c(
-    family_settings(family, fit$response, read_response(used, family), "variance" %in% roles), group_settings(fit)
-  )
+  fit$family$priors <- family_priors(family, fit$response, "variance" %in% roles)
+  fit$intercept_sd <- family_defaults$intercept_sd * max(1, if (fit$response$positive) fit$response$top)
   fit
 }
 
@@ -81,10 +83,10 @@ varying_columns <- function(frame) {
 
 check_combination <- function(family, components, positive, frame) {
   has_variance <- "variance" %in% lapply(components, `[[`, "role") || "(variance offset)" %in% names(frame)
-  if (has_variance && is.null(traits_of(family)$transform)) {
+  if (has_variance && !family$is_located) {
     abort("argument", "The ", family$name, " family sets its own variance, so it takes no `variance` formula.")
   }
-  if (family$link == "identity" && is.null(traits_of(family)$transform)) {
+  if (family$link == "identity" && !family$is_located) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))
     if (!positive || any(vapply(generators, `[[`, NA, "signed")) || any(frame_offset(frame) < 0)) {
       abort(
@@ -97,10 +99,10 @@ check_combination <- function(family, components, positive, frame) {
 }
 
 # The linear predictors of the mean: one, or one for each class. The log variance is the second.
-mean_predictors <- function(fit) if (fit$family$name == "multiclass") as.numeric(seq_along(fit$family$classes)) else 1
+mean_predictors <- function(fit) as.numeric(seq_len(max(1, length(mean_labels(fit$family)))))
 
 predictor_prefix <- function(fit, predictor) {
-  if (fit$family$name == "multiclass") paste0(fit$family$classes[predictor], ": ") else c("", "variance: ")[predictor]
+  (if (has_several_means(fit$family)) paste0(mean_labels(fit$family), ": ") else c("", "variance: "))[predictor]
 }
 
 component_label <- function(component) {
@@ -110,7 +112,7 @@ component_label <- function(component) {
   columns <- c(component$columns, component$extras$at)
   paste0(
     component$type, "(",
-    if (length(columns) > 3) counted(length(columns), "predictor") else toString(columns),
+    if (length(columns) > model_defaults$listed_columns) counted(length(columns), "predictor") else toString(columns),
     if (!is.null(component$period)) paste0(", period = ", format(component$period)), ")"
   )
 }
@@ -131,7 +133,7 @@ new_component <- function(request, frame, family) {
 # Adds the inputs of a component and of its parts, and a copy of it to each of its linear predictors.
 add_component <- function(fit, request, frame) {
   is_variance <- request$role == "variance"
-  scale <- if (is_variance) list(scale = 1, size = 1, spread = 5, unit_log = 2) else fit$response
+  scale <- if (is_variance) term_defaults$variance_scale else fit$response
   component <- with_priors(new_component(request, frame, fit$family), request, scale)
   own <- lapply(core_terms(component), `[[`, "inputs")
   places <- Map(owned_rows, list(lengths(own)), seq_along(own))

@@ -3,7 +3,7 @@
 plot_atoms <- function(component, fit, ...) {
   input <- fit$inputs[[axis_place(component)]]
   atoms <- field_atoms(component, fit)
-  atoms <- atoms[(atoms$draw - 1) %% ceiling(nrow(atoms) / 4000) == 0, ]
+  atoms <- atoms[(atoms$draw - 1) %% ceiling(nrow(atoms) / plot_defaults$atoms) == 0, ]
   generators <- component$generators
   kernels <- unique(labels_of(generators))
   widths <- range(lapply(generators, `[[`, "width")) * input$scale
@@ -29,7 +29,7 @@ plot_trace <- function(fit, ...) {
   curve <- t(predict_design(fit, design_rows(training_design(fit), rows), "mean", list(summary = "draws")))
   colnames(curve) <- paste("fit at row", rownames(fit$frame)[rows])
   draws <- identified_draws(fit)
-  draw_traces(cbind(draws[, seq_len(min(9, ncol(draws))), drop = FALSE], curve), fit, ...)
+  draw_traces(cbind(draws[, seq_len(min(plot_defaults$traces, ncol(draws))), drop = FALSE], curve), fit, ...)
 }
 
 draw_traces <- function(draws, fit, ...) {

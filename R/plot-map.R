@@ -10,7 +10,8 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   sites <- unique(fit$frame[columns])
   aspect <- if (is.null(plane[[2]]$origin)) 1 else 1 / cospi(plane[[2]]$origin / 180)
   margins <- 0.06 * max(diff(range(sites[[1]])), aspect * diff(range(sites[[2]]))) * c(1, 1 / aspect)
-  axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = 70), sites, margins)
+  side <- plot_defaults$map_points
+  axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = side), sites, margins)
   grid <- expand.grid(axes)
   is_shown <- is_monitored(grid, sites, aspect)
   z <- replace(rep(NA, nrow(grid)), is_shown, map_mean(fit, grid[is_shown, ], map_rows(fit, time, level)))
@@ -18,7 +19,7 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   canvas(
     range(axes[[1]]), range(axes[[2]]), list(xlab = columns[1], ylab = columns[2], main = title, asp = aspect), ...
   )
-  draw_surface(axes, matrix(z, 70))
+  draw_surface(axes, matrix(z, side))
   withr::defer(do.call(graphics::clip, as.list(graphics::par("usr"))))
   do.call(graphics::clip, as.list(unname(unlist(lapply(axes, range)))))
   draw_sources(fit, time, level, aspect)
@@ -46,7 +47,7 @@ map_rows <- function(fit, time, level) {
   }
   times <- input_numbers(frame, input)
   if (is.null(time)) {
-    return(frame[order(times)[even_rows(nrow(frame), 47)], ])
+    return(frame[order(times)[even_rows(nrow(frame), plot_defaults$map_times)], ])
   }
   wanted <- input_numbers(list2DF(stats::setNames(list(time[1]), input$name)), input)
   row <- frame[which.min(abs(times - wanted)), ]
@@ -58,7 +59,8 @@ map_mean <- function(fit, grid, rows) {
   frame <- list2DF(lapply(rows, rep, each = nrow(grid)))
   frame[names(grid)] <- lapply(grid, rep, nrow(rows))
   frame[["(offset)"]] <- NULL
-  options <- list(summary = "mean", draws = some_draws(fit, if (nrow(rows) > 1) 50 else plot_draws))
+  count <- if (nrow(rows) > 1) plot_defaults$map_draws else plot_defaults$draws
+  options <- list(summary = "mean", draws = some_draws(fit, count))
   rowMeans(matrix(predict_design(fit, new_design(fit, frame), "mean", options), nrow(grid)))
 }
 
@@ -77,7 +79,7 @@ draw_sources <- function(fit, time, level, aspect) {
       strength <- strength * exp(-abs(as_numbers(time[1], "`time`", 1) - as.numeric(atoms$location)) / atoms$width)
     }
     shown <- which(atoms$draw %in% even_rows(draws_per_chain(fit), 5) & atoms$radius < plane[[1]]$scale / 4)
-    shown <- utils::head(shown[order(-strength[shown])], 150)
+    shown <- utils::head(shown[order(-strength[shown])], plot_defaults$sources)
     if (length(shown) == 0) next
     radii <- atoms$radius[shown] * if (is.null(plane[[1]]$origin)) 1 else aspect / km_per_degree
     alpha <- 0.5 * strength[shown] / max(strength[shown], .Machine$double.xmin)

@@ -16,7 +16,7 @@
 #' @export
 plot.lark_prior <- function(x, limit = 3 * max(x$epsilon, x$scale, 1), ...) {
   check_between(limit)
-  settings <- levy_settings(x, list(scale = 1, size = limit / 3, spread = 10 * limit))
+  settings <- levy_settings(as_prior(x), list(scale = 1, size = limit / 3, spread = 10 * limit))
   grid <- seq(if (settings$positive) limit / 400 else -limit, limit, length.out = 400)
   density <- unwrap(rust_log_density(list(levy = levy_spec(settings), coefficients = grid)))
   joint <- outer(density, density, "+")

@@ -71,30 +71,31 @@ series_forecast_frame <- function(fit, newdata, level) {
 plot_one_series <- function(level, fit, newdata, site, quantity, options, xlim = NULL, ...) {
   input <- time_input(fit)
   frames <- c(list(fit$frame), if (!is.null(newdata)) list(series_forecast_frame(fit, newdata, level)))
-  parts <- lapply(frames, function(frame) {
+  spans <- lapply(frames, function(frame) {
     frame <- series_rows(fit, frame, site, level)
     band <- predict_design(fit, new_design(fit, frame), quantity, options)
     list(time = input_numbers(frame, input), y = as.numeric(frame[[1]]), band = band)
   })
-  time <- unlist(lapply(parts, `[[`, "time"))
+  time <- unlist(lapply(spans, `[[`, "time"))
   if (length(time) == 0) {
     abort("argument", "There is no row for this `site`.")
   }
   ends <- if (is.null(xlim)) range(time, na.rm = TRUE) else as_numbers(xlim, "`xlim`", 1:2)
-  shown <- function(part) cbind(part$y, part$band)[which(part$time >= min(ends) & part$time <= max(ends)), ]
+  shown <- function(span) cbind(span$y, span$band)[which(span$time >= min(ends) & span$time <= max(ends)), ]
   ends <- as_class_of(ends, input$prototype)
   labels <- list(xlab = input$name, ylab = if (is.na(level)) names(fit$frame)[1] else level, xlim = ends)
-  canvas(ends, range(0, lapply(parts, shown), finite = TRUE), labels, ...)
-  for (part in parts) draw_runs(part$time, part$band)
-  for (i in seq_along(parts)) draw_points(parts[[i]]$time, parts[[i]]$y, c(ink$data, ink$accent)[i], length(time))
-  if (max(time, na.rm = TRUE) > max(parts[[1]]$time, -Inf)) graphics::abline(v = max(parts[[1]]$time, -Inf), lty = 2)
+  canvas(ends, range(0, lapply(spans, shown), finite = TRUE), labels, ...)
+  for (span in spans) draw_runs(span$time, span$band)
+  for (i in seq_along(spans)) draw_points(spans[[i]]$time, spans[[i]]$y, c(ink$data, ink$accent)[i], length(time))
+  if (max(time, na.rm = TRUE) > max(spans[[1]]$time, -Inf)) graphics::abline(v = max(spans[[1]]$time, -Inf), lty = 2)
 }
 
 # A band for each run of times with no long gap.
 draw_runs <- function(time, band) {
   rows <- which(!is.na(band[, 1]))
   steps <- diff(time[rows])
-  for (run in split(rows, cumsum(c(TRUE, steps > 6 * stats::median(steps)))[seq_along(rows)])) {
+  is_gap <- steps > plot_defaults$gap_steps * stats::median(steps)
+  for (run in split(rows, cumsum(c(TRUE, is_gap))[seq_along(rows)])) {
     draw_band(time[run], band[run, , drop = FALSE], lwd = 1)
   }
 }

@@ -25,7 +25,7 @@ plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
     abort("argument", "`xlim` holds none of the spectrum, which runs from ", min(mz), " to ", max(mz), ".")
   }
   is_best <- startsWith("best", type)
-  draws <- if (is_best) best_draw(x) else some_draws(x, plot_draws)
+  draws <- if (is_best) best_draw(x) else some_draws(x, plot_defaults$draws)
   design <- design_rows(training_design(x), rows)
   mean <- evaluate(x, design, "mean", "mean", draws = draws)
   background <- mean - x$response$scale * evaluate(x, design, "terms", "mean", x$components[[2]], draws = draws)
@@ -47,7 +47,7 @@ plot.lark_spectrum <- function(x, type = "mean", xlim = NULL, fdr = 0.05, ...) {
 }
 
 best_draw <- function(fit) {
-  draws <- some_draws(fit, 100)
+  draws <- some_draws(fit, plot_defaults$best_draws)
   data <- training_rows(fit)
   fits <- colSums(data$powers * evaluate(fit, data, "log_likelihood", "draws", draws = draws))
   priors <- unwrap(rust_log_prior(list(model = model_spec(fit), draws = draws)))

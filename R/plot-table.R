@@ -2,7 +2,7 @@
 
 plot_inclusion <- function(fit, variables, ...) {
   table <- lark_inclusion(fit)
-  table <- table[rev(match(chosen_variables(fit, variables, 30, table), table$term)), ]
+  table <- table[rev(match(chosen_variables(fit, variables, plot_defaults$bars, table), table$term)), ]
   at <- seq_len(nrow(table))
   withr::local_par(list(mar = c(4, 1.5 + min(20, max(nchar(table$term))) / 2, 2.5, 1)))
   labels <- list(xlab = "", ylab = "", yaxt = "n")
@@ -45,8 +45,6 @@ column_grid <- function(fit, name, count) {
   as_class_of(if (length(values) <= 2) values else seq(min(values), max(values), length.out = count), x)
 }
 
-plot_draws <- 200
-
 # Partial dependence (Friedman 2001): for each row of `grid`, each draw's prediction averaged over
 # up to `count` of the training rows `data`, with the grid's columns set. `what` is the quantity and its options.
 partial_dependence <- function(fit, data, grid, count, what) {
@@ -57,13 +55,14 @@ partial_dependence <- function(fit, data, grid, count, what) {
   for (i in seq_along(fit$inputs)) {
     if (fit$inputs[[i]]$name %in% names(grid)) design$inputs[, i] <- encode(grid, fit$inputs[[i]])[point]
   }
-  values <- do.call(evaluate, c(list(fit, design, summary = "draws", draws = some_draws(fit, plot_draws)), what))
+  draws <- some_draws(fit, plot_defaults$draws)
+  values <- do.call(evaluate, c(list(fit, design, summary = "draws", draws = draws), what))
   rowsum(values, point) / length(rows)
 }
 
 # What the effects of predictors are measured on: the mean, or the probability of one class.
 shown_mean <- function(fit, class) {
-  if (fit$family$name != "multiclass") {
+  if (!has_several_means(fit$family)) {
     return(list(what = list(quantity = "mean"), label = shown_response(fit)$label))
   }
   classes <- levels(fit$family$classes)
@@ -72,7 +71,8 @@ shown_mean <- function(fit, class) {
 }
 
 plot_effects <- function(fit, variables, class, options, ...) {
-  variables <- chosen_variables(fit, variables, 6, among = intersect(plain_columns(fit), mean_columns(fit)))
+  among <- intersect(plain_columns(fit), mean_columns(fit))
+  variables <- chosen_variables(fit, variables, plot_defaults$effects, among = among)
   shown <- shown_mean(fit, class)
   bands <- lapply(variables, effect_band, fit = fit, data = training_rows(fit), what = shown$what, options = options)
   local_panels(length(variables))
@@ -81,13 +81,13 @@ plot_effects <- function(fit, variables, class, options, ...) {
 }
 
 effect_band <- function(fit, data, name, what, options) {
-  grid <- list2DF(stats::setNames(list(column_grid(fit, name, 60)), name))
-  band <- band_of(t(partial_dependence(fit, data, grid, 60, what)), options$level)
+  grid <- list2DF(stats::setNames(list(column_grid(fit, name, plot_defaults$effect_points)), name))
+  band <- band_of(t(partial_dependence(fit, data, grid, plot_defaults$effect_rows, what)), options$level)
   if (options$summary == "mean") band[, 1, drop = FALSE] else band
 }
 
 draw_partial <- function(fit, name, band, labels, ...) {
-  grid <- column_grid(fit, name, 60)
+  grid <- column_grid(fit, name, plot_defaults$effect_points)
   if (is_categorical(grid) || length(grid) == 2) {
     draw_intervals(as.character(grid), band, c(labels, xlab = name), ...)
   } else {
@@ -103,9 +103,9 @@ plot_surface <- function(fit, variables, shown, ..., data = training_rows(fit)) 
   if (length(unique(variables)) != 2) {
     abort("argument", "A surface needs two numeric predictors.")
   }
-  axes <- lapply(stats::setNames(nm = variables), column_grid, fit = fit, count = 50)
-  z <- c(shown$unit, 1)[1] * rowMeans(partial_dependence(fit, data, expand.grid(axes), 20, shown$what))
-  z <- matrix(z, length(axes[[1]]))
+  axes <- lapply(stats::setNames(nm = variables), column_grid, fit = fit, count = plot_defaults$surface_points)
+  z <- rowMeans(partial_dependence(fit, data, expand.grid(axes), plot_defaults$surface_rows, shown$what))
+  z <- matrix(c(shown$unit, 1)[1] * z, length(axes[[1]]))
   labels <- list(xlab = variables[1], ylab = variables[2], main = shown$label, xaxs = "i", yaxs = "i")
   canvas(range(axes[[1]]), range(axes[[2]]), labels, ...)
   draw_surface(lapply(axes, as.numeric), z)
@@ -119,7 +119,7 @@ plot_scales <- function(fit, variables, ...) {
   }
   lambda <- scales[[1]]$lambda
   ranking <- list(term = colnames(lambda), importance = colMeans(lambda))
-  lambda <- lambda[, chosen_variables(fit, variables, 9, ranking, colnames(lambda)), drop = FALSE]
+  lambda <- lambda[, chosen_variables(fit, variables, plot_defaults$traces, ranking, colnames(lambda)), drop = FALSE]
   colnames(lambda) <- paste("lambda of", colnames(lambda))
   do.call(draw_traces, c(list(lambda, fit), utils::modifyList(list(ylim = range(0, lambda)), list(...))))
 }

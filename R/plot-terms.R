@@ -53,7 +53,8 @@ plot_term.lark_table <- function(component, fit, options, ...) {
   unit <- unit_of(fit, component)
   data <- training_rows(fit)
   centres <- term_centres(component, fit, data)
-  what <- list(quantity = "terms", which = component, centres = centres[even_rows(length(centres), plot_draws)])
+  centres <- centres[even_rows(length(centres), plot_defaults$draws)]
+  what <- list(quantity = "terms", which = component, centres = centres)
   if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
     shown <- list(what = what, unit = unit, label = component$label)
     return(plot_surface(fit, names, shown, ..., data = data))
@@ -67,7 +68,7 @@ draw_effect <- function(grid, band, observed, labels, ...) {
   canvas(range(grid), range(band), labels, ...)
   draw_band(grid, band)
   observed <- unique(observed)
-  graphics::rug(observed[even_rows(length(observed), 500)], col = ink$data, quiet = TRUE)
+  graphics::rug(observed[even_rows(length(observed), plot_defaults$rug)], col = ink$data, quiet = TRUE)
 }
 
 plot_slopes <- function(component, fit, level, ...) {

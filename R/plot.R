@@ -57,7 +57,7 @@ plot_types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "tra
 has_one_axis <- function(fit) {
   columns <- input_columns(fit)
   x <- fit$frame[[columns[1]]]
-  length(columns) == 1 && NCOL(x) == 1 && !is_categorical(x) && fit$family$name != "multiclass"
+  length(columns) == 1 && NCOL(x) == 1 && !is_categorical(x) && !has_several_means(fit$family)
 }
 
 default_plot <- function(fit) {
@@ -75,7 +75,8 @@ default_plot <- function(fit) {
 # Even points between `ends`, and a spread of the data's own, so that narrow features show.
 plot_grid <- function(x, ends) {
   x <- sort(unique(x[x >= min(ends) & x <= max(ends)]))
-  sort(c(seq(ends[1], ends[2], length.out = 600), x[even_rows(length(x), 1500)]))
+  even <- seq(ends[1], ends[2], length.out = plot_defaults$curve_points)
+  sort(c(even, x[even_rows(length(x), plot_defaults$data_points)]))
 }
 
 plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
@@ -89,7 +90,7 @@ plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
   design <- new_design(fit, list2DF(stats::setNames(list(grid), input$name)), rep(data$weight, length(grid)))
   band <- predict_design(fit, design, quantity, options)
   examples <- if (fit$run$prior_only) {
-    draws <- select_draws(all_draws(fit), seq_len(min(8, nrow(draw_index(fit)))))
+    draws <- select_draws(all_draws(fit), seq_len(min(plot_defaults$prior_curves, nrow(draw_index(fit)))))
     predict_design(fit, design, "mean", list(summary = "draws", draws = draws))
   }
   defaults <- list(xlab = input$name, ylab = data$label, xlim = in_class(ends))
@@ -109,7 +110,7 @@ shown_response <- function(fit) {
   rows <- response$weights > 0
   offset <- frame_offset(fit$frame)[rows]
   y <- response$y[rows]
-  label <- if (fit$family$name == "binomial") "probability" else names(fit$frame)[1]
+  label <- describe_mean(fit$family, fit$frame)$label
   list(
     y = switch(fit$family$link, identity = y - offset, log = y / exp(offset), y), rows = rows,
     weight = stats::median((response$weights * variance_weights(fit$frame))[rows]),

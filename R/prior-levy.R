@@ -49,7 +49,8 @@ new_prior <- function(measure, label, atoms, approximation = NULL, ...) {
   }
   if (!inherits(atoms, "lark_atoms_prior")) atoms <- prior_atoms(mean = check_between(atoms))
   name <- paste(c(approximation, measure), collapse = "_")
-  structure(c(list(name = name, label = label, atoms = atoms), values), class = "lark_prior")
+  class <- c(paste0("lark_levy_", measure), "lark_prior")
+  structure(c(list(name = name, label = label, atoms = atoms), values), class = class)
 }
 
 #' @rdname priors
@@ -91,10 +92,14 @@ levy_normal <- function(scale = NULL, width_power = 0, atoms = 6, ...) {
 
 as_prior <- function(prior) {
   if (inherits(prior, "lark_prior")) {
-    return(prior)
+    return(migrate_prior(prior))
   }
+  # The registry of priors.
   named <- list(
-    cauchy = levy_cauchy, stable = levy_stable, symmetric_gamma = levy_symmetric_gamma, gamma = levy_gamma,
+    cauchy = levy_cauchy,
+    stable = levy_stable,
+    symmetric_gamma = levy_symmetric_gamma,
+    gamma = levy_gamma,
     normal = levy_normal
   )
   named[[check_choice(prior, names(named))]]()
@@ -104,34 +109,4 @@ as_prior <- function(prior) {
 print.lark_prior <- function(x, ...) {
   cat("L\u00e9vy prior: ", x$label, ", expecting ", format(x$atoms$mean, digits = 3), " atoms\n", sep = "")
   invisible(x)
-}
-
-# A hyperparameter is one number if it is set, and the range of a log-uniform prior if it is learned.
-# `response` gives the unit of the link, and the size and spread of the predictor in that unit. An
-# application may replace a default with its prior's `standard` settings.
-levy_settings <- function(prior, response) {
-  setting <- function(name, learned) {
-    if (!is.null(prior$standard[[name]])) learned <- prior$standard[[name]]
-    if (is.null(prior[[name]])) learned else prior[[name]] / response$scale
-  }
-  size <- response$size
-  truncated <- startsWith(prior$name, "truncated")
-  # Under a log link, an atom that the data barely see multiplies the mean by E exp(beta). That is
-  # exp(s^2 / 2) for a normal coefficient of standard deviation s, and is finite for a Gamma one only
-  # if its scale is below one. Both laws still let the data ask for a far larger coefficient.
-  unit_log <- min(Inf, response$unit_log)
-  largest <- min(max(response$spread, response$reach), unit_log * if (endsWith(prior$name, "gamma")) 0.5 else 1)
-  bound <- min(1e100, setting("bound", max(largest, 2 * setting("epsilon", 0))))
-  # A large cut would keep out the small atoms that could lower it, so a truncation stays small.
-  least <- size * min(1, response$fineness)
-  epsilon <- c(0.02 * least, if (truncated) 0.2 * size else max(3 * size, 0.4 * response$spread))
-  # The default width of an atom is about a twentieth of the range.
-  scale <- c(0.05 * least, largest) * 20^sum(prior$width_power)
-  list(
-    name = prior$name, label = prior$label, positive = isTRUE(prior$positive),
-    alpha = prior$alpha, width_power = prior$width_power, bound = bound * (1 + truncated),
-    epsilon = setting("epsilon", pmin(epsilon, bound * c(0.1, 1))),
-    shape = if (is.null(prior$epsilon)) c(0.2, 1) else prior$epsilon, scale = setting("scale", scale),
-    size = prior$atoms$size, mean = prior$atoms$mean, most_atoms = limits$atoms
-  )
 }

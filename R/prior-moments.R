@@ -27,10 +27,10 @@ lark_moments <- function(fit, newdata, field = 1) {
   terms <- list(start = places$first, end = places$first + places$count)
   moments <- await(rust_start_moments, list(model = model_spec(fit), data = design, terms = terms))
   prior <- component$prior
-  unbounded <- prior$bound >= 1e100
+  finite <- finite_moments(prior$measure)
   unit <- unit_of(fit, component)
   list(
-    mean = moments$mean * if (unbounded && prior$alpha <= 1) NA else unit * prior$positive,
-    covariance = moments$covariance * if (unbounded) NA else unit^2
+    mean = moments$mean * if (finite < 1) NA else unit * prior$positive,
+    covariance = moments$covariance * if (finite < 2) NA else unit^2
   )
 }

@@ -94,25 +94,25 @@ expand_dot <- function(terms, data) {
     abort("argument", "`.` stands for columns of `data`, so it needs a data frame.")
   }
   rest <- unnamed_columns(terms, names(data))
-  splice <- function(parts) {
-    labels <- c(names(parts), character(length(parts)))
+  splice <- function(pieces) {
+    labels <- c(names(pieces), character(length(pieces)))
     expand <- function(i) {
-      if (identical(parts[[i]], quote(.))) {
+      if (identical(pieces[[i]], quote(.))) {
         if (nzchar(labels[i])) stats::setNames(list(as.call(c(quote(c), rest))), labels[i]) else rest
-      } else if (is_special(parts[[i]]) && "." %in% all.vars(parts[[i]])) {
-        if (length(rest) == 0) abort("argument", "No column is left for `.` in ", ticked(deparse1(parts[[i]])), ".")
-        list(as.call(splice(as.list(parts[[i]]))))
+      } else if (is_special(pieces[[i]]) && "." %in% all.vars(pieces[[i]])) {
+        if (length(rest) == 0) abort("argument", "No column is left for `.` in ", ticked(deparse1(pieces[[i]])), ".")
+        list(as.call(splice(as.list(pieces[[i]]))))
       } else {
-        parts[i]
+        pieces[i]
       }
     }
-    do.call(c, lapply(seq_along(parts), expand))
+    do.call(c, lapply(seq_along(pieces), expand))
   }
-  parts <- splice(c(predictors_of(terms), offsets_of(terms)))
-  if ("." %in% unlist(lapply(parts, all.vars))) {
+  pieces <- splice(c(predictors_of(terms), offsets_of(terms)))
+  if ("." %in% unlist(lapply(pieces, all.vars))) {
     abort("argument", "`.` must stand alone, as in `y ~ .`, `field(.)` or `linear(.)`.")
   }
-  right <- if (length(parts) == 0) 1 else fold_calls("+", parts)
+  right <- if (length(pieces) == 0) 1 else fold_calls("+", pieces)
   as_data_error(stats::terms(stats::as.formula(call("~", terms[[2]], right), environment(terms))))
 }
 

@@ -149,9 +149,9 @@ pooled_terms <- function(variables, values, env) {
   take <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
   is_pooled <- function(term) {
     whole <- eval(term, values, env)
-    rows <- seq(1, max(1, 0.7 * NROW(whole)), by = 2)
-    part <- try(eval(term, lapply(values[intersect(all.vars(term), names(values))], take, rows), env), silent = TRUE)
-    !isTRUE(all.equal(as.vector(take(whole, rows)), as.vector(part)))
+    rows <- seq(1, max(1, read_defaults$probe_share * NROW(whole)), by = 2)
+    some <- try(eval(term, lapply(values[intersect(all.vars(term), names(values))], take, rows), env), silent = TRUE)
+    !isTRUE(all.equal(as.vector(take(whole, rows)), as.vector(some)))
   }
   vapply(Filter(is_pooled, Filter(is.call, as.list(variables)[-1])), deparse1, "")
 }
@@ -191,7 +191,8 @@ variance_weights <- function(frame) {
   if (is.null(offset)) {
     return(rep(1, nrow(frame)))
   }
-  refuse_rows(abs(offset) > 300, rownames(frame), "The offset in `variance`", "too large for a logarithm")
+  is_huge <- abs(offset) > read_defaults$most_log_offset
+  refuse_rows(is_huge, rownames(frame), "The offset in `variance`", "too large for a logarithm")
   exp(-offset)
 }
 

@@ -89,7 +89,7 @@ encode <- function(frame, input) {
   switch(input$kind,
     number = ,
     code = standardise(input_numbers(frame, input), input),
-    bounded = toward_ranks(pmin(1.5, pmax(-0.5, standardise(input_numbers(frame, input), input))), input),
+    bounded = toward_ranks(within_bounds(standardise(input_numbers(frame, input), input)), input),
     phase = phase_of(input_numbers(frame, input), input),
     harmonic = cospi(2 * input$order * phase_of(input_numbers(frame, input), input) - input$lag),
     coordinate = standardise(project(frame, input), input),
@@ -97,6 +97,8 @@ encode <- function(frame, input) {
     level = standardise(input$levels[level_codes(frame, input)] == input$level, input)
   )
 }
+
+within_bounds <- function(x) pmin(term_defaults$bounds[2], pmax(term_defaults$bounds[1], x))
 
 toward_ranks <- function(x, input) eval(toward_ranks_call(quote(x), input), list(x = x), baseenv())
 

@@ -8,16 +8,17 @@ is_absurd <- function(y, x) {
     return(absurd)
   }
   # A real peak lifts the nearest rows too. A run of one repeated code is no peak.
-  stands_out <- distance > 2 * stats::quantile(distance[!absurd], 0.95)
+  stands_out <- distance > 2 * stats::quantile(distance[!absurd], read_defaults$lifted_quantile)
   ranks <- apply(x, 2, rank)
   is_lifted <- function(row) {
     gaps <- replace(colSums(abs(t(ranks) - ranks[row, ])), row, Inf)
     near <- gaps <= sort(gaps, partial = 2)[2]
-    mean((stands_out & y != y[row] & (y > stats::median(y)) == (y[row] > stats::median(y)))[near]) >= 1 / 3
+    is_alike <- stands_out & y != y[row] & (y > stats::median(y)) == (y[row] > stats::median(y))
+    mean(is_alike[near]) >= read_defaults$lifted_share
   }
   lifted <- Filter(is_lifted, which(absurd))
   # Whatever is no larger than a real peak is believable.
-  absurd & distance > 10 * max(0, distance[lifted])
+  absurd & distance > read_defaults$far * max(0, distance[lifted])
 }
 
 # The few distances that are at least ten times the rest, by a gap that the tail of the rest does not explain.
@@ -25,12 +26,13 @@ is_absurd <- function(y, x) {
 # is estimated as by Hill (1975), from the next values down, so skewed data need a far wider gap.
 is_far <- function(distance) {
   logs <- sort(log(distance[distance > 0]), decreasing = TRUE)
-  depth <- min(20, max(5, length(logs) %/% 5))
+  depth <- min(read_defaults$most_tail, max(read_defaults$least_tail, length(logs) %/% read_defaults$rows_per_tail))
   is_gap <- function(count) {
     rest <- logs[count + seq_len(depth)]
-    logs[count] - rest[1] > max(log(10), 8 * mean(rest[-depth] - rest[depth]))
+    logs[count] - rest[1] > max(log(read_defaults$far), read_defaults$tail_gaps * mean(rest[-depth] - rest[depth]))
   }
-  counts <- if (length(logs) >= 8) Filter(is_gap, seq_len(min(100, ceiling(length(logs) / 20))))
+  most <- min(read_defaults$most_far, ceiling(length(logs) / read_defaults$rows_per_far))
+  counts <- if (length(logs) >= read_defaults$least_rows) Filter(is_gap, seq_len(most))
   log(distance) >= min(Inf, logs[counts])
 }
 

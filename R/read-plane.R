@@ -55,7 +55,10 @@ plane_settings <- function(frame, inputs) {
   }
   places <- vapply(inputs, encode, numeric(nrow(frame)), frame = frame)
   sites <- sum(!duplicated(complex(real = places[, 1], imaginary = places[, 2])))
-  list(region = c(apply(places, 2, range)) + c(-0.25, 0.25), radius = c(0.6 / sqrt(sites), 6))
+  list(
+    region = c(apply(places, 2, range)) + c(-1, 1) * term_defaults$margin,
+    radius = c(term_defaults$least_radius / sqrt(sites), term_defaults$most_radius)
+  )
 }
 
 # The inputs of the first field that has places.

@@ -15,7 +15,7 @@ predictor_levels <- function(x, name) {
   levels <- as.character(text_levels(x))
   if (is.character(x)) {
     if (is_misread(levels)) refuse_text(levels, ticked(name), or_factor = TRUE)
-    if (length(levels) > 30 && length(levels) > 0.9 * length(x)) {
+    if (length(levels) > max(read_defaults$identifier_levels, read_defaults$identifier_share * length(x))) {
       abort("data", ticked(name), " has a different text in nearly every row. If it is a label, leave it out.")
     }
   }
@@ -86,7 +86,7 @@ spelling_of <- function(x) {
 # Whether distinct values are mostly numbers or dates. Up to ten are still categories if they could be
 # labels, such as "4", "5 mg" or "May 2020". Digits with leading zeros are codes.
 is_misread <- function(levels) {
-  levels <- levels[even_rows(length(levels), 1000)]
+  levels <- levels[even_rows(length(levels), read_defaults$spelling_sample)]
   spelling <- spelling_of(levels)
   is_mostly <- function(...) mean(spelling[spelling != "missing"] %in% c(...)) > 0.5
   numbers <- c("plain", "money", "percent", "comma", "marked")
@@ -94,7 +94,7 @@ is_misread <- function(levels) {
   if (sum(spelling != "missing") < 2 || is_code) {
     return(FALSE)
   }
-  if (length(levels) > 10) {
+  if (length(levels) > read_defaults$numeral_levels) {
     return(is_mostly(numbers, "limit", "unit", "date", "part_date"))
   }
   is_mostly(numbers, "date") && !all(spelling %in% c("plain", "word"))
@@ -103,7 +103,7 @@ is_misread <- function(levels) {
 # Refuses text where numbers belong, with the likely cause.
 refuse_text <- function(x, what, or_factor = FALSE) {
   x <- unique(as.character(x[!is.na(x)]))
-  odd <- utils::head(x[!grepl(spellings[["plain"]], folded(x), perl = TRUE)], 1000)
+  odd <- utils::head(x[!grepl(spellings[["plain"]], folded(x), perl = TRUE)], read_defaults$spelling_sample)
   date <- "is a date or a time: convert the column with `as.Date()` or `as.POSIXct()`."
   causes <- c(
     date = date, part_date = date, money = "has a currency: remove it, and convert the column with `as.numeric()`.",

@@ -3,14 +3,14 @@
 # Applies a diagnostic of the posterior package to each column of draws.
 by_chain <- function(draws, fit, diagnostic) {
   diagnose <- function(values) diagnostic(matrix(values, ncol = length(fit$chains)))
-  if (draws_per_chain(fit) < 6 || ncol(draws) == 0) {
+  if (draws_per_chain(fit) < result_defaults$diagnosed_draws || ncol(draws) == 0) {
     return(rep(NA_real_, ncol(draws)))
   }
   suppressWarnings(apply(draws, 2, diagnose))
 }
 
 summarise_columns <- function(draws, fit) {
-  ends <- apply(draws, 2, stats::quantile, c(0.025, 0.975))
+  ends <- apply(draws, 2, stats::quantile, result_defaults$interval)
   data.frame(
     mean = colMeans(draws), sd = apply(draws, 2, stats::sd), lwr = ends[1, ], upr = ends[2, ],
     rhat = by_chain(draws, fit, rhat), ess_bulk = by_chain(draws, fit, ess_bulk),
@@ -18,9 +18,10 @@ summarise_columns <- function(draws, fit) {
   )
 }
 
-# The larger of the family's parameters' R-hat and the median one of 16 fitted values.
+# The larger of the family's parameters' R-hat and the median one of some fitted values.
 typical_rhat <- function(fit, data, cores) {
-  curve <- evaluate(fit, design_rows(data, spread_rows(data, 16)), "mean", "draws", cores = cores)
+  rows <- spread_rows(data, result_defaults$warning_rows)
+  curve <- evaluate(fit, design_rows(data, rows), "mean", "draws", cores = cores)
   # Chains need not agree on how many zeros a tiny probability has.
   if (!is.null(fit$family$classes)) curve <- round(curve, 2)
   typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.5, na.rm = TRUE)
@@ -28,15 +29,15 @@ typical_rhat <- function(fit, data, cores) {
 }
 
 warn_if_chains_disagree <- function(fit, data, cores) {
-  if (fit$run$prior_only || draws_per_chain(fit) < 20) {
+  if (fit$run$prior_only || draws_per_chain(fit) < result_defaults$warning_draws) {
     return(invisible())
   }
   worst <- typical_rhat(fit, data, cores)
-  if (worst > 1.3) {
+  if (worst > result_defaults$warning_rhat) {
     warn(
       "convergence", "The chains disagree (R-hat ", format(worst, digits = 3), "), so the intervals may ",
       "be off. Run them longer with `lark_extend()`, or refit with `control = lark_control(passes = ",
-      8 * fit$run$passes, ")`."
+      result_defaults$advised_passes * fit$run$passes, ")`."
     )
   }
 }

@@ -93,9 +93,9 @@ interacting_pairs <- function(uses, terms, draws) {
 
 importance <- function(fit, terms, is_used) {
   data <- training_rows(fit)
-  design <- design_rows(data, even_rows(length(data$y), 300))
+  design <- design_rows(data, even_rows(length(data$y), result_defaults$importance_rows))
   design$offset[] <- 0
-  draws <- some_draws(fit, 100)
+  draws <- some_draws(fit, result_defaults$importance_draws)
   names <- vapply(fit$inputs, `[[`, "", "name")
   link <- function(design) {
     one <- function(predictor) evaluate(fit, design, "link", "draws", which = predictor, draws = draws)
@@ -113,4 +113,4 @@ importance <- function(fit, terms, is_used) {
 }
 
 # A function that is flat on the training rows has no variance to share, whatever shuffling does to it.
-shares_of <- function(changes, total) if (total > 1e-100) changes / total else 0 * changes
+shares_of <- function(changes, total) if (total > result_defaults$least_variance) changes / total else 0 * changes

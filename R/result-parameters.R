@@ -63,7 +63,7 @@ linear_draws <- function(fit, predictor) {
   intercept <- if (predictor %in% mean_predictors(fit)) {
     restore(stored(fit, paste0("intercept", predictor)) + response$shift, response)
   } else {
-    stored(fit, "intercept2") + log((fit$model$family$sigma * response$scale)^2 * response$weight)
+    stored(fit, "intercept2") + log((fit$family$priors$sigma * response$scale)^2 * response$weight)
   }
   slopes <- do.call(c, lapply(components_with(fit, predictor = predictor), slopes_of, fit = fit))
   for (slope in slopes) intercept <- intercept - slope$draws * slope$centre
@@ -94,6 +94,8 @@ family_draws <- function(fit) {
   names <- ifelse(is.na(rows$index), rows$name, paste(rows$name, "of", fit$family$groups$levels[rows$index]))
   bind_columns(fit, stats::setNames(declared_draws(fit, rows), names))
 }
+
+family_means <- function(fit) colMeans(family_draws(fit))
 
 # The parameters of each field that `...` picks, and then those of its Gaussian parts. A part's size goes by the part's
 # label. With several fields, a column's name ends in its field's label.

@@ -40,7 +40,8 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
   if (check_flag(se.fit)) {
     fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores)
     errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores)
-    return(list(fit = fit, se.fit = errors, residual.scale = residual_scale(object)))
+    scale <- unname(root_dispersion(object$family, family_means(object)))
+    return(list(fit = fit, se.fit = errors, residual.scale = scale))
   }
   frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
   design <- prediction_design(object, frame, newdata, weights, interval)
@@ -71,7 +72,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
 }
 
 check_class_summary <- function(fit, type, interval, summary) {
-  if (interval == "prediction" && fit$family$name == "multiclass" || !summary && type == "class") {
+  if (interval == "prediction" && has_several_means(fit$family) || !summary && type == "class") {
     abort("argument", "Classes have no interval and no draws here. Use `simulate()`, or their probabilities.")
   }
 }
@@ -89,7 +90,7 @@ prediction_design <- function(fit, frame, newdata, weights, interval) {
   if (is.null(newdata)) {
     return(training_design(fit))
   }
-  is_weighted <- interval == "prediction" || fit$family$name == "lognormal"
+  is_weighted <- interval == "prediction" || fit$family$mean_needs_weights
   new_design(fit, frame, if (is_weighted) predictive_weights(fit, newdata) else frame_weights(frame))
 }
 
@@ -101,7 +102,7 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
   block <- function(newdata, weights) {
     deviations(stats::predict(fit, newdata, type = type, weights = weights, summary = FALSE, cores = cores))
   }
-  size <- max(1, 1e7 %/% nrow(draw_index(fit)))
+  size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
   if (!is.null(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
   if (NROW(newdata) <= size) {
     return(block(newdata, weights))
@@ -112,15 +113,6 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
   do.call(if (is.matrix(blocks[[1]])) rbind else c, blocks)
 }
 
-# The root of the dispersion that multiplies the family's variance function, or NA if there is no single one.
-residual_scale <- function(fit) {
-  if (!has_scale(fit$family)) {
-    return(1)
-  }
-  means <- colMeans(family_draws(fit))
-  unname(switch(fit$family$name, Gamma = means["shape"]^-0.5, intensity = sqrt(means["dispersion"]), means["sigma"]))
-}
-
 check_draws_size <- function(fit, frame) {
   check_limit(nrow(frame) * nrow(draw_index(fit)), limits$values, "The number of rows times draws")
 }
@@ -129,7 +121,7 @@ quantity_for <- function(interval) if (interval == "prediction") "observation" e
 
 check_type <- function(type, fit) {
   type <- check_choice(type, c("response", "link", "terms", "class", "sigma"))
-  if (type == "class" && is.null(fit$family$classes) || type == "sigma" && is.null(traits_of(fit$family)$transform)) {
+  if (type == "class" && is.null(fit$family$classes) || type == "sigma" && !fit$family$is_located) {
     abort("argument", "The ", fit$family$name, " family has no `type = \"", type, "\"`.")
   }
   type

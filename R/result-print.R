@@ -5,7 +5,7 @@ print.lark <- function(x, digits = 3, ...) {
   x <- open_fit(x)
   draws <- cbind(family_draws(x), slope_draws(x), atom_counts(x))
   estimate <- function(values) {
-    values <- vapply(c(mean(values), stats::quantile(values, c(0.025, 0.975))), format, "", digits = digits)
+    values <- vapply(c(mean(values), stats::quantile(values, result_defaults$interval)), format, "", digits = digits)
     paste0(values[1], " (95% interval ", values[2], " to ", values[3], ")")
   }
   writeLines(c(describe(x), "", labelled(apply(draws, 2, estimate))))
@@ -23,7 +23,7 @@ describe <- function(fit) {
   c("L\u00e9vy adaptive regression kernels", labelled(c(
     Formula = fit$blueprint$label,
     Family = paste0(fit$family$name, ", ", fit$family$link, " link"),
-    Response = describe_classes(fit),
+    Response = describe_mean(fit$family, fit$frame)$line,
     stats::setNames(fields, rep("Field", length(fields))),
     Ordered = describe_ordered(fit),
     Data = paste0(counted(nrow(fit$frame), "row"), if (missing > 0) paste0(" (", missing, " more left out for NA)")),
@@ -34,22 +34,6 @@ describe <- function(fit) {
       if (fit$run$prior_only) ", from the prior"
     )
   )))
-}
-
-describe_classes <- function(fit) {
-  classes <- fit$family$classes
-  y <- fit$frame[[1]]
-  name <- ticked(names(fit$frame)[1])
-  shown <- if (is.factor(classes)) vapply(as.character(classes), quoted, "") else classes
-  if (fit$family$name == "multiclass") {
-    paste0("the probabilities of ", length(classes), " classes of ", name, if (is.ordered(y)) ", ignoring their order")
-  } else if (fit$family$name != "binomial") {
-    NULL
-  } else if (NCOL(y) == 2 || is.numeric(y) && !all(y %in% 0:1)) {
-    paste0("the probability of a success, as ", name, " counts them", if (NCOL(y) == 2) " in its first column")
-  } else {
-    paste0("the probability that ", name, " is ", shown[2], ", and not ", shown[1])
-  }
 }
 
 # The ordered factors that a table takes as numbers.

@@ -15,11 +15,11 @@
 summary.lark <- function(object, ...) {
   check_dots(...)
   object <- open_fit(object)
-  rows <- summary_rows(object, 10)
+  rows <- summary_rows(object, result_defaults$summary_rows)
   curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
   columns <- input_columns(object)
   where <- object$frame[rows, columns, drop = FALSE]
-  if (length(columns) > 3) where <- data.frame(row = rownames(where))
+  if (length(columns) > model_defaults$listed_columns) where <- data.frame(row = rownames(where))
   structure(
     list(
       description = describe(object), parameters = summarise_columns(identified_draws(object), object),

@@ -47,21 +47,22 @@ lark_series <- function(formula, data = NULL, period = "1 day", space = NULL, lo
                         prior_only = FALSE, verbose = interactive(), control = lark_control(), ...) {
   check_dots(...)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
-  family <- list(name = check_choice(family_name(family), c("Gamma", "poisson"), "family"), link = "identity")
+  family <- named_family(check_choice(family_name(family), c("Gamma", "poisson"), "family"), "identity")
   extras <- Map(read_side, list(at = space, wind = wind, by = weather), c("space", "wind", "weather"))
   training <- read_series(formula, as_table(data), extras)
   frame <- training$frame
   time <- frame[[training$components[[1]]$columns]]
-  spacing <- survey_time(time, names(frame)[2])
-  if (missing(period) && (column_kind(time) %in% c("number", "date") || spacing$step >= 82800)) period <- NULL
+  spacing <- pilot_time(time, names(frame)[2])
+  has_no_clock <- column_kind(time) %in% c("number", "date") || spacing$step >= series_defaults$daily_step
+  if (missing(period) && has_no_clock) period <- NULL
   training$components <- series_fields(c(training$components[[1]], list(lonlat = lonlat)), spacing, period)
-  if (is.null(detection_limit) && family$name == "Gamma") {
+  if (is.null(detection_limit) && family$takes_limits) {
     y <- as_numbers(frame[[1]], response_name(frame), rownames(frame))
     mark <- training$components[[1]]$extras$mark
     detection_limit <- unname(vapply(split(y, if (is.null(mark)) 1 else frame[[mark]], drop = TRUE), default_limit, 1))
   }
   model <- new_model(training, family, list(), list(lower = detection_limit))
-  model$effort <- list(passes = 3, moves = 3)
+  model$effort <- series_defaults$effort
   launch(model, slim_call(match.call(), "lark_series"), plan, "lark_series")
 }
 
@@ -93,7 +94,7 @@ read_series <- function(formula, data, extras) {
 }
 
 # The typical step and the span of the times, in the units of `as_numbers()`.
-survey_time <- function(time, name) {
+pilot_time <- function(time, name) {
   time <- sort(unique(as_numbers(time, ticked(name), seq_along(time))))
   if (length(time) < 3) {
     abort(
@@ -103,26 +104,27 @@ survey_time <- function(time, name) {
   list(step = stats::median(diff(time)), span = diff(range(time)))
 }
 
-# Episodes decay within half a step to 5 steps, and the background takes 24 or more. An episode too small
-# to tell from noise would only slow the sampler, and a background atom as large as the data's range would
-# upset forecasts. Both sizes are in standard deviations of the response.
 series_fields <- function(base, spacing, period) {
   is_spatial <- !is.null(base$extras$at)
+  atoms <- if (is_spatial) series_defaults$spatial_atoms else series_defaults$atoms
+  epsilon <- if (is_spatial) series_defaults$spatial_epsilon else series_defaults$epsilon
   plain <- base
   plain$extras <- base$extras[intersect(c("at", "mark"), names(base$extras))]
   field <- function(name, base, standard = NULL, ...) {
-    c(list(name = name, prior = `[[<-`(levy_gamma(atoms = if (is_spatial) 20 else 6), "standard", standard), ...), base)
+    c(list(name = name, prior = `[[<-`(levy_gamma(atoms = atoms), "standard", standard), ...), base)
   }
   periods <- lapply(seq_along(period), function(i) period[[i]])
   periodic <- function(one) {
     field(paste0("periodic (", format(one), ")"), plain, period = one, kernel = c("gaussian", "episode"))
   }
-  slow <- kernel_gaussian(c(min(24 * spacing$step, spacing$span / 4), spacing$span))
-  fast <- kernel_episode(c(0.5, 5) * spacing$step)
+  least <- min(series_defaults$background_steps * spacing$step, spacing$span / series_defaults$background_bumps)
+  slow <- kernel_gaussian(c(least, spacing$span))
+  scale <- series_defaults$background_scale
+  fast <- kernel_episode(series_defaults$episode_steps * spacing$step)
   c(
-    list(field("background", plain, list(scale = c(0.05, 1)), kernel = slow, cycle = periods[1][[1]])),
+    list(field("background", plain, list(scale = scale), kernel = slow, cycle = periods[1][[1]])),
     lapply(periods, periodic),
-    list(field("episodes", base, list(epsilon = if (is_spatial) 0.2 else 0.4), kernel = fast)),
+    list(field("episodes", base, list(epsilon = epsilon), kernel = fast)),
     if (is_spatial) list(field("sites", utils::modifyList(plain, list(columns = character()))))
   )
 }

@@ -1,8 +1,5 @@
 # From the atoms of all draws to candidate peaks.
 
-# In full widths at half height.
-matching_reach <- 0.45
-
 # The atoms of the peaks' field. `position` counts typical full widths at half height along the axis.
 peak_atoms <- function(fit) {
   component <- components_with(fit, label = "peaks")[[1]]
@@ -26,7 +23,7 @@ peak_atoms <- function(fit) {
 # are out of each other's reach.
 match_atoms <- function(position) {
   steps <- 9
-  cell <- 1 + 2 * steps + floor(position * steps / matching_reach)
+  cell <- 1 + 2 * steps + floor(position * steps / spectrum_defaults$matching_reach)
   counts <- tabulate(cell, max(0, cell) + 4 * steps + 1)
   density <- stats::filter(counts, stats::dnorm(-steps:steps, sd = steps / 2.5))
   modes <- which(diff(sign(diff(density))) < 0) + 1
@@ -41,12 +38,12 @@ match_atoms <- function(position) {
   replace(nearest, abs(cell - centres[nearest]) > steps, NA)
 }
 
-# A peak joins its neighbour if it is under half as high and within 0.85 of a full width, where it makes no
+# A peak joins its neighbour if it is under half as high and within most of a full width, where it makes no
 # shoulder of its own and is only a correction to the neighbour's tail.
 join_tails <- function(atoms) {
   sums <- rowsum(cbind(rep(1, nrow(atoms)), atoms$position, atoms$height), atoms$peak)
   peak <- match(atoms$peak, sort(unique(atoms$peak)))
-  is_near <- diff(sums[, 2] / sums[, 1]) < 0.85
+  is_near <- diff(sums[, 2] / sums[, 1]) < spectrum_defaults$tail_reach
   rise <- diff(log2(sums[, 3]))
   shift <- ifelse(c(FALSE, is_near & rise < -1), -1, c(is_near & rise > 1, FALSE))
   owner <- seq_along(shift) + shift
@@ -72,7 +69,8 @@ merge_atoms <- function(atoms) {
 is_in_tail <- function(fit, draws, probability) {
   means <- rowsum(draws[c("mz", "height")], draws$peak) / tabulate(draws$peak)[probability > 0]
   design <- varied_design(fit, seq_along(fit$inputs), standardise(means$mz, fit$inputs[[1]]))
-  total <- fit$response$scale * evaluate(fit, design, "terms", "mean", which = fit$components[[2]], draws = some_draws(fit, 100))[, 1]
+  peaks <- evaluate(fit, design, "terms", "mean", which = fit$components[[2]], draws = some_draws(fit, 100))
+  total <- fit$response$scale * peaks[, 1]
   others <- total - means$height * probability[probability > 0]
   replace(logical(length(probability)), probability > 0, means$height < others)
 }

@@ -55,7 +55,7 @@ lark_peak_count <- function(fit) {
   fit <- open_spectrum(fit)
   atoms <- peak_atoms(fit)
   atoms <- atoms[order(atoms$draw, atoms$position), ]
-  is_apart <- diff(c(0, atoms$draw)) > 0 | diff(c(0, atoms$position)) > matching_reach
+  is_apart <- diff(c(0, atoms$draw)) > 0 | diff(c(0, atoms$position)) > spectrum_defaults$matching_reach
   counts <- tabulate(atoms$draw[is_apart], nrow(draw_index(fit)))
   count <- seq(min(counts), max(counts))
   data.frame(count, probability = tabulate(counts - min(counts) + 1) / length(counts))

@@ -21,13 +21,16 @@ read_spectrum <- function(data, formula) {
   refuse_rows(mz < 0, rownames(frame), ticked(names(frame)[2]), "below zero, which no mass or time of flight is")
   y <- as_numbers(frame[[1]], response_name(frame), rownames(frame))
   training$frame <- frame[!is_padding(y[order(mz)])[order(order(mz))], ]
-  if (length(unique(training$frame[[2]])) < 20) {
-    abort("data", "A spectrum needs readings at 20 or more distinct points, not all of them equal.")
+  if (length(unique(training$frame[[2]])) < spectrum_defaults$least_points) {
+    abort(
+      "data", "A spectrum needs readings at ", spectrum_defaults$least_points,
+      " or more distinct points, not all of them equal."
+    )
   }
   training
 }
 
 is_padding <- function(y) {
   runs <- rle(y)$lengths
-  rep(runs >= 50 & seq_along(runs) %in% c(1, length(runs)), runs)
+  rep(runs >= spectrum_defaults$padding & seq_along(runs) %in% c(1, length(runs)), runs)
 }

@@ -66,7 +66,7 @@ lark_spectrum <- function(formula, data = NULL, resolution = NULL, shapes = c("g
 check_saturation <- function(saturation) if (identical(saturation, Inf)) Inf else check_between(saturation)
 
 check_resolution <- function(resolution) {
-  if (length(resolution) == 1) resolution <- check_between(resolution) * c(0.8, 1.25)
+  if (length(resolution) == 1) resolution <- check_between(resolution) * spectrum_defaults$given_resolution
   if (!is.null(resolution)) check_range(resolution)
 }
 
@@ -76,37 +76,38 @@ fit_spectrum <- function(training, options, call, plan) {
   detector <- options$detector
   if (is.null(detector$lower)) detector$lower <- default_limit(y)
   if (is.null(detector$upper) && is_pile(y == max(y))) detector$upper <- max(y)
-  survey <- survey_spectrum(as.numeric(frame[[2]]), pmax(y, detector$lower), options$resolution)
-  training$components <- lapply(spectrum_fields(survey, options$kernel), c, training$components[[1]])
+  pilot <- pilot_spectrum(as.numeric(frame[[2]]), pmax(y, detector$lower), options$resolution)
+  training$components <- lapply(spectrum_fields(pilot, options$kernel), c, training$components[[1]])
   model <- new_model(training, as_family("intensity", frame), list(), detector)
-  model$components[[2]] <- as_peak_field(model$components[[2]], survey)
-  model$noise <- new_noise(options$correlation, survey$correlation)
-  # Passes over a short spectrum are cheap, and give chains time to part peaks that overlap.
-  model$effort <- list(passes = min(8, max(2, 20000 %/% survey$points)), moves = 5, founding = TRUE)
+  model$components[[2]] <- as_peak_field(model$components[[2]], pilot)
+  model$noise <- new_noise(options$correlation, pilot$correlation)
+  passes <- max(spectrum_defaults$passes[1], spectrum_defaults$points_in_sweep %/% pilot$points)
+  passes <- min(spectrum_defaults$passes[2], passes)
+  model$effort <- list(passes = passes, moves = spectrum_defaults$moves, founding = TRUE)
   launch(model, call, plan, "lark_spectrum")
 }
 
 # Each shape is the engine's line shape, with its Lorentzian share and its skew fixed or free.
 peak_kernel <- function(shapes) {
-  indices <- list(gaussian = c(0, 0, 0, 0), lorentzian = c(1, 1, 0, 0), skewed = c(0, 0.6, -0.3, 0.6))
+  indices <- list(gaussian = c(0, 0, 0, 0), lorentzian = c(1, 1, 0, 0), skewed = spectrum_defaults$skewed)
   if (length(shapes) == 0) check_choice(shapes, names(indices))
   lapply(unique(vapply(shapes, check_choice, "", names(indices), "shapes")), function(shape) {
     new_kernel("voigt", NULL, label = shape, indices = indices[[shape]], follows_trend = TRUE)
   })
 }
 
-# The background is far wider than any peak, and so can be moved on bins. A peak's coefficient is the
-# height that its area would give a Gaussian of the reference width.
-spectrum_fields <- function(survey, kernel) {
-  widths <- c(survey$smooth, diff(survey$range))
-  peaks <- levy_gamma(atoms = 10)
-  peaks$epsilon <- survey$faintest * c(1.5, 3)
-  peaks$scale <- c(20 * survey$faintest, max(40 * survey$faintest, 3 * survey$tallest))
-  background <- levy_gamma(epsilon = 0.02 * survey$level)
+# A peak's coefficient is the height that its area would give a Gaussian of the reference width.
+spectrum_fields <- function(pilot, kernel) {
+  widths <- c(pilot$smooth, diff(pilot$range))
+  peaks <- levy_gamma(atoms = spectrum_defaults$peaks)
+  peaks$epsilon <- pilot$faintest * spectrum_defaults$peak_epsilon
+  peaks$scale <- spectrum_defaults$peak_scale * pilot$faintest
+  peaks$scale[2] <- max(peaks$scale[2], spectrum_defaults$over_tallest * pilot$tallest)
+  background <- levy_gamma(epsilon = spectrum_defaults$background_epsilon * pilot$level)
   list(
     list(
-      name = "background", prior = background, tuning = list(bins = 512),
-      kernel = list(kernel_gaussian(widths, radius = 6), kernel_sigmoid(widths))
+      name = "background", prior = background, tuning = list(bins = spectrum_defaults$background_bins),
+      kernel = list(kernel_gaussian(widths, radius = spectrum_defaults$background_radius), kernel_sigmoid(widths))
     ),
     list(name = "peaks", prior = peaks, kernel = kernel, tuning = list(defers = TRUE))
   )

@@ -2,23 +2,22 @@
 
 new_axis <- function(component, frame) {
   input <- axis_input(frame, component$columns, component$period)
-  axis <- survey_axis(encode(frame, input), input)
-  # One squared error says little about a variance, so its atoms each span many rows.
-  if (component$role == "variance") axis$least <- 8 * max(axis$spacing, 1 / nrow(frame))
+  axis <- pilot_axis(encode(frame, input), input)
+  if (component$role == "variance") axis$least <- term_defaults$variance_rows * max(axis$spacing, 1 / nrow(frame))
   generators <- lapply(component$generators, generator_settings, axis = axis)
   new_field("lark_axis", list(input), axis[c("knots", "periodic", "spacing")], generators)
 }
 
 # Atoms are placed on a scale halfway between x and its ranks, so dense data get more of them.
 # `spacing` is the typical gap between distinct values, averaged over runs to see past jitter.
-survey_axis <- function(x, input) {
+pilot_axis <- function(x, input) {
   x <- sort(unique(x))
   ranks <- seq(0, 1, length.out = length(x))
-  runs <- min(16, length(x) - 1)
+  runs <- min(term_defaults$spacing_runs, length(x) - 1)
   spacing <- stats::median(diff(stats::approx(ranks, x, n = runs + 1)$y)) * runs / (length(x) - 1)
   periodic <- input$kind == "phase"
-  knots <- if (periodic) c(0, 1) else stats::approx((x + ranks) / 2, x, n = 33)$y
-  if (spacing < 1e-15 || anyDuplicated(knots)) {
+  knots <- if (periodic) c(0, 1) else stats::approx((x + ranks) / 2, x, n = term_defaults$knots)$y
+  if (spacing < term_defaults$least_spacing || anyDuplicated(knots)) {
     abort("data", ticked(input$name), " has values so far from the rest that these blur together.")
   }
   list(knots = knots, spacing = spacing, unit = input$scale, periodic = periodic)
@@ -27,24 +26,25 @@ survey_axis <- function(x, input) {
 generator_settings <- function(generator, axis) {
   widths <- width_settings(generator, axis)
   check_limit(widths$width[2], if (axis$periodic) 1 else limits$width, "The widest kernel, over the predictor's range,")
-  c(utils::modifyList(unclass(generator), list(width = NULL)), widths, top_frequency = 0.4 / axis$spacing)
+  top_frequency <- term_defaults$top_frequency / axis$spacing
+  c(utils::modifyList(unclass(generator), list(width = NULL)), widths, top_frequency = top_frequency)
 }
 
 width_settings <- function(generator, axis) {
   width <- generator$width
   if (is.null(width)) {
-    widest <- if (axis$periodic) 0.5 else 2
+    widest <- if (axis$periodic) term_defaults$widest_periodic else term_defaults$widest
     least <- max(axis$least, described(generator)$least_width * axis$spacing)
     return(list(width = c(min(widest / 2, least), widest)))
   }
   if (is.numeric(width)) {
-    # A fixed width is a range too short to matter.
-    return(list(width = range(width) / axis$unit * c(1, 1 + 1e-9)))
+    return(list(width = range(width) / axis$unit * c(1, 1 + term_defaults$fixed_width)))
   }
   # lambda = width^-power / power, in the data's units. The far tails of its prior are cut.
   power <- generator$rate_power
   rate <- width$rate / power / axis$unit^power
-  ends <- stats::qgamma(c(1 - 1e-6, 1e-6, 0.1), width$shape, rate)^(-1 / power)
+  tail <- term_defaults$lambda_tail
+  ends <- stats::qgamma(c(1 - tail, tail, term_defaults$lambda_cut), width$shape, rate)^(-1 / power)
   widest <- max(ends[3], min(ends[2], if (axis$periodic) 1 else limits$width))
   list(width = c(ends[1], widest), lambda_shape = width$shape, lambda_rate = rate, lambda_power = power)
 }

@@ -6,7 +6,7 @@ new_linear <- function(inputs) {
 
 #' @export
 with_priors.lark_linear <- function(component, request, scale) {
-  `[[<-`(component, "sd", 3 * min(1, scale$unit_log))
+  `[[<-`(component, "sd", term_defaults$slope_sd * min(1, scale$unit_log))
 }
 
 #' @export

@@ -1,18 +1,20 @@
 # The peaks of a spectrum: a field along an axis, whose atoms' widths follow a learned trend and whose
 # coefficients are areas.
 
-as_peak_field <- function(field, survey) {
-  field$space <- c(field$space, peak_space(survey))
+as_peak_field <- function(field, pilot) {
+  field$space <- c(field$space, peak_space(pilot))
   structure(field, class = c("lark_peak_field", class(field)))
 }
 
-peak_space <- function(survey) {
-  span <- diff(survey$range)
+peak_space <- function(pilot) {
+  defaults <- spectrum_defaults
+  span <- diff(pilot$range)
+  window <- max(defaults$window_points, defaults$window_widths * stats::median(pilot$widths / pilot$spacings))
   list(
-    trend_knots = (survey$knots - survey$range[1]) / span, means = log(survey$widths / span),
-    floors = log(survey$spacings / span), sd = survey$sd, spread = c(0.05, 0.4), reference = survey$reference / span,
-    ceiling = log(max(survey$smooth / 3, 2 * survey$spacings) / span),
-    window = max(400, 100 * stats::median(survey$widths / survey$spacings)) / survey$points
+    trend_knots = (pilot$knots - pilot$range[1]) / span, means = log(pilot$widths / span),
+    floors = log(pilot$spacings / span), sd = pilot$sd, spread = defaults$width_spread,
+    reference = pilot$reference / span, window = window / pilot$points,
+    ceiling = log(max(pilot$smooth / defaults$narrower, 2 * pilot$spacings) / span)
   )
 }
 

@@ -12,22 +12,21 @@ split_process <- function(generators, prior) {
   list(generators = generators[!is_process], is_table = TRUE, has_process = any(is_process))
 }
 
-# Given more rows, atoms find the weak effects themselves, and a process would only cost time.
-most_process_rows <- 4000
-
 # A table's process, from the sorted rows `x` of the variables on their own scales.
 new_process <- function(x, levels, family) {
   has_classes <- !is.null(family$classes)
   mean_square <- function(v) if (levels[v] > 0) 1 - sum(proportions(table(x[, v]))^2) else 2 * stats::var(x[, v])
   # Modes that are centred on the training rows vary more there than elsewhere. They could then pose as
   # noise, and leave new rows too little of it. Classes have no such noise to learn.
-  centres <- if (has_classes) x[spread_rows(list(inputs = x), 512), , drop = FALSE] else crossed_rows(x, 512)
-  # A larger process would keep out atoms that fit better, but classes may be all but separated.
+  count <- term_defaults$process_centres
+  centres <- if (has_classes) x[spread_rows(list(inputs = x), count), , drop = FALSE] else crossed_rows(x, count)
   process <- new_part("lark_process", "process",
-    size = c(0.03, if (has_classes) 5 else 1), chance = 1 / (2 * ncol(x)), levels = levels,
+    size = if (has_classes) term_defaults$class_process_size else term_defaults$process_size,
+    chance = 1 / (2 * ncol(x)), levels = levels,
     rates = 1 / (ncol(x) * vapply(seq_along(levels), mean_square, 1)), centres = c(t(centres))
   )
-  `[[<-`(process, "modes", unwrap(rust_modes(list(covariance = covariance_spec(process), rank = 128))))
+  process$modes <- unwrap(rust_modes(list(covariance = covariance_spec(process), rank = term_defaults$process_modes)))
+  process
 }
 
 #' @export
@@ -39,11 +38,11 @@ covariance_spec <- function(process) {
   list(rates = process$rates, categorical = process$levels > 0, centres = process$centres)
 }
 
-# New rows, each of which takes its values from three of the given ones.
+# New rows, each of which takes its values from a few of the given ones.
 crossed_rows <- function(x, count) {
   local_fixed_seed()
-  parents <- matrix(sample.int(nrow(x), 3 * count, TRUE), count)
-  cross <- function(column) column[parents[cbind(seq_len(count), sample.int(3, count, TRUE))]]
+  parents <- matrix(sample.int(nrow(x), term_defaults$process_parents * count, TRUE), count)
+  cross <- function(column) column[parents[cbind(seq_len(count), sample.int(ncol(parents), count, TRUE))]]
   apply(x, 2, cross)
 }
 

@@ -70,7 +70,7 @@ new_sources <- function(component, frame) {
   space <- c(
     pollutants = length(unlist(lapply(reads$mark, `[[`, "levels"))), effects = length(c(reads$by, reads$cycle)),
     axis$space, plane_settings(frame, plane), disperses = disperses,
-    if (is_carried) list(carry = c(1e-3, 1) / axis$space$spacing, stretch = c(0.05, 5))
+    if (is_carried) list(carry = term_defaults$carry / axis$space$spacing, stretch = term_defaults$stretch)
   )
   generators <- if (is.null(axis)) lapply(component$generators, unclass) else axis$generators
   new_field("lark_sources", do.call(c, unname(reads)), space, generators, reads = rep(names(reads), lengths(reads)))
@@ -106,7 +106,7 @@ harmonic_inputs <- function(frame, column, cycle) {
     return(NULL)
   }
   input <- axis_input(frame, column, cycle)
-  orders <- seq_len(min(3, (length(unique(encode(frame, input))) - 1) %/% 2))
+  orders <- seq_len(min(term_defaults$harmonics, (length(unique(encode(frame, input))) - 1) %/% 2))
   harmonic <- function(order, lag) utils::modifyList(input, list(kind = "harmonic", order = order, lag = lag))
   Map(harmonic, rep(orders, each = 2), rep(c(0, 0.5), length(orders)))
 }

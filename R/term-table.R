@@ -58,7 +58,7 @@ kernel_ridge <- function(...) {
 #' @export
 kernel_radial <- function(adaptive = FALSE, ...) {
   check_dots(...)
-  new_kernel("radial", if (check_flag(adaptive)) c(0.5, 2) else 1, is_table = TRUE)
+  new_kernel("radial", if (check_flag(adaptive)) term_defaults$radial_widths else 1, is_table = TRUE)
 }
 
 #' @rdname table_kernels
@@ -92,7 +92,7 @@ table_inputs <- function(frame, name) {
 # The ranks of values as a rising cubic spline from 0 to 1. Its pieces each span many rows, so that its slope
 # follows the density and not the chance gaps between rows. Harmonic means of the pieces' slopes keep it monotone.
 rank_curve <- function(values) {
-  pieces <- min(50, ceiling(sqrt(length(values)) / 2))
+  pieces <- min(term_defaults$rank_pieces, ceiling(sqrt(length(values)) / 2))
   knots <- unique(stats::quantile(values, 0:pieces / pieces, names = FALSE, type = 1))
   ranks <- rank(values)[match(knots, values)]
   ranks <- (ranks - ranks[1]) / diff(range(ranks))
@@ -111,7 +111,8 @@ toward_ranks_call <- function(x, input) {
   }
   inside <- bquote(pmin(1, pmax(0, .(x))))
   spline <- bquote(stats::splinefunH(.(input$knots), .(input$ranks), .(input$slopes))(.(inside)))
-  beyond <- bquote(tanh(20 * (.(x) - .(inside)) * ifelse(.(x) < 0, .(input$slopes[1]), .(rev(input$slopes)[1]))) / 20)
+  rise <- bquote((.(x) - .(inside)) * ifelse(.(x) < 0, .(input$slopes[1]), .(rev(input$slopes)[1])))
+  beyond <- bquote(tanh(.(term_defaults$rank_levelling) * .(rise)) / .(term_defaults$rank_levelling))
   bquote((.(x) + .(spline) + .(beyond)) / 2)
 }
 
@@ -123,17 +124,20 @@ new_table <- function(component, frame, family) {
     x[order_rows(x), , drop = FALSE]
   }
   x <- encoded(ranked)
-  centres <- c(t(x[even_rows(nrow(x), 1000), , drop = FALSE]))
+  centres <- c(t(x[even_rows(nrow(x), term_defaults$radial_centres), , drop = FALSE]))
   space <- list(
     positive = isTRUE(component$prior$positive),
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  process <- if (component$has_process && nrow(x) <= most_process_rows) {
+  process <- if (component$has_process && nrow(x) <= term_defaults$process_rows) {
     new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
   }
   # Where no process can use all the variables, radial atoms may.
-  radial <- list(centres = centres, spread = 0.5, dense = if (is.null(process)) 1 / 8 else 0)
+  radial <- list(
+    centres = centres, spread = term_defaults$radial_spread,
+    dense = if (is.null(process)) term_defaults$radial_dense else 0
+  )
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }

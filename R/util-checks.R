@@ -66,3 +66,5 @@ check_dots <- function(...) {
     )
   }
 }
+
+is_whole <- function(x) abs(x - round(x)) < 1e-6

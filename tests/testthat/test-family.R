@@ -95,3 +95,11 @@ test_that("extending a fit that needs correction gives the draws of one longer r
   short <- quick(y ~ x, family = "poisson", prior = "gamma", iter = 5)
   expect_identical(lark_extend(short, 6)$chains, quick(y ~ x, family = "poisson", prior = "gamma", iter = 11)$chains)
 })
+
+test_that("the reading that Student's errors ignore is the same one in a fold", {
+  fit <- quick(y ~ x, transform(toy, y = replace(y, 60, 9999)), family = "student", iter = 1, warmup = 0)
+  fit$frame <- fit$frame[-(1:10), ]
+  rows <- lark:::training_rows(fit)
+  expect_length(rows$y, 109)
+  expect_lt(max(rows$y), 10)
+})

@@ -66,7 +66,7 @@ test_that("random damage to any kind of fit gives an error or a result, and neve
     replace(x, place, list(damage(x[[place]])))
   }
   outcomes <- unlist(lapply(rep(each_kind, 40), function(one) {
-    part <- sample(c("model", "components", "chains"), 1)
+    part <- sample(c("family", "components", "chains"), 1)
     one$fit[[part]] <- damage(one$fit[[part]])
     setTimeLimit(elapsed = 20, transient = TRUE)
     on.exit(setTimeLimit())

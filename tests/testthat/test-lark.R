@@ -77,6 +77,7 @@ test_that("weights divide the error variance, and rows of weight zero are ignore
   expect_equal(as.data.frame(scaled)$sigma, 2 * as.data.frame(quick(y ~ x, toy))$sigma)
   padded <- rbind(toy, data.frame(x = 0.5, y = 1e6))
   expect_identical(quick(y ~ x, padded, weights = rep(1:0, c(120, 1)))$chains, quick(y ~ x, toy)$chains)
+  expect_identical(quick(y ~ x, padded[121:1, ], weights = rep(0:1, c(1, 120)))$chains, quick(y ~ x, toy)$chains)
   w <- rep(c(1, 1e-4), 60)
   noisy <- transform(toy, y = truth(x) + (y - truth(x)) / sqrt(w))
   expect_lt(rmse(fitted(lark(y ~ x, noisy, weights = w, seed = 1))[w == 1], truth(toy$x)[w == 1]), 0.15)

@@ -1,0 +1,22 @@
+# The families' defaults, on the standard scale. A pair is the range of a log-uniform prior.
+family_defaults <- list(
+  # The least sigma is for data with no noise. Below it, rounding errors in the sampler's sums of squares keep it from
+  # shedding needless atoms. It is lowered to this share of the `fineness` where the pilot estimate sees finer noise.
+  sigma = c(1e-5, 10), fine_sigma = 1 / 256,
+  # The least variance under a variance field, over the squared fineness, so that no row is fitted exactly.
+  variance_floor = 1e-6,
+  # Student's t runs from the Cauchy to all but normal.
+  df = c(1, 100),
+  # A negative binomial's size. Its upper end rises to `size_per_count` times the largest count, up to `most_size`.
+  size = c(0.05, 1000), size_per_count = 10, most_size = 1e12,
+  # Gamma errors run from several times the mean to none that matter.
+  shape = c(0.05, 1e12), dispersion = c(1e-8, 100),
+  # A typical effect on classes takes even odds to this probability, which is one standard deviation of the probit.
+  # Classes may be all but separated, so the largest effects are `class_spread` times that.
+  class_probability = 0.84, class_spread = 30,
+  # The intercept's prior standard deviation is wide on the standard scale.
+  intercept_sd = 3,
+  # Readings tied at an extreme are a detector's limit if there are `pile_size` of them. At the minimum, where
+  # rounding also ties readings, they must be over `pile_share` of all.
+  pile_size = 3, pile_share = 0.05
+)

@@ -1,0 +1,56 @@
+# The families with Gamma errors: of a constant shape, and of a variance in proportion to the mean.
+
+#' @export
+check_response.lark_positive <- function(family, y, weights, refuse) refuse(y <= 0, "zero or below")
+
+family_gamma <- function() {
+  new_family(
+    c("lark_gamma", "lark_positive"), c("log", "identity"),
+    has_scale = TRUE, takes_limits = TRUE, takes_groups = TRUE
+  )
+}
+
+#' @export
+family_priors.lark_gamma <- function(family, scale, has_variance) family_defaults["shape"]
+
+#' @export
+family_spec.lark_gamma <- function(family, scale) {
+  groups <- max(1, length(family$groups$levels))
+  choice("gamma", c(family$priors, list(log = family$link == "log", groups = groups, unit = scale$scale)))
+}
+
+#' @export
+unit_variance.lark_gamma <- function(family, mu, parameters) mu^2
+
+#' @export
+unit_deviance.lark_gamma <- function(family, y, mu, weights, fit) {
+  stats::Gamma()$dev.resids(replace(y, weights == 0, 1), mu, weights)
+}
+
+#' @export
+root_dispersion.lark_gamma <- function(family, parameters) parameters["shape"]^-0.5
+
+family_intensity <- function() {
+  new_family(
+    c("lark_intensity", "lark_positive"), "identity",
+    has_scale = TRUE, takes_limits = TRUE
+  )
+}
+
+#' @export
+family_priors.lark_intensity <- function(family, scale, has_variance) family_defaults["dispersion"]
+
+#' @export
+family_spec.lark_intensity <- function(family, scale) choice("intensity", c(family$priors, unit = scale$scale))
+
+#' @export
+unit_variance.lark_intensity <- function(family, mu, parameters) mu
+
+# The shape is mu / dispersion, so for a small dispersion the deviance is Poisson's with y and mu swapped.
+#' @export
+unit_deviance.lark_intensity <- function(family, y, mu, weights, fit) {
+  2 * weights * (divergence(mu, replace(y, weights == 0, 1)) - mu + y)
+}
+
+#' @export
+root_dispersion.lark_intensity <- function(family, parameters) sqrt(parameters["dispersion"])

@@ -1,0 +1,68 @@
+# The families that are a location and a scale: Gaussian, Student's t, and Gaussian on the logarithm.
+
+family_gaussian <- function(class = NULL, links = "identity", ...) {
+  new_family(c(class, "lark_gaussian"), links, has_scale = TRUE, is_located = TRUE, ...)
+}
+
+# Sigma must be able to follow any noise that the data show, and any absurd reading that it has to explain.
+#' @export
+family_priors.lark_gaussian <- function(family, scale, has_variance) {
+  # With a variance field, that predictor's intercept multiplies a fixed sigma.
+  if (has_variance) {
+    return(list(sigma = scale$fineness, variance_floor = family_defaults$variance_floor * scale$fineness^2))
+  }
+  sigma <- family_defaults$sigma
+  list(sigma = c(min(sigma[1], scale$fineness * family_defaults$fine_sigma), sigma[2] * scale$reach / scale$spread))
+}
+
+#' @export
+family_spec.lark_gaussian <- function(family, scale) {
+  choice("normal", c(family$priors, list(units = c(scale$centre, scale$scale), log = family$link == "log")))
+}
+
+#' @export
+unit_variance.lark_gaussian <- function(family, mu, parameters) 1
+
+#' @export
+unit_deviance.lark_gaussian <- function(family, y, mu, weights, fit) weights * (y - mu)^2
+
+#' @export
+root_dispersion.lark_gaussian <- function(family, parameters) parameters["sigma"]
+
+family_student <- function() family_gaussian("lark_student", expects_outliers = TRUE)
+
+#' @export
+family_priors.lark_student <- function(family, scale, has_variance) c(NextMethod(), family_defaults["df"])
+
+#' @export
+unit_deviance.lark_student <- function(family, y, mu, weights, fit) {
+  df <- family_means(fit)[["df"]]
+  variance <- mean(stats::predict(fit, type = "sigma")^2)
+  (df + 1) * variance * log1p(weights * (y - mu)^2 / (df * variance))
+}
+
+family_lognormal <- function() family_gaussian(c("lark_lognormal", "lark_positive"), "log", mean_needs_weights = TRUE)
+
+#' @export
+modelled_response.lark_lognormal <- function(family, y) suppressWarnings(log(y))
+
+#' @export
+response_stretch.lark_lognormal <- function(family, y) y
+
+# The mean has the factor exp(sigma^2 / 2). So sigma^2 is at most the range of the logarithms, or twice their variance
+# if that is more.
+#' @export
+family_priors.lark_lognormal <- function(family, scale, has_variance) {
+  sigma <- family_priors.lark_gaussian(family, scale, FALSE)$sigma
+  sigma[2] <- min(sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
+  if (has_variance) c(NextMethod(), variance_ceiling = sigma[2]^2) else list(sigma = sigma)
+}
+
+#' @export
+unit_variance.lark_lognormal <- function(family, mu, parameters) mu^2
+
+#' @export
+unit_deviance.lark_lognormal <- function(family, y, mu, weights, fit) {
+  errors <- log(replace(y, weights == 0, 1)) - stats::predict(fit, type = "link")
+  structure(weights * errors^2, signs = sign(errors))
+}

@@ -1,0 +1,21 @@
+# How much a plot computes and shows: enough to look smooth, and no more than can be read.
+plot_defaults <- list(
+  # The draws behind a band, behind a map that averages over times, and from which a spectrum's best one is taken.
+  draws = 200, map_draws = 50, best_draws = 100,
+  # A curve's even points, and those of the data's own that are added so that narrow features show.
+  curve_points = 600, data_points = 1500,
+  # The points along a partial effect, a surface's side and a map's side.
+  effect_points = 60, surface_points = 50, map_points = 70,
+  # The training rows over which a partial effect and a surface are averaged.
+  effect_rows = 60, surface_rows = 20,
+  # The times over which a map is averaged. A prime count does not fall in step with a daily cycle.
+  map_times = 47,
+  # The most panels of effects and of traces, and the most bars of inclusion.
+  effects = 6, traces = 9, bars = 30,
+  # The most atoms, sources, marks of a rug, and curves from the prior.
+  atoms = 4000, sources = 150, rug = 500, prior_curves = 8,
+  # The draws of a predictive check that overlays them, and of one that gives each a panel.
+  overlaid_draws = 30, panel_draws = 8,
+  # A series' line breaks at a gap of this many typical steps.
+  gap_steps = 6
+)
