@@ -4,7 +4,7 @@
 
 library(lark)
 options(mc.cores = 1, width = 120)
-replicates <- as.numeric(c(commandArgs(TRUE), 500)[1])
+most_replicates <- as.numeric(c(commandArgs(TRUE), 500)[1])
 
 # The chance that a calibrated case fails.
 false_alarm <- 0.001
@@ -40,7 +40,7 @@ binary <- list(
 cases <- list(
   curve = curve, table = table, binary = binary,
   "curve, ignoring the data" = c(curve, list(fault = list(prior_only = TRUE))),
-  "binary, counting each row four times" = c(binary, list(fault = list(weights = rep(4, 40))))
+  "curve, expecting too few atoms" = c(curve, list(fault = list(prior = levy_cauchy(atoms = 1))))
 )
 
 fit_case <- function(case, data, ...) {
@@ -58,7 +58,7 @@ unknowns <- function(fit, case) {
 misfit <- function(means, y) colSums((t(means) - y)^2)
 
 # Independent draws from the prior, each with a response that the case keeps.
-simulate_truths <- function(case) {
+simulate_truths <- function(case, replicates) {
   truths <- list()
   for (attempt in seq_len(replicates)) {
     prior <- fit_case(case, case$data, list(prior_only = TRUE, chains = 1, iter = 10000, warmup = 0))
@@ -89,7 +89,9 @@ rank_scores <- function(truth, seed, case) {
 is_calibrated <- function(name) {
   case <- cases[[name]]
   set.seed(match(name, names(cases)))
-  truths <- simulate_truths(case)
+  # The faults show in fewer data sets.
+  replicates <- if (is.null(case$fault)) most_replicates else min(most_replicates, 100)
+  truths <- simulate_truths(case, replicates)
   scores <- parallel::mcmapply(
     rank_scores, truths, sample.int(1e9, replicates), MoreArgs = list(case = case), mc.cores = 2
   )
