@@ -20,7 +20,8 @@ pilot_noise <- function(y, x) {
   y <- y[rows]
   # Only a predictor that all but fixes the response can leave little scatter, so the likeliest few are enough.
   centred <- sweep(x, 2, colMeans(x))
-  likeliest <- utils::head(order(-abs(crossprod(centred, y)) / sqrt(colSums(centred^2))), model_defaults$pilot_predictors)
+  ranked <- order(-abs(crossprod(centred, y)) / sqrt(colSums(centred^2)))
+  likeliest <- utils::head(ranked, model_defaults$pilot_predictors)
   rests <- list(y)
   if (ncol(x) <= min(model_defaults$pilot_columns, length(y) / 2)) {
     rests[[2]] <- stats::lm.fit(cbind(1, centred), y)$residuals
