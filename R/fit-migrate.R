@@ -202,6 +202,12 @@ change_draws <- function(fit, change) {
   fit
 }
 
+# A generator that lark 0.3 made, as a saved call may hold, has the power of its rate within `lambda`.
+migrate_generator <- function(generator) {
+  if (is.null(generator$rate_power)) generator$rate_power <- generator[["lambda"]]$power
+  generator
+}
+
 # A fit of format 3 or older holds `log(x)` and not `x`. A table of the name in its call is taken only if it gives
 # the fit's own frame again.
 recovered_data <- function(fit) {

@@ -25,7 +25,7 @@ auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean", tabl
 # Flattens names, kernels, functions and lists of these into a list of generators.
 as_generators <- function(kernel, auto) {
   if (inherits(kernel, "lark_generator")) {
-    return(list(kernel))
+    return(list(migrate_generator(kernel)))
   }
   if (is.function(kernel)) {
     abort("argument", "`kernel` is a function. Call it, or if it is a shape wrap it in `kernel_custom()`.")
