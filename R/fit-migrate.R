@@ -151,45 +151,55 @@ mixture_names <- function(names, field) {
   ifelse(is.na(new), names, paste0(field$name, ".", new, substring(names, nchar(stems) + 1)))
 }
 
-# An atom had three numbered shape parameters. A radial atom's centre was its location, and a ridge's curve had
-# variable one. A source's place was a factor, whose weight was its northing, and so was each loading.
+# Gives what each atom has of its own a named column, which is zero for the other atoms.
 named_atoms <- function(draws, fields) {
-  atoms <- as.data.frame(draws$atoms)
-  factors <- as.data.frame(draws$factors)
   counts <- t(draws$parameters[, paste0(names_of(fields), ".atoms", recycle0 = TRUE), drop = FALSE])
   field_of_atom <- rep(row(counts), counts)
-  owner <- rep(seq_len(nrow(atoms)), atoms$factors)
-  is_first <- sequence(atoms$factors) == 1
-  put <- function(name, rows, values) {
-    if (is.null(atoms[[name]])) atoms[[name]] <<- numeric(nrow(atoms))
-    atoms[[name]][rows] <<- values
-  }
   for (k in seq_along(fields)) {
-    field <- fields[[k]]
-    for (g in seq_along(field$generators)) {
-      generator <- field$generators[[g]]
-      rows <- which(field_of_atom == k & atoms$generator == g)
-      for (i in seq_along(generator$shapes)) put(names(generator$shapes)[i], rows, atoms[rows, paste0("shape", i)])
-      if (generator$name == "ridge") factors$variable[is_first & owner %in% rows] <- 0
-      if (generator$name == "radial") {
-        put("centre", rows, atoms$location[rows])
-        put("location", rows, 0)
-      }
-    }
-    is_place <- field_of_atom[owner] == k & is_first & !is.null(field$reads$at)
-    place <- if (!is.null(field$reads$at)) c(east = "location", north = "weight", radius = "width")
-    for (name in names(place)) put(name, owner[is_place], factors[is_place, place[[name]]])
-    for (mark in if (!is.null(field$reads$mark)) seq_len(field$space$pollutants)) {
-      rows <- field_of_atom[owner] == k & !is_place & factors$variable == mark
-      put(paste0("loading", mark), owner[rows], factors$weight[rows])
+    draws <- named_shapes(draws, fields[[k]]$generators, field_of_atom == k)
+    if (inherits(fields[[k]], "lark_sources")) draws <- named_sources(draws, fields[[k]], field_of_atom == k)
+  }
+  draws$atoms <- draws$atoms[, !colnames(draws$atoms) %in% paste0("shape", 1:3), drop = FALSE]
+  draws
+}
+
+set_atoms <- function(atoms, rows, name, values) {
+  if (!name %in% colnames(atoms)) atoms <- cbind(atoms, matrix(0, nrow(atoms), 1, dimnames = list(NULL, name)))
+  atoms[rows, name] <- values
+  atoms
+}
+
+# An atom had three numbered shape parameters. A radial atom's centre was its location, and a ridge's curve had
+# variable one.
+named_shapes <- function(draws, generators, is_own) {
+  atoms <- draws$atoms
+  first_factors <- cumsum(atoms[, "factors"]) - atoms[, "factors"] + 1
+  for (g in seq_along(generators)) {
+    rows <- is_own & atoms[, "generator"] == g
+    shapes <- names(generators[[g]]$shapes)
+    for (i in seq_along(shapes)) atoms <- set_atoms(atoms, rows, shapes[i], atoms[rows, paste0("shape", i)])
+    if (generators[[g]]$name == "ridge") draws$factors[first_factors[rows], "variable"] <- 0
+    if (generators[[g]]$name == "radial") {
+      atoms <- set_atoms(atoms, rows, "centre", atoms[rows, "location"])
+      atoms[rows, "location"] <- 0
     }
   }
-  is_source <- vapply(fields, inherits, NA, "lark_sources")[field_of_atom]
-  put("factors", is_source, 0)
-  as_matrix <- function(table) do.call(cbind, as.list(table))
-  draws$atoms <- as_matrix(atoms[setdiff(names(atoms), paste0("shape", 1:3))])
-  draws$factors <- as_matrix(factors[!is_source[owner], ])
-  draws
+  `[[<-`(draws, "atoms", atoms)
+}
+
+# A source's place was its first factor, whose weight was its northing. Each loading was a further factor.
+named_sources <- function(draws, field, is_own) {
+  atoms <- draws$atoms
+  owner <- rep(seq_along(is_own), atoms[, "factors"])
+  is_place <- is_own[owner] & !duplicated(owner) & !is.null(field$reads$at)
+  place <- if (!is.null(field$reads$at)) c(east = "location", north = "weight", radius = "width")
+  for (name in names(place)) atoms <- set_atoms(atoms, owner[is_place], name, draws$factors[is_place, place[[name]]])
+  for (mark in seq_len(field$space$pollutants)) {
+    rows <- is_own[owner] & !is_place & draws$factors[, "variable"] == mark
+    atoms <- set_atoms(atoms, owner[rows], paste0("loading", mark), draws$factors[rows, "weight"])
+  }
+  atoms[is_own, "factors"] <- 0
+  utils::modifyList(draws, list(atoms = atoms, factors = draws$factors[!is_own[owner], , drop = FALSE]))
 }
 
 # Applies `change()` to every chain's draws and last state.

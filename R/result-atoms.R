@@ -85,7 +85,8 @@ describe_atoms.lark_peak_field <- function(component, fit, table, stored, shapes
 #' @export
 describe_atoms.lark_axis <- function(component, fit, table, stored, shapes) {
   atoms <- stored$atoms
-  of_generator <- function(fact) vapply(component$generators, function(it) described(it)[[fact]], NA)[atoms[, "generator"]]
+  descriptions <- lapply(component$generators, described)
+  of_generator <- function(fact) vapply(descriptions, `[[`, NA, fact)[atoms[, "generator"]]
   input <- fit$inputs[[axis_place(component)]]
   table$location <- decode(atoms[, "location"], input)
   table$width <- replace(atoms[, "width"] * input$scale, !of_generator("has_width"), NA)

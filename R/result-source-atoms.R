@@ -35,7 +35,8 @@ shared_draws.lark_sources <- function(component, fit) {
 # The draws of the share of each kind of atom: those of each pollutant only, and shared ones.
 kind_shares <- function(fit, component) {
   levels <- marks_of(fit, component)
-  stats::setNames(term_draws(fit, component, owner = "marks.kind"), if (!is.null(levels)) c(paste(levels, "only"), "shared"))
+  kinds <- if (!is.null(levels)) c(paste(levels, "only"), "shared")
+  stats::setNames(term_draws(fit, component, owner = "marks.kind"), kinds)
 }
 
 #' Which atoms the pollutants share

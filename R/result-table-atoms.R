@@ -14,7 +14,8 @@ radial_scales <- function(fit, component) {
   lapply(which(names_of(component$generators) == "radial"), function(g) {
     shared <- term_draws(fit, component, owner = paste0("kernel", g), name = c("sharpness", "relevance"))
     relevance <- bind_columns(fit, shared[names(shared) == "relevance"])
-    list(generator = g, lambda = `colnames<-`(shared$sharpness * relevance / pmax(rowSums(relevance), .Machine$double.xmin), labels))
+    lambda <- shared$sharpness * relevance / pmax(rowSums(relevance), .Machine$double.xmin)
+    list(generator = g, lambda = `colnames<-`(lambda, labels))
   })
 }
 
