@@ -1,7 +1,7 @@
 //! Lévy adaptive regression kernels (Clyde and Wolpert 2007): the model, its reversible-jump
 //! sampler and its predictions. Everything is on a standard scale, and nothing here knows of R.
 //!
-//! Imports run one way: `numeric` < `dictionary` < `prior`, `gaussian`, `likelihood` < `model` <
+//! Imports run one way: `numeric`, `parameter` < `dictionary` < `prior`, `gaussian`, `likelihood` < `model` <
 //! `sampler`, `prediction` < `adapt`.
 
 #![deny(unsafe_code)]
