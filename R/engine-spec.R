@@ -7,7 +7,7 @@ model_spec <- function(fit) {
   list(
     family = family_spec(fit$family, fit$response), intercept_sd = fit$intercept_sd, positive = fit$response$positive,
     group_input = if (!is.null(fit$family$groups)) group_place(fit) - 1,
-    terms = do.call(c, lapply(fit$components, term_specs))
+    terms = do.call(c, lapply(core_components(fit), term_specs)), serial = serial_spec(fit$serial)
   )
 }
 
@@ -24,8 +24,8 @@ term_specs <- function(component) {
 
 # Where a component's terms are among all of the core's.
 term_places <- function(fit, component) {
-  counts <- vapply(fit$components, function(component) length(core_terms(component)), 1)
-  place <- match(component$name, names_of(fit$components))
+  counts <- vapply(core_components(fit), function(component) length(core_terms(component)), 1)
+  place <- match(component$name, names_of(core_components(fit)))
   list(first = sum(counts[seq_len(place - 1)]), count = counts[place])
 }
 

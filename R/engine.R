@@ -20,16 +20,17 @@ await <- function(start, request, report = identity) {
 }
 
 # A quantity at the rows of a design: a matrix with one row for each. `which` is the number of a predictor or of
-# an aspect of the family, the component whose terms are meant, or the seed of a replicate.
+# an aspect of the family, the component whose terms are meant, or the seed of a replicate. Serial noise is
+# conditioned on the rows that are `given`: see `conditioning()`.
 evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeric(), level = 0.95,
-                     draws = all_draws(fit), cores = default_cores()) {
+                     draws = all_draws(fit), cores = default_cores(), given = NULL) {
   request <- list(
     quantity = choice(quantity, switch(quantity, link = , mean = , replicate = which - 1, terms = term_places(fit, which))),
     summary = choice(summary, if (summary %in% c("pointwise", "simultaneous")) level),
     centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores
   )
   values <- await(rust_start_prediction, list(
-    model = model_spec(fit), draws = draws, data = design, request = request
+    model = model_spec(fit), draws = draws, data = design, given = given, request = request
   ))
   if (quantity == "log_likelihood") values else values * design_units(fit, design)
 }

@@ -3,8 +3,8 @@ family_defaults <- list(
   # The least sigma is for data with no noise. Below it, rounding errors in the sampler's sums of squares keep it from
   # shedding needless atoms. It is lowered to this share of the `fineness` where the pilot estimate sees finer noise.
   sigma = c(1e-5, 10), fine_sigma = 1 / 256,
-  # The least variance under a variance field, over the squared fineness, so that no row is fitted exactly.
-  variance_floor = 1e-6,
+  # A row's sigma is within a factor of 20 of the family's, so that no row is fitted exactly.
+  log_variance = c(-6, 6),
   # Student's t runs from the Cauchy to all but normal.
   df = c(1, 100),
   # A negative binomial's size. Its upper end rises to `size_per_count` times the largest count, up to `most_size`.

@@ -7,12 +7,9 @@ family_gaussian <- function(class = NULL, links = "identity", ...) {
 # Sigma must be able to follow any noise that the data show, and any absurd reading that it has to explain.
 #' @export
 family_priors.lark_gaussian <- function(family, scale, has_variance) {
-  # With a variance field, that predictor's intercept multiplies a fixed sigma.
-  if (has_variance) {
-    return(list(sigma = scale$fineness, variance_floor = family_defaults$variance_floor * scale$fineness^2))
-  }
   sigma <- family_defaults$sigma
-  list(sigma = c(min(sigma[1], scale$fineness * family_defaults$fine_sigma), sigma[2] * scale$reach / scale$spread))
+  sigma <- c(min(sigma[1], scale$fineness * family_defaults$fine_sigma), sigma[2] * scale$reach / scale$spread)
+  c(list(sigma = sigma), if (has_variance) list(variance = list(limits = family_defaults$log_variance)))
 }
 
 #' @export
@@ -36,7 +33,7 @@ family_priors.lark_student <- function(family, scale, has_variance) c(NextMethod
 
 #' @export
 unit_deviance.lark_student <- function(family, y, mu, weights, fit) {
-  df <- family_means(fit)[["df"]]
+  df <- mean(stored(fit, "df"))
   variance <- mean(stats::predict(fit, type = "sigma")^2)
   (df + 1) * variance * log1p(weights * (y - mu)^2 / (df * variance))
 }
@@ -53,9 +50,10 @@ response_stretch.lark_lognormal <- function(family, y) y
 # if that is more.
 #' @export
 family_priors.lark_lognormal <- function(family, scale, has_variance) {
-  sigma <- family_priors.lark_gaussian(family, scale, FALSE)$sigma
-  sigma[2] <- min(sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
-  if (has_variance) c(NextMethod(), variance_ceiling = sigma[2]^2) else list(sigma = sigma)
+  priors <- NextMethod()
+  priors$sigma[2] <- min(priors$sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
+  if (has_variance) priors$variance$ceiling <- priors$sigma[2]^2
+  priors
 }
 
 #' @export

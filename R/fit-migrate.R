@@ -57,7 +57,7 @@ with_core_warm_up <- function(fit) {
   for (i in seq_along(fit$components)) fit$components[[i]]$space[c("hints", "directions")] <- NULL
   for (i in seq_along(fit$chains)) {
     last <- fit$chains[[i]]$last
-    fit$chains[[i]]$last <- list(draw = last$draw, expansion_points = last$anchors)
+    fit$chains[[i]]$last <- list(draw = last$draw, expansion_points = last$anchors, serial = numeric())
   }
   fit
 }
@@ -66,8 +66,11 @@ with_core_warm_up <- function(fit) {
 family_of_record <- function(record, settings) {
   family <- utils::modifyList(named_family(record$name, record$link), record)
   family$latent <- if (record$name == "binomial") settings$latent
-  priors <- c("sigma", "df", "variance_floor", "size", "shape", "dispersion")
-  `[[<-`(family, "priors", settings[intersect(priors, names(settings))])
+  priors <- c("sigma", "df", "size", "shape", "dispersion")
+  family$priors <- settings[intersect(priors, names(settings))]
+  # A variance predictor had an intercept in place of sigma, and no limits.
+  if (!is.null(settings$variance_floor)) family$priors$variance <- list(limits = c(-40, 40))
+  family
 }
 
 # A field's prior held the settings of every measure side by side.

@@ -14,7 +14,10 @@
 #' @param kernel `"auto"`, a kernel's name, a `kernel_*()` call, or several of these to be mixed.
 #'   See [kernels].
 #' @param family The distribution of the response. See [families].
-#' @param variance A formula such as `~ x` for the log variance of the errors.
+#' @param variance `NULL` learns whether and how the errors' spread varies with the predictors. `FALSE` holds it
+#'   constant, and a formula such as `~ x` names the predictors of its logarithm. See [lark_noise].
+#' @param serial Correlated noise. `NULL` learns it when all fields lie along the same one predictor. `~ time` names its
+#'   axis, `~ time | subject` makes it run within subjects, and `FALSE` turns it off. See [lark_noise].
 #' @param weights,subset,na.action,offset As in [stats::glm()].
 #' @param chains The number of chains.
 #' @param iter Each chain's sweeps after warm-up.
@@ -41,14 +44,16 @@
 lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto", family = NULL, variance = NULL,
                  weights, subset, na.action, offset, # nolint: object_name_linter.
                  chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
-                 prior_only = FALSE, verbose = interactive(), control = lark_control(), detection_limit = NULL, ...) {
+                 prior_only = FALSE, verbose = interactive(), control = lark_control(), detection_limit = NULL,
+                 serial = NULL, ...) {
   check_dots(...)
   defaults <- list(prior = as_prior(prior), kernel = kernel)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   call <- match.call()
-  training <- read_training(call, read_formula(formula, variance, data), data, parent.frame())
+  training <- read_training(call, read_formula(formula, variance, data, serial), data, parent.frame())
   family <- as_family(family, training$frame)
-  launch(new_model(training, family, defaults, list(lower = detection_limit)), slim_call(call, "lark"), plan)
+  learns <- c(if (is.null(variance)) "spread", if (is.null(serial)) "serial")
+  launch(new_model(training, family, defaults, list(lower = detection_limit), learns), slim_call(call, "lark"), plan)
 }
 
 # The checked arguments that every model shares.

@@ -51,14 +51,15 @@ augment.lark <- function(x, data = stats::model.frame(x), newdata = NULL, interv
     x <- without_gaps(x)
     rows <- fitted_rows(x, rows)
   }
-  result <- stats::predict(x, newdata, type = type, interval = interval, level = conf.level)
+  exclude <- if (is.null(newdata)) "serial"
+  result <- stats::predict(x, newdata, type = type, interval = interval, level = conf.level, exclude = exclude)
   has_band <- check_interval(interval, type) != "none"
   added <- added_columns(result, c(".fitted", if (has_band) c(".lower", ".upper")))
   if (check_flag(se_fit)) added <- cbind(added, added_columns(standard_errors(x, newdata, type), ".se.fit"))
   if (is.null(newdata) && (!has_several_means(x$family) || !missing(type.residuals))) {
     added <- cbind(added, added_columns(stats::residuals(x, type.residuals), ".resid"))
   }
-  if (!is.null(x$family$classes)) added$.class <- unname(stats::predict(x, newdata, type = "class"))
+  if (!is.null(x$family$classes)) added$.class <- unname(stats::predict(x, newdata, type = "class", exclude = exclude))
   tibble::as_tibble(cbind(rows[!names(rows) %in% names(added)], added), .name_repair = "minimal")
 }
 

@@ -19,7 +19,7 @@ thinned <- function(draws, ndraws) {
 posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
   check_dots(...)
   object <- open_fit(object)
-  thinned(stacked(stats::predict(without_gaps(object), newdata, summary = FALSE)), ndraws)
+  thinned(stacked(stats::predict(without_gaps(object), newdata, summary = FALSE, exclude = "serial")), ndraws)
 }
 
 #' @rdname toolchain
@@ -28,7 +28,7 @@ posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, nd
   check_dots(...)
   object <- open_fit(object)
   type <- if (check_flag(transform)) "response" else "link"
-  thinned(stacked(stats::predict(without_gaps(object), newdata, type = type, summary = FALSE)), ndraws)
+  thinned(stacked(stats::predict(without_gaps(object), newdata, type = type, summary = FALSE, exclude = "serial")), ndraws)
 }
 
 #' @rdname toolchain
@@ -38,16 +38,18 @@ posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weight
   object <- open_fit(object)
   replicate <- function(newdata) {
     frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-    replicates(object, frame, replicate_weights(object, newdata, weights))
+    replicates(object, frame, replicate_weights(object, newdata, weights), !is.null(newdata))
   }
   thinned(stacked(by_pollutant(object, newdata, replicate)), ndraws)
 }
 
-# Draws of a new observation at each row of a frame, in the form of `observed_readings()`.
-replicates <- function(fit, frame, weights) {
+# Draws of a new observation at each row of a frame, in the form of `observed_readings()`. New rows go on
+# from the serial noise of the training rows, whose own replicates draw it afresh.
+replicates <- function(fit, frame, weights, is_new) {
   check_draws_size(fit, frame)
   design <- new_design(fit, frame, weights)
-  values <- predict_design(fit, design, "replicate", list(summary = "draws", which = as_seed(NULL)))
+  options <- list(summary = "draws", which = as_seed(NULL), given = if (is_new) conditioning(fit))
+  values <- predict_design(fit, design, "replicate", options)
   if (has_trials(fit)) values <- as_successes(values, weights)
   as_readings(fit$family, `colnames<-`(t(values), rownames(frame)))
 }
@@ -107,7 +109,7 @@ predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, weights
     if (has_trials(object)) band <- as_successes(band, weights)
     `colnames<-`(band[, -1, drop = FALSE], interval_names(prob))
   }
-  band <- stats::predict(without_gaps(object), newdata, interval = "prediction", level = prob, weights = weights)
+  band <- stats::predict(without_gaps(object), newdata, interval = "prediction", level = prob, weights = weights, exclude = if (is.null(newdata)) "serial")
   stacked(if (is.list(band)) lapply(band, ends) else ends(band))
 }
 
@@ -125,7 +127,7 @@ predictive_error.lark <- function(object, newdata = NULL, ndraws = NULL, weights
   frame <- read_observed(object, newdata, weights)
   known <- stats::complete.cases(frame[1])
   y <- replace(rep(NA, nrow(frame)), known, observed_readings(object, frame[known, , drop = FALSE]))
-  thinned(-sweep(replicates(object, frame, observation_weights(object, frame)), 2, y), ndraws)
+  thinned(-sweep(replicates(object, frame, observation_weights(object, frame), !is.null(newdata)), 2, y), ndraws)
 }
 
 #' @rdname toolchain
@@ -142,7 +144,8 @@ frame_log_lik <- function(fit, frame) {
   response <- read_response(frame[known, , drop = FALSE], fit$family)
   design <- observed_design(fit, frame[known, , drop = FALSE])
   design$y[design$weights == 0] <- 1
-  values <- predict_design(fit, design, "log_likelihood", list(summary = "draws"))
+  given <- conditioning(fit, frame[known, , drop = FALSE], design)
+  values <- predict_design(fit, design, "log_likelihood", list(summary = "draws", given = given))
   # A density changes with the unit of its variable, and a probability does not.
   stretch <- fit$response$scale * response$unit * response_stretch(fit$family, response$y)
   if (fit$family$has_scale) values <- values - (design$censoring == 0) * log(abs(stretch))

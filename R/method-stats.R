@@ -95,7 +95,7 @@ variable.names.lark <- function(object, full = FALSE, ...) {
 
 # The draws whose means are `coef()`.
 coef_draws <- function(fit) {
-  draws <- bind_columns(fit, lapply(mean_predictors(fit), linear_draws, fit = fit))
+  draws <- bind_columns(fit, lapply(setdiff(mean_predictors(fit), fit$family$reference), contrast_draws, fit = fit))
   `colnames<-`(draws, names(stats::coef(fit)))
 }
 
@@ -143,14 +143,10 @@ model.matrix.lark <- function(object, ...) refuse_fixed("model matrix", "See `mo
 sigma.lark <- function(object, use.fallback = TRUE, ...) {
   check_dots(...)
   object <- open_fit(object)
-  draws <- family_draws(object)
-  if (!"sigma" %in% colnames(draws)) {
-    abort(
-      "argument", "This fit has no single sigma. See `as.data.frame()` for its family's parameters, or with a ",
-      "`variance` formula `predict(type = \"sigma\")`."
-    )
+  if (!object$family$is_located) {
+    abort("argument", "This fit has no single sigma. See `as.data.frame()` for its family's parameters.")
   }
-  mean(draws[, "sigma"])
+  mean(typical_sigma(object))
 }
 
 # nolint end

@@ -27,8 +27,9 @@
 #' @aliases field linear
 NULL
 
-# Everything of a fit that is fixed before sampling.
-new_model <- function(training, family, defaults, detector = list()) {
+# Everything of a fit that is fixed before sampling. `learns` says which of "spread" and "serial" the model is to have
+# where the user has stated none.
+new_model <- function(training, family, defaults, detector = list(), learns = character()) {
   frame <- training$frame
   family <- with_detector(with_groups(family, training), frame, detector)
   used <- frame[read_response(frame, family)$weights > 0, , drop = FALSE]
@@ -38,7 +39,8 @@ new_model <- function(training, family, defaults, detector = list()) {
       nrow(used), "."
     )
   }
-  components <- lapply(training$components, complete_component, defaults = defaults, frame = used)
+  is_serial <- vapply(training$components, `[[`, "", "role") == "serial"
+  components <- lapply(training$components[!is_serial], complete_component, defaults = defaults, frame = used)
   roles <- vapply(components, `[[`, "", "role")
   positive <- all(vapply(components[roles == "mean"], function(component) isTRUE(component$prior$positive), NA))
   check_combination(family, components, positive, frame)
@@ -49,7 +51,10 @@ new_model <- function(training, family, defaults, detector = list()) {
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
-  fit$family$priors <- family_priors(family, fit$response, "variance" %in% roles)
+  if ("spread" %in% learns && family$is_located) fit <- with_spread(fit, components, used)
+  serial <- if ("serial" %in% learns) default_serial(fit, used) else training$components[is_serial][1][[1]]$columns
+  if (!is.null(serial)) fit <- with_serial(fit, serial, used)
+  fit$family$priors <- family_priors(family, fit$response, has_variance_predictor(fit))
   fit$intercept_sd <- family_defaults$intercept_sd * max(1, if (fit$response$positive) fit$response$top)
   fit
 }
@@ -60,7 +65,9 @@ complete_component <- function(component, defaults, frame) {
     return(`[[<-`(component, "columns", varying_columns(frame[component$columns])))
   }
   if (length(component$extras) == 0) component$extras <- NULL
-  if (component$role == "variance") defaults <- list(prior = "cauchy", kernel = "auto")
+  if (component$role == "variance") {
+    defaults <- list(prior = do.call(levy_cauchy, component[names(component) == "atoms"]), kernel = "auto")
+  }
   component <- c(component, defaults[setdiff(names(defaults), names(component))])
   component$prior <- as_prior(component$prior)
   if (length(c(component$extras, component$cycle)) > 0) {
@@ -133,20 +140,31 @@ new_component <- function(request, frame, family) {
 # Adds the inputs of a component and of its parts, and a copy of it to each of its linear predictors.
 add_component <- function(fit, request, frame) {
   is_variance <- request$role == "variance"
-  scale <- if (is_variance) term_defaults$variance_scale else fit$response
+  scale <- if (is_variance) term_defaults$variance_scale else c(fit$response, has_sigma = fit$family$is_located)
   component <- with_priors(new_component(request, frame, fit$family), request, scale)
-  own <- lapply(core_terms(component), `[[`, "inputs")
-  places <- Map(owned_rows, list(lengths(own)), seq_along(own))
-  places <- lapply(places, `+`, length(fit$inputs))
-  fit$inputs <- c(fit$inputs, do.call(c, own))
-  component$inputs <- places[[1]]
+  for (term in core_terms(component)) fit <- with_inputs(fit, term$inputs)
+  place <- function(term) `[[<-`(term, "inputs", input_places(fit, c(term$inputs, if (is.null(term$inputs)) component$inputs)))
+  component$parts <- lapply(component$parts, place)
+  component <- place(component)
   if (!is.null(component$reads)) component$reads <- split(component$inputs, component$reads)
-  place_part <- function(part, own) `[[<-`(part, "inputs", if (length(own) > 0) own else component$inputs)
-  component$parts <- Map(place_part, component$parts, places[-1])
   for (predictor in if (is_variance) 2 else mean_predictors(fit)) {
     label <- paste0(predictor_prefix(fit, predictor), component_label(request))
     fit$components <- append_component(fit$components, component, request$type, label, request$role, predictor)
   }
+  fit
+}
+
+# A term's inputs are adjacent. Terms that have the same ones share them, so the design holds them once.
+input_places <- function(fit, inputs) {
+  starts <- seq_len(max(0, length(fit$inputs) - length(inputs) + 1))
+  holds <- function(start) {
+    identical(fit$inputs[[start]], inputs[[1]]) && identical(fit$inputs[start + seq_along(inputs) - 1], inputs)
+  }
+  Find(holds, starts) + seq_along(inputs) - 1
+}
+
+with_inputs <- function(fit, inputs) {
+  if (length(inputs) > 0 && length(input_places(fit, inputs)) == 0) fit$inputs <- c(fit$inputs, inputs)
   fit
 }
 

@@ -2,14 +2,14 @@
 
 # `y ~ a + b + field(c) + linear(d)` has three components. `formula` in the result names every
 # variable plainly, for `model.frame()`, and each component's `variables` are expressions of it.
-read_formula <- function(formula, variance, data) {
+read_formula <- function(formula, variance, data, serial = NULL) {
   data <- as_table(data)
   terms <- read_terms(check_formula(formula), data)
   components <- read_components(terms, "mean")
   spread <- list()
-  if (!is.null(variance)) {
+  if (!is.null(variance) && !isFALSE(variance)) {
     if (!inherits(variance, "formula") || length(variance) != 2) {
-      abort("argument", "`variance` must be a formula with no response, such as `~ x`.")
+      abort("argument", "`variance` must be NULL, FALSE, or a formula with no response, such as `~ x`.")
     }
     variance <- stats::as.formula(call("~", formula[[2]], variance[[2]]), environment(variance))
     variance <- read_terms(variance, data, offset_suffices = TRUE)
@@ -17,7 +17,7 @@ read_formula <- function(formula, variance, data) {
     # Under the name `offset`, these would be added to the mean.
     spread <- lapply(offsets_of(variance), function(offset) call("I", offset[[2]]))
   }
-  parsed <- flatten_formula(formula, components, c(offsets_of(terms), spread))
+  parsed <- flatten_formula(formula, c(components, read_serial(serial)), c(offsets_of(terms), spread))
   parsed$given <- `attributes<-`(terms, NULL)
   c(parsed, list(variance_offsets = spread))
 }

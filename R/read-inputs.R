@@ -90,6 +90,7 @@ encode <- function(frame, input) {
     number = ,
     code = standardise(input_numbers(frame, input), input),
     bounded = toward_ranks(within_bounds(standardise(input_numbers(frame, input), input)), input),
+    subject = subject_codes(frame, input),
     phase = phase_of(input_numbers(frame, input), input),
     harmonic = cospi(2 * input$order * phase_of(input_numbers(frame, input), input) - input$lag),
     coordinate = standardise(project(frame, input), input),

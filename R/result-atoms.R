@@ -39,8 +39,9 @@ lark_atoms <- function(fit, shapes = FALSE) {
 
 # One field's rows of the stored atoms, and the number of each one's draw.
 stored_atoms <- function(fit, component) {
-  counts <- do.call(rbind, lapply(fields_of(fit), term_stored, fit = fit, name = "atoms"))
-  mine <- rep(row(counts), counts) == match(component$name, names_of(fields_of(fit)))
+  fields <- c(fields_of(fit), fit$spread)
+  counts <- do.call(rbind, lapply(fields, term_stored, fit = fit, name = "atoms"))
+  mine <- rep(row(counts), counts) == match(component$name, names_of(fields))
   table <- all_draws(fit)
   list(
     atoms = table$atoms[mine, , drop = FALSE], draw = rep(col(counts), counts)[mine],

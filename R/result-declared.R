@@ -6,7 +6,7 @@
 # `path`.
 declared <- function(fit) {
   links <- rep(fit$response$scale, max(all_predictors(fit), mean_predictors(fit)))
-  for (component in fit$components) links[component$predictor] <- unit_of(fit, component)
+  for (component in core_components(fit)) links[component$predictor] <- unit_of(fit, component)
   scales <- list(links = links, weight = fit$response$weight, inputs = vapply(fit$inputs, `[[`, 1, "scale"))
   found <- unwrap(rust_parameters(list(model = model_spec(fit), scales = scales)))
   list(parameters = list2DF(found$parameters), atoms = list2DF(c(found$atoms, list(generator = found$generators))))

@@ -1,5 +1,7 @@
 # The defaults of summaries and diagnostics. Counts of rows and draws trade precision for time.
 result_defaults <- list(
+  # The typical sigma is a mean over up to this many rows.
+  spread_rows = 500,
   # The posterior package splits each chain, and needs three draws in each half.
   diagnosed_draws = 6,
   # The warning of disagreeing chains needs this many draws in each, and looks at this many fitted values.

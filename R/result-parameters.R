@@ -63,7 +63,7 @@ linear_draws <- function(fit, predictor) {
   intercept <- if (predictor %in% mean_predictors(fit)) {
     restore(stored(fit, paste0("intercept", predictor)) + response$shift, response)
   } else {
-    stored(fit, "intercept2") + log((fit$family$priors$sigma * response$scale)^2 * response$weight)
+    stored(fit, "intercept2") + log((stored(fit, "sigma") * response$scale)^2 * response$weight)
   }
   slopes <- do.call(c, lapply(components_with(fit, predictor = predictor), slopes_of, fit = fit))
   for (slope in slopes) intercept <- intercept - slope$draws * slope$centre
@@ -88,11 +88,13 @@ linear_columns <- function(fit, columns) {
 
 slope_draws <- function(fit) linear_columns(fit, -1)
 
-# The family's parameters that are learned. Pollutants have one each.
+# The family's parameters that are learned, and those of any serial noise. Pollutants have one each.
 family_draws <- function(fit) {
   rows <- rows_with(declared(fit)$parameters, term = "", shown = c("summary", "draws"))
   names <- ifelse(is.na(rows$index), rows$name, paste(rows$name, "of", fit$family$groups$levels[rows$index]))
-  bind_columns(fit, stats::setNames(declared_draws(fit, rows), names))
+  draws <- stats::setNames(declared_draws(fit, rows), names)
+  if ("sigma" %in% names) draws$sigma <- typical_sigma(fit)
+  bind_columns(fit, c(draws, serial_draws(fit, draws$sigma)))
 }
 
 family_means <- function(fit) colMeans(family_draws(fit))

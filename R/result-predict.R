@@ -16,6 +16,9 @@
 #'   read from the columns of `newdata`. Where it lacks them they are one.
 #' @param summary `FALSE` gives every draw, and not their mean and interval.
 #' @param se.fit Whether to add the posterior standard deviation of what `type` names.
+#' @param exclude `"serial"` leaves correlated noise out of the estimate, though it still widens a prediction interval.
+#'   Otherwise a response or a class is predicted from the noise of the nearest training rows too, unless it has a
+#'   credible or a simultaneous band. See [lark_noise].
 #' @inheritParams lark
 #' @return A vector of posterior means; with an interval, a matrix with columns `fit`, `lwr` and
 #'   `upr`; with `summary = FALSE`, a matrix with one row for each draw. Terms come as in
@@ -30,7 +33,7 @@
 #' @export
 predict.lark <- function(object, newdata = NULL, type = "response", interval = "none", level = 0.95,
                          weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L),
-                         se.fit = FALSE, ...) { # nolint: object_name_linter.
+                         se.fit = FALSE, exclude = NULL, ...) { # nolint: object_name_linter.
   check_dots(...)
   object <- open_fit(object)
   check_flag(summary)
@@ -38,7 +41,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
   interval <- check_interval(interval, type)
   check_class_summary(object, type, interval, summary)
   if (check_flag(se.fit)) {
-    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores)
+    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores, exclude = "serial")
     errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores)
     scale <- unname(root_dispersion(object$family, family_means(object)))
     return(list(fit = fit, se.fit = errors, residual.scale = scale))
@@ -49,6 +52,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
+  if (predicts_readings(type, interval, exclude)) options$given <- conditioning(object)
   if (!summary) check_draws_size(object, frame)
   present <- function(result) {
     rownames(result) <- rownames(frame)
@@ -69,6 +73,12 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     ),
     response = by_class(quantity_for(interval))
   )
+}
+
+# Serial noise is noise: what describes the function leaves it out, and what predicts a reading conditions on it.
+predicts_readings <- function(type, interval, exclude) {
+  for (name in exclude) check_choice(name, "serial", "exclude")
+  length(exclude) == 0 && type %in% c("response", "class") && interval %in% c("none", "prediction")
 }
 
 check_class_summary <- function(fit, type, interval, summary) {
@@ -100,7 +110,7 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
     if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
   }
   block <- function(newdata, weights) {
-    deviations(stats::predict(fit, newdata, type = type, weights = weights, summary = FALSE, cores = cores))
+    deviations(stats::predict(fit, newdata, type = type, weights = weights, summary = FALSE, cores = cores, exclude = "serial"))
   }
   size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
   if (!is.null(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
@@ -177,5 +187,5 @@ predict_design <- function(fit, design, quantity, options) {
 #' @export
 fitted.lark <- function(object, summary = TRUE, ...) {
   check_dots(...)
-  stats::predict(object, summary = summary)
+  stats::predict(object, summary = summary, exclude = "serial")
 }

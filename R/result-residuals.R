@@ -47,7 +47,7 @@ deviance.lark <- function(object, ...) {
 # Each training row's weight, times what the fit has learned of how its precision differs from the others'.
 precisions <- function(fit) {
   weights <- training_design(fit)$weights * fit$response$weight
-  if (length(components_with(fit, role = "variance")) == 0) {
+  if (!has_variance_predictor(fit)) {
     return(weights)
   }
   variances <- unname(stats::predict(fit, type = "sigma"))^2

@@ -5,7 +5,8 @@ new_axis <- function(component, frame) {
   axis <- pilot_axis(encode(frame, input), input)
   if (component$role == "variance") axis$least <- term_defaults$variance_rows * max(axis$spacing, 1 / nrow(frame))
   generators <- lapply(component$generators, generator_settings, axis = axis)
-  new_field("lark_axis", list(input), axis[c("knots", "periodic", "spacing")], generators)
+  parts <- axis_parts(component, frame, input)
+  new_field("lark_axis", list(input), axis[c("knots", "periodic", "spacing")], generators, parts = parts)
 }
 
 # Atoms are placed on a scale halfway between x and its ranks, so dense data get more of them.

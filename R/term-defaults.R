@@ -29,9 +29,7 @@ term_defaults <- list(
   # The prior spread of their relevances, and their chance of using all variables where no process does.
   radial_spread = 0.5, radial_dense = 1 / 8,
 
-  # A table's process. Given more rows, atoms find the weak effects themselves, and it would only cost time.
-  process_rows = 4000,
-  # Its leading modes are found at some centres, each of which mixes the values of a few rows.
+  # A table's process. Its leading modes are found at some centres, each of which mixes the values of a few rows.
   process_modes = 128, process_centres = 512, process_parents = 3,
   # Its size. A larger process would keep out atoms that fit better, but classes may be all but separated.
   process_size = c(0.03, 1), class_process_size = c(0.03, 5),
@@ -43,4 +41,30 @@ term_defaults <- list(
   carry = c(1e-3, 1), stretch = c(0.05, 5),
   # Three harmonics can draw a day with two rush hours.
   harmonics = 3
+)
+
+# The Gaussian parts' defaults. Sizes are in units of the response's size, and a pair is the range of a log-uniform prior.
+part_defaults <- list(
+  # In the mean, a part is as likely present as not, and runs from too faint to see to larger than the response. A
+  # table's drift has a floor of this many sigmas over all its variables, which costs under a tenth of sigma^2.
+  mean = list(chance = 0.5, drift_size = c(0.03, 2), process_size = c(0.05, 2), modes = 32, floor = 0.3),
+  # The log variance is harder to learn, so its parts are rarer and smoother, and a change of under 5% in sigma is none.
+  variance = list(chance = 0.3, drift_size = c(0.1, 2), process_size = c(0.2, 2), modes = 8, floor = 0),
+  # A field for the spread that the user did not ask for has no atoms half the time.
+  spread_atoms = 1,
+  # What is correlated over less than a twentieth of the axis counts as noise, and the rest as signal.
+  range = c(0.05, 1),
+  # The modes of a cycle, and the size of its change over one standard deviation of the times.
+  harmonics = 24, change_size = c(0.01, 1),
+  # The most weights that the core integrates out together.
+  collapsed_modes = 128,
+
+  # Serial noise. With fewer distinct values than this, one spacing is already the range of a signal.
+  serial_chance = 0.5, serial_values = 20,
+  # Its range is from half a spacing. It may always reach three, and for the sake of rounding never passes 2,000.
+  serial_spacings = c(0.5, 3, 2000),
+  # The steps of its grid in the longest range.
+  serial_steps = 1e4,
+  # Its size over that of the independent errors, or in a family without those over the response's size.
+  serial_ratio = c(0.3, 30), serial_size = c(0.1, 1)
 )

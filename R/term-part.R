@@ -17,7 +17,7 @@ gaussian_spec <- function(part, basis) choice("gaussian", list(basis = basis, si
 scale_part <- function(part, scale) UseMethod("scale_part")
 
 #' @export
-scale_part.lark_part <- function(part, scale) `[[<-`(part, "size", part$size * scale$size)
+scale_part.lark_part <- function(part, scale) `[[<-`(part, "size", part$size * scale$size * c(min(1, scale$fineness), 1))
 
 # Its size in each draw, which is zero where it is absent.
 part_sizes <- function(part, fit) term_stored(fit, part, "size")

@@ -130,7 +130,7 @@ new_table <- function(component, frame, family) {
     levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  process <- if (component$has_process && nrow(x) <= term_defaults$process_rows) {
+  process <- if (component$has_process) {
     new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
   }
   # Where no process can use all the variables, radial atoms may.
@@ -141,7 +141,8 @@ new_table <- function(component, frame, family) {
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, list(process)))
+  parts <- list(table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels), process)
+  new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, parts))
 }
 
 #' @export

@@ -24,6 +24,7 @@ lark(
   verbose = interactive(),
   control = lark_control(),
   detection_limit = NULL,
+  serial = NULL,
   ...
 )
 }
@@ -43,7 +44,8 @@ See \link{kernels}.}
 
 \item{family}{The distribution of the response. See \link{families}.}
 
-\item{variance}{A formula such as \code{~ x} for the log variance of the errors.}
+\item{variance}{\code{NULL} learns whether and how the errors' spread varies with the predictors. \code{FALSE} holds it
+constant, and a formula such as \code{~ x} names the predictors of its logarithm. See \link{lark_noise}.}
 
 \item{weights, subset, na.action, offset}{As in \code{\link[stats:glm]{stats::glm()}}.}
 
@@ -64,6 +66,9 @@ See \link{kernels}.}
 \item{control}{Settings of the sampler, from \code{\link[=lark_control]{lark_control()}}.}
 
 \item{detection_limit}{For the Gamma and intensity families: readings below it are left-censored.}
+
+\item{serial}{Correlated noise. \code{NULL} learns it when all fields lie along the same one predictor. \code{~ time} names its
+axis, \code{~ time | subject} makes it run within subjects, and \code{FALSE} turns it off. See \link{lark_noise}.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }

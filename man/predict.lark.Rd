@@ -15,6 +15,7 @@
   summary = TRUE,
   cores = getOption("mc.cores", 2L),
   se.fit = FALSE,
+  exclude = NULL,
   ...
 )
 
@@ -42,6 +43,10 @@ read from the columns of \code{newdata}. Where it lacks them they are one.}
 \item{cores}{The most threads to use. The draws do not depend on it.}
 
 \item{se.fit}{Whether to add the posterior standard deviation of what \code{type} names.}
+
+\item{exclude}{\code{"serial"} leaves correlated noise out of the estimate, though it still widens a prediction interval.
+Otherwise a response or a class is predicted from the noise of the nearest training rows too, unless it has a
+credible or a simultaneous band. See \link{lark_noise}.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }

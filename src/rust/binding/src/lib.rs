@@ -51,9 +51,10 @@ fn rust_start_prediction(request: Robj) -> List {
         let model: Model = request.spec("model")?;
         let draws = request.list("draws")?.draws(&model)?;
         let design = request.list("data")?.design()?;
+        let given = request.given()?;
         let request = request.spec("request")?;
         Job::start(move |progress| {
-            let result = predict(&model, &draws, &design, &request, progress)?;
+            let result = predict(&model, &draws, &design, given.as_ref(), &request, progress)?;
             Ok(Box::new(move || write::matrix(&result)))
         })
     })

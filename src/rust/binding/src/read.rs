@@ -2,7 +2,7 @@
 
 use extendr_api::deserializer::from_robj;
 use extendr_api::prelude::*;
-use lark_core::{ChainState, Design, Draw, DrawTable, Error, Model, Result};
+use lark_core::{ChainState, Design, Draw, DrawTable, Error, Given, Model, Result};
 use ndarray::{Array2, ShapeBuilder};
 use serde::de::DeserializeOwned;
 
@@ -57,6 +57,21 @@ impl Reader {
         })
     }
 
+    /// The training rows on which a prediction conditions, if there are any.
+    pub fn given(&self) -> Result<Option<Given>> {
+        let given = self.get("given", |given| {
+            Some(given.as_list().filter(|list| !list.is_empty()).map(Self))
+        })?;
+        let read = |given: Self| {
+            Ok(Given {
+                design: given.design()?,
+                y: given.spec("y")?,
+                leaves_out: given.spec("leaves_out")?,
+            })
+        };
+        given.map(read).transpose()
+    }
+
     pub fn draws(&self, model: &Model) -> Result<Vec<Draw>> {
         let names = |matrix: &Robj| {
             matrix.get_attrib("dimnames")?.as_list()?.elt(1).ok()?.as_string_vector()
@@ -78,7 +93,11 @@ impl Reader {
                 return Ok(None);
             }
             let draw = start.list("draw")?.draws(model)?.pop().ok_or_else(|| malformed("draw"))?;
-            Ok(Some(ChainState { draw, expansion_points: start.spec("expansion_points")? }))
+            Ok(Some(ChainState {
+                draw,
+                expansion_points: start.spec("expansion_points")?,
+                serial: start.spec("serial")?,
+            }))
         };
         self.list("starts")?.0.values().map(read).collect()
     }

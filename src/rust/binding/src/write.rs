@@ -43,7 +43,8 @@ pub fn run(model: &Model, run: Run) -> Robj {
             draws = draws(model, run.draws),
             last = list!(
                 draw = draws(model, vec![run.last.draw]),
-                expansion_points = List::from_values(run.last.expansion_points)
+                expansion_points = List::from_values(run.last.expansion_points),
+                serial = run.last.serial
             ),
             moves = named(&arr2(&run.tally.0), Tally::moves(), Tally::OUTCOMES.to_vec())
         )

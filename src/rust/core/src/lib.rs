@@ -1,7 +1,7 @@
 //! Lévy adaptive regression kernels (Clyde and Wolpert 2007): the model, its reversible-jump
 //! sampler and its predictions. Everything is on a standard scale, and nothing here knows of R.
 //!
-//! Imports run one way: `numeric`, `parameter` < `dictionary` < `prior`, `gaussian`, `likelihood` < `model` <
+//! Imports run one way: `numeric`, `parameter` < `dictionary` < `prior`, `likelihood` < `serial` < `gaussian` < `model` <
 //! `sampler`, `prediction` < `adapt`.
 
 #![deny(unsafe_code)]
@@ -17,6 +17,7 @@ mod parameter;
 mod prediction;
 mod prior;
 mod sampler;
+mod serial;
 mod spec;
 mod work;
 
@@ -28,7 +29,7 @@ pub use model::{Declared, Design, Draw, DrawTable, Model, Moments};
 #[doc(hidden)]
 pub use numeric::{elementary::exp, vector};
 pub use parameter::{Parameter, Scales, Shown};
-pub use prediction::{Quantity, Request, Summary, predict};
+pub use prediction::{Given, Quantity, Request, Summary, predict};
 pub use prior::{Levy, log_density};
 pub use sampler::{ChainRun, ChainState, Effort, Phase, Tally};
 pub use work::Progress;

@@ -48,6 +48,7 @@ impl Bins {
     pub(super) fn first(model: &Model, rows: &Data) -> Option<Self> {
         let (x, design) = (rows.axis()?, &rows.design);
         let is_plain = model.family.merged_mean(0.0).is_some()
+            && model.serial.is_none()
             && design.offset.iter().all(|&offset| offset == design.offset[0])
             && design.censoring.iter().all(|&side| side == 0.0)
             && design.weights.iter().all(|&weight| weight > 0.0);

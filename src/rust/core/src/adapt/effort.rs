@@ -78,9 +78,14 @@ pub struct EffortSettings {
     pub fewest_passes: Option<usize>,
 }
 
+/// The numbers of the fields that set the effort. The spread takes a small share of whatever they get.
+fn mean_fields(model: &Model) -> impl Iterator<Item = usize> {
+    (0..model.fields.len()).filter(|&k| !model.family.is_spread(model.fields[k].predictor))
+}
+
 /// Whether some field's moves touch every row.
 pub fn is_dense(model: &Model) -> bool {
-    model.fields.iter().any(|field| field.dictionary.cost() != Cost::Local)
+    mean_fields(model).any(|k| model.fields[k].dictionary.cost() != Cost::Local)
 }
 
 impl EffortSettings {
@@ -134,9 +139,9 @@ impl EffortSettings {
                 rhat if rhat < AGREEING => sweep.passes / 4,
                 _ => sweep.passes,
             };
-        let is_expanded = chains[0].last.expansion_points.iter().any(|points| !points.is_empty());
+        let is_expanded = !chains[0].last.expansion_points[0].is_empty();
         let of_field = |k| field_work(model, k, data, &draws, sweep, is_expanded);
-        let affordable = BUDGET / (0..model.fields.len()).map(of_field).sum::<f64>();
+        let affordable = BUDGET / mean_fields(model).map(of_field).sum::<f64>();
         Ok(wanted.min(MOST_PASSES).min(affordable as usize).max(self.floor(model)))
     }
 }

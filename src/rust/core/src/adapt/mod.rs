@@ -198,7 +198,7 @@ impl Runner<'_> {
         let Plan { seed, cores, .. } = *self.plan;
         let (summary, centres, y) = (Summary::Draws, Vec::new(), Vec::new());
         let request = Request { quantity, summary, centres, y, seed, cores };
-        predict(self.model, draws, design, &request, self.progress)
+        predict(self.model, draws, design, None, &request, self.progress)
     }
 }
 

@@ -31,7 +31,7 @@ impl Basis for Identity {
         Parameter::of_link("weight").nth(mode).times(Scale::Input(mode), -1.0)
     }
 
-    fn deviations(&self, hyperparameters: Hyperparameters) -> Vec<f64> {
+    fn deviations(&self, hyperparameters: Hyperparameters, _: f64) -> Vec<f64> {
         vec![hyperparameters.size; self.columns]
     }
 }

@@ -15,7 +15,11 @@ pub use identity::Identity;
 pub use table::{Covariance, leading_modes};
 
 registry! { Basis:
+    drift { "drift" => Drift }
+    harmonics { "harmonics" => Harmonics }
     identity { "identity" => Identity }
+    line { "line" => Line }
+    smooth { "smooth" => Smooth }
     table { "table" => TableProcess }
 }
 
@@ -40,8 +44,23 @@ pub trait Basis: Send + Sync {
         None
     }
 
-    /// The prior standard deviation of each weight.
-    fn deviations(&self, hyperparameters: Hyperparameters) -> Vec<f64>;
+    /// The prior standard deviation of each weight. `noise` is the family's σ, or one if it has none.
+    fn deviations(&self, hyperparameters: Hyperparameters, noise: f64) -> Vec<f64>;
+
+    /// Whether those depend on the noise.
+    fn follows_noise(&self) -> bool {
+        false
+    }
+
+    /// Whether any of the points lies beyond the reach of the modes.
+    fn extends(&self, _points: &Points) -> bool {
+        false
+    }
+
+    /// Adds the part's values at such points. They are drawn given the weights, and must not depend on the
+    /// other points.
+    fn add_beyond(&self, _draw: &GaussianDraw, _points: &Points, _rng: &mut Rng, _out: &mut [f64]) {
+    }
 }
 
 #[derive(Deserialize)]
@@ -71,6 +90,11 @@ const START: f64 = 0.75;
 
 /// The draws over which the prior covariance averages the hyperparameters.
 const MOMENT_DRAWS: usize = 20_000;
+
+/// The log density of a normal weight, up to a constant.
+pub fn log_normal_kernel(weight: f64, sd: f64) -> f64 {
+    -0.5 * (weight / sd).powi(2) - sd.ln()
+}
 
 impl Gaussian {
     /// Whether the size is unknown.
@@ -102,19 +126,25 @@ impl Gaussian {
         Hyperparameters { size, shape: random::between(lower, upper, rng) }
     }
 
-    pub fn draw(&self, rng: &mut Rng) -> GaussianDraw {
+    pub fn draw(&self, noise: f64, rng: &mut Rng) -> GaussianDraw {
         let hyperparameters = self.draw_given(random::uniform(rng) < self.chance, rng);
-        let mut weights = self.basis.deviations(hyperparameters);
+        let mut weights = self.basis.deviations(hyperparameters, noise);
         weights.iter_mut().for_each(|weight| *weight *= random::normal(rng));
         GaussianDraw { hyperparameters, weights }
     }
 
+    /// The log prior density of a draw's weights, up to a constant.
+    pub fn log_density(&self, draw: &GaussianDraw, noise: f64) -> f64 {
+        let weights = draw.weights.iter().zip(self.basis.deviations(draw.hyperparameters, noise));
+        weights.map(|(&weight, sd)| log_normal_kernel(weight, sd)).sum()
+    }
+
     /// The prior covariance among the points, by Monte Carlo over the hyperparameters.
-    pub fn covariance(&self, points: &Points, rng: &mut Rng) -> Array2<f64> {
+    pub fn covariance(&self, points: &Points, noise: f64, rng: &mut Rng) -> Array2<f64> {
         let mut variances = Array2::<f64>::zeros((self.basis.rank(), 1));
         for step in 0..MOMENT_DRAWS {
             let is_present = (step as f64 + 0.5) < self.chance * MOMENT_DRAWS as f64;
-            let sds = self.basis.deviations(self.draw_given(is_present, rng));
+            let sds = self.basis.deviations(self.draw_given(is_present, rng), noise);
             variances.iter_mut().zip(sds).for_each(|(sum, sd)| *sum += sd * sd);
         }
         let modes = self.basis.modes(points);

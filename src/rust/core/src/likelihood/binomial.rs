@@ -58,6 +58,10 @@ impl Loss for Probit {
 }
 
 impl Family for Binomial {
+    fn has_latents(&self) -> bool {
+        self.is_latent
+    }
+
     fn condition(&self, _: &[f64], _: usize, rows: Rows, out: &mut Conditional, rng: &mut Rng) {
         // Latent normals make every move exact and cheap, but hold well-separated classes to their
         // current atoms. So half of the passes go without them.

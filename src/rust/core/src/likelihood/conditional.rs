@@ -1,5 +1,7 @@
 //! The likelihood of one linear predictor, and its quadratic approximation.
 
+use std::sync::Arc;
+
 use crate::numeric::vector::Buffer;
 
 /// A log likelihood ℓ(y, η) that is not quadratic in η.
@@ -11,6 +13,11 @@ pub trait Loss: Sync {
     fn slopes(&self, y: f64, eta: f64) -> (f64, f64);
 }
 
+/// A log likelihood of a whole predictor that is no sum over its rows.
+pub trait Whole: Send + Sync {
+    fn log_likelihood(&self, eta: &[f64]) -> f64;
+}
+
 /// Σ weight × ℓ(y, scale × (η + shift)). Without a loss, ℓ is -(y - η)² / 2.
 #[derive(Default)]
 pub struct Conditional {
@@ -20,6 +27,10 @@ pub struct Conditional {
     pub shift: Vec<f64>,
     /// Empty if every scale is one.
     pub scale: Vec<f64>,
+    /// Any limits within which the loss's argument is held. There is then no scale.
+    pub limits: Option<[f64; 2]>,
+    /// A further term, for which there must be a loss too.
+    pub whole: Option<Arc<dyn Whole>>,
 }
 
 /// A Gaussian log likelihood for a change δ in the linear predictor:
@@ -36,18 +47,36 @@ impl Quadratic {
     }
 }
 
+struct Flat;
+
+impl Loss for Flat {
+    fn values(&self, _: &[f64], _: &[f64], out: &mut [f64]) {
+        out.fill(0.0);
+    }
+
+    fn slopes(&self, _: f64, _: f64) -> (f64, f64) {
+        (0.0, 0.0)
+    }
+}
+
 /// No row of an approximation pulls the predictor farther than this. A rare event would otherwise
 /// pull without limit.
 const LONGEST_PULL: f64 = 6.0;
 
 impl Conditional {
     pub fn reset(&mut self, y: &[f64], weights: &[f64]) {
-        self.loss = None;
+        (self.loss, self.limits, self.whole) = (None, None, None);
         y.clone_into(&mut self.y);
         weights.clone_into(&mut self.weights);
         self.scale.clear();
         self.shift.clear();
         self.shift.resize(y.len(), 0.0);
+    }
+
+    /// Becomes a likelihood that is all in its `whole` term.
+    pub fn replace_by(&mut self, whole: Arc<dyn Whole>) {
+        self.loss = Some(&Flat);
+        self.whole = Some(whole);
     }
 
     /// Lowers the weights, here and in the quadratic, until the mean squared Pearson residual is at
@@ -77,8 +106,10 @@ impl Conditional {
         };
         for i in 0..eta.len() {
             let scale = self.scale.get(i).copied().unwrap_or(1.0);
-            let (score, information) =
-                loss.slopes(self.y[i], scale * (expansion_point[i] + self.shift[i]));
+            let argument = scale * (expansion_point[i] + self.shift[i]);
+            let held =
+                self.limits.map_or(argument, |[lower, upper]| argument.max(lower).min(upper));
+            let (score, information) = loss.slopes(self.y[i], held);
             let (score, information) = (scale * score, scale * scale * information);
             let curvature = information.max(score.abs() / LONGEST_PULL);
             out.precision[i] = self.weights[i] * curvature;

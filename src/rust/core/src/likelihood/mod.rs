@@ -4,8 +4,10 @@
 
 mod conditional;
 mod gamma_law;
+mod scale;
 
-pub use conditional::{Conditional, Loss, Quadratic};
+pub use conditional::{Conditional, Loss, Quadratic, Whole};
+pub use scale::NoiseScale;
 
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
@@ -69,7 +71,33 @@ pub trait Family: Send + Sync {
         self.hyperpriors().iter().map(|(_, prior)| prior.draw(rng)).collect()
     }
 
-    /// Updates `theta` given the linear predictors.
+    /// The scale of errors that add to the first predictor, if there are such. σ is the first parameter.
+    fn scale(&self, _theta: &[f64]) -> Option<NoiseScale> {
+        None
+    }
+
+    /// The prior density of log σ, up to a constant.
+    fn log_prior_of_scale(&self, _sigma: f64) -> f64 {
+        f64::NEG_INFINITY
+    }
+
+    /// Whether a predictor is the log of the spread, about a level that one of the parameters sets. It then
+    /// has no intercept.
+    fn is_spread(&self, _predictor: usize) -> bool {
+        false
+    }
+
+    /// Whether [`Self::condition`] draws latent variables.
+    fn has_latents(&self) -> bool {
+        false
+    }
+
+    /// Updates all of `theta` but σ.
+    fn update_at_scale(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
+        self.update(theta, rows, rng);
+    }
+
+    /// Updates `theta` given the linear predictors. In a family with a scale this must be reversible.
     fn update(&self, _theta: &mut [f64], _rows: Rows, _rng: &mut Rng) {}
 
     /// The likelihood of one predictor given all else, including any latent variables drawn here.
@@ -90,9 +118,9 @@ pub trait Family: Send + Sync {
     /// A new observation, in the data's units.
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64;
 
-    /// If the mean is a + b η and an observation adds c times a standard normal over the root of the
-    /// weight, gives [a, b, c]. Whole rows can then be predicted by vector code.
-    fn affine(&self, _theta: &[f64]) -> Option<[f64; 3]> {
+    /// If the mean is a + b η and the errors are normal, gives [a, b]. Whole rows can then be predicted by
+    /// vector code.
+    fn affine(&self) -> Option<[f64; 2]> {
         None
     }
 

@@ -10,26 +10,13 @@ use std::f64::consts::{PI, TAU};
 use serde::Deserialize;
 
 use super::gamma::LogLoss;
-use super::{Conditional, Family, Loss, Noise, Reading, Rows};
+use super::{Conditional, Family, Noise, NoiseScale, Reading, Rows};
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
 use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
 use crate::parameter::{Parameter, Scale};
-
-/// [`LogLoss`] for a mean of min(exp(η), 1). Its slopes only shape proposals, so they ignore the cap.
-struct CappedLoss;
-
-impl Loss for CappedLoss {
-    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
-        vector::map_pairs(y, eta, out, |y, eta| -eta.min(0.0) - y * exp(-eta.min(0.0)));
-    }
-
-    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
-        LogLoss.slopes(y, eta.min(0.0))
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,28 +25,29 @@ pub struct Normal {
     /// Student's degrees of freedom.
     #[serde(rename = "df")]
     degrees: Option<LogUniform>,
-    /// With a variance predictor: the square added to every residual, which keeps the variance
-    /// from collapsing where the fit is exact.
-    #[serde(rename = "variance_floor")]
-    floor: Option<f64>,
-    /// With a variance predictor: the largest variance at unit weight.
-    #[serde(rename = "variance_ceiling")]
-    ceiling: Option<f64>,
+    /// If there is a variance predictor.
+    variance: Option<Variance>,
     /// The way back to the data's units: centre + scale × y, or its exponential.
     units: [f64; 2],
     #[serde(rename = "log")]
     is_log: bool,
 }
 
-impl Normal {
-    fn ceiling(&self) -> f64 {
-        self.ceiling.unwrap_or(f64::INFINITY)
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Variance {
+    /// The limits of the predictor. The lower keeps the variance from collapsing where the fit is exact.
+    limits: [f64; 2],
+    /// The largest variance at unit weight.
+    ceiling: Option<f64>,
+}
 
-    /// One row's error scale at unit weight.
-    fn scale(&self, theta: &[f64], eta: &[f64]) -> f64 {
-        let scale = |log_variance| (theta[0] * exp(0.5 * log_variance)).min(self.ceiling().sqrt());
-        eta.get(1).copied().map_or(theta[0], scale)
+impl Normal {
+    fn scale_at(&self, sigma: f64) -> NoiseScale {
+        let limits = self.variance.as_ref().map_or([0.0; 2], |Variance { limits, ceiling }| {
+            [limits[0], ceiling.map_or(limits[1], |it| limits[1].min(ln(it / (sigma * sigma))))]
+        });
+        NoiseScale { sigma, limits }
     }
 
     fn restore(&self, y: f64) -> f64 {
@@ -67,10 +55,43 @@ impl Normal {
         if self.is_log { y.exp() } else { y }
     }
 
-    /// A row's precision times σ², short of any Student latent.
-    fn precision(&self, sigma: f64, rows: Rows, i: usize) -> f64 {
-        let of_row = |logs: &Vec<f64>| exp(-logs[i]).max(sigma * sigma / self.ceiling());
-        rows.weights[i] * rows.eta.get(1).map_or(1.0, of_row)
+    /// The rows' weighted squared errors over their variance factors, and the sum of those factors' logs.
+    fn squares(&self, sigma: f64, rows: Rows) -> (Vec<f64>, f64) {
+        let (mut squares, scale) = (vec![0.0; rows.y.len()], self.scale_at(sigma));
+        vector::map_pairs(rows.y, &rows.eta[0], &mut squares, |y, mean| (y - mean) * (y - mean));
+        vector::multiply(rows.weights, &mut squares, |weight| weight);
+        let Some(logs) = rows.eta.get(1) else { return (squares, 0.0) };
+        vector::multiply(logs, &mut squares, move |log| exp(-scale.held(log)));
+        (
+            squares,
+            vector::sum(rows.weights, logs, move |weight, log| {
+                vector::cut(weight > 0.0, scale.held(log))
+            }),
+        )
+    }
+
+    /// The log likelihood as a function of σ and any degrees of freedom.
+    fn log_likelihood_of<'a>(&'a self, rows: Rows<'a>) -> impl Fn(f64, Option<f64>) -> f64 + 'a {
+        let count = rows.weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+        let highest =
+            rows.eta.get(1).map_or(0.0, |logs| logs.iter().copied().fold(f64::MIN, f64::max));
+        let summed = move |sigma: f64| {
+            let (squares, logs) = self.squares(sigma, rows);
+            (vector::sum(&squares, &squares, |square, _| square), squares, logs)
+        };
+        // σ changes the variance factors only where it takes a row up to the ceiling.
+        let (usual, top) =
+            (summed(self.sigma.lower), self.scale_at(self.sigma.lower).held(highest));
+        move |sigma, df| {
+            let capped = (self.scale_at(sigma).held(highest) != top).then(|| summed(sigma));
+            let (total, squares, logs) = capped.as_ref().unwrap_or(&usual);
+            let student = |df: f64| {
+                let rate = (df * sigma * sigma).recip();
+                let tails = vector::sum(squares, squares, move |square, _| ln(1.0 + rate * square));
+                count * student_constant(df) - 0.5 * (df + 1.0) * tails
+            };
+            df.map_or(-0.5 * total / (sigma * sigma), student) - count * sigma.ln() - 0.5 * logs
+        }
     }
 }
 
@@ -81,7 +102,7 @@ fn student_constant(df: f64) -> f64 {
 
 impl Family for Normal {
     fn predictors(&self) -> usize {
-        1 + usize::from(self.floor.is_some())
+        1 + usize::from(self.variance.is_some())
     }
 
     fn hyperpriors(&self) -> Vec<(Parameter, LogUniform)> {
@@ -96,29 +117,48 @@ impl Family for Normal {
         std::iter::once(sigma).chain(self.degrees.map(|prior| prior.draw(rng))).collect()
     }
 
+    fn scale(&self, theta: &[f64]) -> Option<NoiseScale> {
+        Some(self.scale_at(theta[0]))
+    }
+
+    /// The half-Cauchy density of σ, times σ.
+    fn log_prior_of_scale(&self, sigma: f64) -> f64 {
+        if self.sigma.contains(sigma) {
+            sigma.ln() - (sigma * sigma).ln_1p()
+        } else {
+            f64::NEG_INFINITY
+        }
+    }
+
+    /// Where σ is fixed, the predictor's intercept stands for it.
+    fn is_spread(&self, predictor: usize) -> bool {
+        predictor == 1 && self.sigma.lower < self.sigma.upper
+    }
+
+    fn has_latents(&self) -> bool {
+        self.degrees.is_some()
+    }
+
+    fn update_at_scale(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
+        if let Some(degrees) = self.degrees {
+            let log_likelihood = self.log_likelihood_of(rows);
+            theta[1] = degrees.update(theta[1], |df| log_likelihood(theta[0], Some(df)), rng);
+        }
+    }
+
+    /// The two parameters come in a random order, which makes the whole reversible.
     fn update(&self, theta: &mut [f64], rows: Rows, rng: &mut Rng) {
-        let count = rows.weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
-        let square =
-            |i: usize| self.precision(theta[0], rows, i) * (rows.y[i] - rows.eta[0][i]).powi(2);
-        let squares: Vec<f64> = (0..rows.y.len()).map(square).collect();
-        // The half-Cauchy density over the log-uniform one is σ / (1 + σ²).
-        let of_scale = |sigma: f64| (1.0 - count) * sigma.ln() - (sigma * sigma).ln_1p();
-        let Some(degrees) = self.degrees else {
-            let total: f64 = squares.iter().sum();
-            theta[0] = self.sigma.update(
-                theta[0],
-                |sigma| of_scale(sigma) - 0.5 * total / (sigma * sigma),
-                rng,
-            );
-            return;
-        };
-        let student = |sigma: f64, df: f64| {
-            let rate = (df * sigma * sigma).recip();
-            let tails = vector::sum(&squares, &squares, move |square, _| ln(1.0 + rate * square));
-            of_scale(sigma) + count * student_constant(df) - 0.5 * (df + 1.0) * tails
-        };
-        theta[0] = self.sigma.update(theta[0], |sigma| student(sigma, theta[1]), rng);
-        theta[1] = degrees.update(theta[1], |df| student(theta[0], df), rng);
+        let (log_likelihood, first) = (self.log_likelihood_of(rows), random::coin(rng));
+        for is_sigma in [first, !first] {
+            if is_sigma {
+                let df = theta.get(1).copied();
+                let target =
+                    |sigma: f64| log_likelihood(sigma, df) + self.log_prior_of_scale(sigma);
+                theta[0] = self.sigma.update(theta[0], target, rng);
+            } else if let Some(degrees) = self.degrees {
+                theta[1] = degrees.update(theta[1], |df| log_likelihood(theta[0], Some(df)), rng);
+            }
+        }
     }
 
     fn condition(
@@ -129,42 +169,36 @@ impl Family for Normal {
         out: &mut Conditional,
         rng: &mut Rng,
     ) {
-        let (unit, floor) = (theta[0].powi(-2), self.floor.unwrap_or(0.0));
-        for i in 0..rows.y.len() {
-            let (precision, square) =
-                (unit * self.precision(theta[0], rows, i), (rows.y[i] - rows.eta[0][i]).powi(2));
-            // Student errors are normal given a Gamma factor on each row's precision.
-            let latent = theta.get(1).map_or(1.0, |df| {
-                2.0 * random::gamma(0.5 * (df + 1.0), rng) / (df + precision * square)
-            });
-            if predictor == 0 {
-                out.weights[i] = latent * precision;
-            } else {
-                // A squared normal error is Gamma with shape 1/2 and mean exp(η₂).
-                out.y[i] = unit * (latent * rows.weights[i] * square + floor);
-                out.weights[i] = if rows.weights[i] > 0.0 { 0.5 } else { 0.0 };
+        let (scale, unit) = (self.scale_at(theta[0]), theta[0].powi(-2));
+        vector::apply(&mut out.weights, move |weight| unit * weight);
+        // Student errors are normal given a Gamma factor on each row's precision.
+        if let Some(df) = theta.get(1) {
+            for (weight, square) in out.weights.iter_mut().zip(self.squares(theta[0], rows).0) {
+                *weight *= 2.0 * random::gamma(0.5 * (df + 1.0), rng) / (df + unit * square);
             }
         }
-        if predictor == 1 && self.ceiling.is_some() {
-            let cap = unit * self.ceiling();
-            out.y.iter_mut().for_each(|y| *y /= cap);
-            out.shift.fill(-ln(cap));
-            out.loss = Some(&CappedLoss);
-        } else if predictor == 1 {
+        if predictor == 1 {
+            // A squared normal error is Gamma with shape 1/2 and mean exp(η₂).
+            vector::fold(&rows.eta[0], &mut out.y, |y, mean| (y - mean) * (y - mean));
+            vector::multiply(&out.weights, &mut out.y, |weight| weight);
+            vector::apply(&mut out.weights, |weight| vector::cut(weight > 0.0, 0.5));
             out.loss = Some(&LogLoss);
+            out.limits = Some(scale.limits);
+        } else if let Some(logs) = rows.eta.get(1) {
+            vector::multiply(logs, &mut out.weights, move |log| exp(-scale.held(log)));
         }
     }
 
     /// The second aspect is the errors' scale at unit weight.
     fn mean(&self, aspect: usize, theta: &[f64], eta: &[f64], weight: f64) -> f64 {
         if aspect == 1 {
-            return self.units[1] * self.scale(theta, eta);
+            return self.units[1] * self.scale_at(theta[0]).of_row(eta);
         }
         let has_lift = self.is_log && weight > 0.0;
         self.restore(
             eta[0]
                 + if has_lift {
-                    0.5 * self.units[1] * self.scale(theta, eta).powi(2) / weight
+                    0.5 * self.units[1] * self.scale_at(theta[0]).of_row(eta).powi(2) / weight
                 } else {
                     0.0
                 },
@@ -174,20 +208,17 @@ impl Family for Normal {
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
         let latent =
             theta.get(1).map_or(1.0, |df| 2.0 * random::gamma(0.5 * df, &mut noise.rng) / df);
-        self.restore(eta[0] + self.scale(theta, eta) * noise.normal / (weight * latent).sqrt())
+        self.restore(
+            eta[0] + self.scale_at(theta[0]).of_row(eta) * noise.normal / (weight * latent).sqrt(),
+        )
     }
 
     fn merged_mean(&self, eta: f64) -> Option<f64> {
-        (self.degrees.is_none() && self.floor.is_none()).then_some(eta)
+        (self.degrees.is_none() && self.variance.is_none()).then_some(eta)
     }
 
-    fn affine(&self, theta: &[f64]) -> Option<[f64; 3]> {
-        let [centre, scale] = self.units;
-        (!self.is_log && self.degrees.is_none() && self.floor.is_none()).then_some([
-            centre,
-            scale,
-            scale * theta[0],
-        ])
+    fn affine(&self) -> Option<[f64; 2]> {
+        (!self.is_log && self.degrees.is_none()).then_some(self.units)
     }
 
     fn log_likelihood(
@@ -196,7 +227,7 @@ impl Family for Normal {
         eta: &[f64],
         Reading { y, weight, .. }: Reading,
     ) -> f64 {
-        let scale = self.scale(theta, eta) / weight.sqrt();
+        let scale = self.scale_at(theta[0]).of_row(eta) / weight.sqrt();
         let square = ((y - eta[0]) / scale).powi(2);
         let student = |&df: &f64| student_constant(df) - 0.5 * (df + 1.0) * ln(1.0 + square / df);
         theta.get(1).map_or(-0.5 * (square + ln(TAU)), student) - ln(scale)

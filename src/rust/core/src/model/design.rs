@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView2, s};
 use super::{Model, Placed};
 use crate::error::{Result, ensure};
 use crate::likelihood::Reading;
+use crate::serial::{Position, Serial};
 
 #[derive(Debug, Clone)]
 pub struct Design {
@@ -32,13 +33,22 @@ impl Design {
         ensure(values.all(|value| value.is_finite()), "the design must be finite")?;
         let fields = model.fields.iter().map(|field| field.inputs.end - 1);
         let parts = model.parts.iter().map(|part| part.inputs.end - 1);
-        let present =
-            fields.chain(parts).chain(model.group_input).all(|input| input < self.inputs.ncols());
+        let serial = model.serial.iter().flat_map(|it| [Some(it.axis), it.subject]).flatten();
+        let present = fields
+            .chain(parts)
+            .chain(model.group_input)
+            .chain(serial)
+            .all(|input| input < self.inputs.ncols());
         ensure(present, "a term's input is not in the design")
     }
 
     pub(crate) fn inputs_of<T>(&self, term: &Placed<T>) -> ArrayView2<'_, f64> {
         self.inputs.slice(s![.., term.inputs.clone()])
+    }
+
+    /// Each row's place in the serial noise.
+    pub(crate) fn positions(&self, serial: &Serial) -> Vec<Position> {
+        self.inputs.rows().into_iter().map(|inputs| serial.position(inputs)).collect()
     }
 
     pub(crate) fn reading(&self, row: usize, y: f64) -> Reading {

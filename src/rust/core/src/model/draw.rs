@@ -4,6 +4,7 @@ use super::{Field, Model, Placed};
 use crate::dictionary::{Atom, Jump, Mixture, Region};
 use crate::gaussian::GaussianDraw;
 use crate::numeric::random::{self, Rng};
+use crate::serial::{Serial, SerialDraw};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draw {
@@ -12,6 +13,8 @@ pub struct Draw {
     pub(crate) intercepts: Vec<f64>,
     pub(crate) parts: Vec<GaussianDraw>,
     pub(crate) fields: Vec<FieldDraw>,
+    /// It is absent if the model has none.
+    pub(crate) serial: SerialDraw,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -77,6 +80,12 @@ impl Model {
         self.fields.iter().zip(&draw.fields).map(of_field).sum()
     }
 
+    /// The log prior density of the weights that follow the noise, if the family's σ were `noise`.
+    pub(crate) fn log_prior_given_noise(&self, parts: &[GaussianDraw], noise: f64) -> f64 {
+        let followers = self.parts.iter().zip(parts).filter(|(part, _)| part.basis.follows_noise());
+        followers.map(|(part, draw)| part.log_density(draw, noise)).sum()
+    }
+
     /// A draw with no atoms, from which a chain starts.
     pub(crate) fn draw_empty(&self, rng: &mut Rng) -> Draw {
         let mut intercepts = vec![0.0; self.family.predictors()];
@@ -85,21 +94,24 @@ impl Model {
             family: self.family.draw_parameters(rng),
             intercepts,
             parts: self.parts.iter().map(|part| part.start()).collect(),
+            serial: self.serial.as_ref().map(Serial::start).unwrap_or_default(),
             fields: self.fields.iter().map(|field| field.draw_empty(rng)).collect(),
         }
     }
 
     pub(crate) fn draw_from_prior(&self, rng: &mut Rng) -> Draw {
+        let family = self.family.draw_parameters(rng);
         let mut normal = |predictor: usize, variance: f64| {
             let draw = variance.sqrt() * random::normal(rng);
             if self.is_cut(predictor) { draw.abs() } else { draw }
         };
         Draw {
             intercepts: (0..self.family.predictors())
-                .map(|predictor| normal(predictor, self.intercept_variance))
+                .map(|predictor| normal(predictor, self.intercept_variance(predictor)))
                 .collect(),
-            parts: self.parts.iter().map(|part| part.draw(rng)).collect(),
-            family: self.family.draw_parameters(rng),
+            parts: self.parts.iter().map(|part| part.draw(self.noise(&family), rng)).collect(),
+            serial: self.serial.as_ref().map(|serial| serial.draw(rng)).unwrap_or_default(),
+            family,
             fields: self.fields.iter().map(|field| field.draw_from_prior(rng)).collect(),
         }
     }

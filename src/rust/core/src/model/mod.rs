@@ -19,6 +19,7 @@ pub use term::{Field, Place, Placed};
 use crate::error::{Error, Result, ensure};
 use crate::gaussian::Gaussian;
 use crate::likelihood::Family;
+use crate::serial::Serial;
 use crate::spec::positive;
 use term::Term;
 
@@ -28,7 +29,7 @@ use term::Term;
 pub struct Model {
     pub(crate) family: Box<dyn Family>,
     /// The variance of each intercept's normal prior.
-    pub(crate) intercept_variance: f64,
+    intercept_variance: f64,
     /// Whether the prior of the first predictor's intercept is cut at zero.
     pub(crate) is_positive: bool,
     /// The input that says which of the family's parameters is a row's own.
@@ -38,6 +39,7 @@ pub struct Model {
     pub(crate) parts: Vec<Placed<Gaussian>>,
     /// Where each term of the specification is among those.
     pub(crate) terms: Vec<Place>,
+    pub(crate) serial: Option<Serial>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +51,7 @@ struct Spec {
     positive: bool,
     group_input: Option<usize>,
     terms: Vec<Placed<Term>>,
+    serial: Option<Serial>,
 }
 
 /// More linear predictors than this can only come from a damaged fit.
@@ -68,11 +71,14 @@ impl TryFrom<Spec> for Model {
             fields: Vec::new(),
             parts: Vec::new(),
             terms: Vec::new(),
+            serial: spec.serial,
         };
         for term in spec.terms {
             ensure(term.predictor < predictors, "a term has no predictor")?;
             model.add(term)?;
         }
+        let is_plain = model.fields.iter().all(|field| field.bins == 0);
+        ensure(is_plain || model.serial.is_none(), "this model takes no serial noise")?;
         Ok(model)
     }
 }
@@ -81,6 +87,21 @@ impl Model {
     pub(crate) fn group(&self, design: &Design, row: usize) -> usize {
         self.group_input
             .map_or(0, |input| (design.inputs[(row, input)] as usize).min(self.family.groups() - 1))
+    }
+
+    /// It is zero for a predictor that has no intercept.
+    pub(crate) fn intercept_variance(&self, predictor: usize) -> f64 {
+        if self.family.is_spread(predictor) { 0.0 } else { self.intercept_variance }
+    }
+
+    /// The family's σ, or one if it has none.
+    pub(crate) fn noise(&self, theta: &[f64]) -> f64 {
+        self.family.scale(theta).map_or(1.0, |scale| scale.sigma)
+    }
+
+    /// Each row's multiple of the serial noise's size.
+    pub(crate) fn scales(&self, theta: &[f64], eta: &[Vec<f64>]) -> Vec<f64> {
+        self.family.scale(theta).map_or_else(|| vec![1.0; eta[0].len()], |scale| scale.of_rows(eta))
     }
 
     /// Whether a predictor's intercept must be positive.

@@ -74,8 +74,11 @@ impl Model {
         let mut ranks = vec![0; x.count()];
         order.iter().enumerate().for_each(|(rank, &row)| ranks[row] = rank);
         let mut covariance = second * (intensity * coefficient[1]);
+        let squares = (0..BATCHES).map(|_| self.noise(&self.family.draw_parameters(rng)).powi(2));
+        let noise = (squares.sum::<f64>() / BATCHES as f64).sqrt();
         for part in parts {
-            covariance += &part.covariance(&Points::new(design.inputs_of(part), &order), rng);
+            covariance +=
+                &part.covariance(&Points::new(design.inputs_of(part), &order), noise, rng);
         }
         Ok(Moments {
             mean: first.select(Axis(0), &ranks) * (intensity * coefficient[0]),

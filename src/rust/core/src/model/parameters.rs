@@ -4,6 +4,7 @@ use super::{Draw, Model, Placed};
 use crate::dictionary::MixtureNames;
 use crate::numeric::random;
 use crate::parameter::{Parameter, Scales, Shown, dotted};
+use crate::serial::SerialDraw;
 
 /// A parameter with its place in the model.
 pub struct Declared {
@@ -80,6 +81,15 @@ impl Model {
             }
             for (mode, weight) in draw.weights.iter_mut().enumerate() {
                 visit(&|| part.declare(part.basis.weight(mode)), weight);
+            }
+        }
+        if self.serial.is_some() {
+            let SerialDraw { size, range, smoothness } = &mut draw.serial;
+            for (name, value) in [("size", size), ("range", range), ("smoothness", smoothness)] {
+                visit(
+                    &|| Declared::outside_terms(Parameter::hidden(name).within("serial"), 0),
+                    value,
+                );
             }
         }
     }

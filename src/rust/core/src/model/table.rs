@@ -197,7 +197,8 @@ impl Model {
                 ensure(sane, "a stored hyperparameter is out of range")?;
             }
             let mut parts = self.parts.iter().zip(&draw.parts);
-            let sane = parts.all(|(part, draw)| part.admits(draw.hyperparameters));
+            let sane = parts.all(|(part, draw)| part.admits(draw.hyperparameters))
+                && self.serial.as_ref().is_none_or(|serial| serial.admits(draw.serial));
             ensure(sane, "a stored hyperparameter is out of range")?;
             draws.push(draw);
         }

@@ -1,6 +1,7 @@
 //! Numerical tools that know nothing of the model.
 
 pub mod elementary;
+pub mod quadrature;
 pub mod random;
 pub mod scalar;
 pub mod special;

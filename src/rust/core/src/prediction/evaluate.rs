@@ -1,22 +1,21 @@
 //! The value of every draw at a batch of rows.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, Zip};
 use rand::RngCore;
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Quantity, Request, Summary, beyond, summary};
-use crate::dictionary::{Jump, Points};
+use super::links::Links;
+use super::serial::SerialLaws;
+use super::{Quantity, Request, Summary, summary};
 use crate::error::{Result, ensure};
-use crate::gaussian::Gaussian;
 use crate::likelihood::Noise;
-use crate::model::{Design, Draw, FieldDraw, Model, Place, Placed};
+use crate::model::{Design, Draw, Model};
+use crate::numeric::quadrature::{log_normal_expectation, normal_expectation};
 use crate::numeric::random;
-use crate::numeric::vector::add_scaled;
+use crate::numeric::vector;
 use crate::work::Progress;
 
 pub struct Evaluator<'a> {
@@ -25,15 +24,20 @@ pub struct Evaluator<'a> {
     design: &'a Design,
     request: &'a Request,
     progress: &'a Progress,
-    /// By field and draw, the jumps beyond the data that reach the design.
-    outer: Vec<Vec<Vec<Jump>>>,
-    /// For each part that any draw has, its weights, with one row for each draw.
-    weights: Vec<Option<Array2<f64>>>,
-    /// The noise of each draw. Its normals are evenly spaced quantiles, shuffled, which makes
-    /// prediction bands precise.
-    noise: Vec<Noise>,
+    links: Links<'a>,
+    /// Each draw's noise, and a deviate for its serial noise. The normals are evenly spaced quantiles,
+    /// shuffled, which makes prediction bands precise.
+    noise: Vec<(Noise, f64)>,
     /// Where each row has noise of its own, its seed and each row's key.
     own_noise: Option<(u64, Vec<u64>)>,
+}
+
+/// The linear predictors at a batch of rows. The first holds the mean of any serial noise.
+struct Batch<'b> {
+    rows: &'b [usize],
+    links: Vec<Array2<f64>>,
+    /// The standard deviation of the serial noise about that mean, if any draw has it.
+    serial: Option<Array2<f64>>,
 }
 
 /// A key for each row that depends on its values and not on its place. Equal rows are told apart
@@ -64,188 +68,190 @@ impl<'a> Evaluator<'a> {
             _ => true,
         };
         ensure(exists, "the model has no such term")?;
-        let outer = (0..model.fields.len())
-            .map(|k| beyond::outer_jumps(model, k, draws, design, request.seed, progress))
-            .collect::<Result<_>>()?;
         let quantile =
             |i: usize| Normal::standard().inverse_cdf((i as f64 + 0.5) / draws.len() as f64);
-        let mut normals: Vec<f64> = (0..draws.len()).map(quantile).collect();
-        normals.shuffle(&mut random::stream(&[request.seed]));
-        let noise = normals
-            .into_iter()
-            .zip(0..)
-            .map(|(normal, number)| Noise {
-                normal,
-                rng: random::stream(&[request.seed, u64::MAX, number]),
-            })
-            .collect();
+        let rng = &mut random::stream(&[request.seed]);
+        let [normals, deviates] = [(); 2].map(|()| {
+            let mut normals: Vec<f64> = (0..draws.len()).map(quantile).collect();
+            normals.shuffle(rng);
+            normals
+        });
+        let noise = |(normal, number)| Noise {
+            normal,
+            rng: random::stream(&[request.seed, u64::MAX, number]),
+        };
+        let noise = normals.into_iter().zip(0..).map(noise).zip(deviates).collect();
         let own_noise = match (request.quantity, request.summary) {
             (Quantity::Replicate(seed), _) => Some((seed, (0..design.rows() as u64).collect())),
             (Quantity::Observation, Summary::Draws) => Some((request.seed, row_keys(design))),
             _ => None,
         };
-        let weights = |(k, part): (usize, &Placed<Gaussian>)| {
-            let shape = (draws.len(), part.basis.rank());
-            let weights = Array2::from_shape_fn(shape, |(draw, j)| draws[draw].parts[k].weights[j]);
-            weights.iter().any(|&weight| weight != 0.0).then_some(weights)
-        };
-        let weights = model.parts.iter().enumerate().map(weights).collect();
-        Ok(Self { model, draws, design, request, progress, outer, weights, noise, own_noise })
+        let links = Links::new(model, draws, design, request.seed, progress)?;
+        Ok(Self { model, draws, design, request, progress, links, noise, own_noise })
     }
 
-    /// The quantity, with one row for each draw, and its posterior mean.
-    pub fn values(&self, rows: &[usize]) -> Result<(Array2<f64>, Array1<f64>)> {
-        let family = &self.model.family;
-        let with_mean = |values| {
-            let mean = summary::mean(&values);
-            self.progress.advance();
-            (values, mean)
-        };
-        let links = match self.request.quantity {
-            Quantity::Link(predictor) => return self.link(predictor, rows).map(with_mean),
-            Quantity::Terms { first, count } => {
-                return self.terms(first..first + count, rows).map(with_mean);
-            }
-            Quantity::Mean(0) | Quantity::Observation
-                if self.own_noise.is_none() && family.affine(&self.draws[0].family).is_some() =>
-            {
-                return self.affine_values(rows);
-            }
-            _ => (0..family.predictors())
-                .map(|predictor| self.link(predictor, rows))
-                .collect::<Result<Vec<_>>>()?,
-        };
-        let mut eta = vec![0.0; links.len()];
-        let mut respond = |response: &dyn Fn(usize, usize, &[f64]) -> f64| {
-            Array2::from_shape_fn(links[0].dim(), |(number, place)| {
-                eta.iter_mut().zip(&links).for_each(|(eta, link)| *eta = link[(number, place)]);
-                response(number, rows[place], &eta)
-            })
-        };
-        let theta = |number: usize, row: usize| {
-            &self.draws[number].family[self.model.group(self.design, row)..]
-        };
-        if self.request.quantity == Quantity::LogLikelihood {
-            return Ok(with_mean(respond(&|number, row, eta| {
-                family.log_likelihood(
-                    theta(number, row),
-                    eta,
-                    self.design.reading(row, self.request.y[row]),
-                )
-            })));
-        }
-        let aspect = if let Quantity::Mean(aspect) = self.request.quantity { aspect } else { 0 };
-        let (means, mean) = with_mean(respond(&|number, row, eta| {
-            family.mean(aspect, theta(number, row), eta, self.design.weights[row])
-        }));
-        if let Quantity::Mean(_) = self.request.quantity {
-            return Ok((means, mean));
-        }
-        let observe = |number: usize, row: usize, eta: &[f64]| {
-            family.observe(
-                theta(number, row),
-                eta,
-                self.design.weights[row],
-                &mut self.noise(number, row),
-            )
-        };
-        Ok((respond(&observe), mean))
+    /// The seed of the noise, if each row is to have its own.
+    pub fn noise_seed(&self) -> Option<u64> {
+        self.own_noise.as_ref().map(|(seed, _)| *seed)
     }
 
-    /// The same where the family is [affine](crate::likelihood::Family::affine).
-    fn affine_values(&self, rows: &[usize]) -> Result<(Array2<f64>, Array1<f64>)> {
-        let maps = self.draws.iter().filter_map(|draw| self.model.family.affine(&draw.family));
-        let mut values = self.link(0, rows)?;
-        for (mut values, [centre, scale, _]) in values.rows_mut().into_iter().zip(maps.clone()) {
-            values.mapv_inplace(|eta| centre + scale * eta);
-        }
-        let mean = summary::mean(&values);
-        if self.request.quantity == Quantity::Observation {
-            let spreads: Array1<f64> =
-                rows.iter().map(|&row| self.design.weights[row].sqrt().recip()).collect();
-            for ((mut values, [.., sigma]), noise) in
-                values.rows_mut().into_iter().zip(maps).zip(&self.noise)
-            {
-                values.scaled_add(sigma * noise.normal, &spreads);
+    /// The quantity, with one row for each draw, and its posterior mean. Without `laws`, any serial noise
+    /// has its prior.
+    pub fn values(
+        &self,
+        rows: &[usize],
+        laws: Option<SerialLaws>,
+    ) -> Result<(Array2<f64>, Array1<f64>)> {
+        let (family, weights) = (&self.model.family, &self.design.weights);
+        let affine = family.affine().filter(|_| self.own_noise.is_none());
+        let values = match (self.request.quantity, affine) {
+            (Quantity::Terms { first, count }, _) => {
+                self.links.terms(first..first + count, &self.request.centres, rows)?
             }
-        }
+            (Quantity::Link(predictor), _) => self.links.link(predictor, rows)?,
+            (Quantity::Mean(0), Some([centre, unit])) => {
+                self.first_link(rows, laws)? * unit + centre
+            }
+            (Quantity::Mean(aspect), _) => self.means(aspect, &self.batch(rows, laws)?),
+            (Quantity::LogLikelihood, _) => {
+                self.respond(&self.batch(rows, laws)?, |_, row, theta, eta, sd| {
+                    let (reading, mean) = (self.design.reading(row, self.request.y[row]), eta[0]);
+                    log_normal_expectation(sd, |noise| {
+                        eta[0] = mean + noise;
+                        family.log_likelihood(theta, eta, reading)
+                    })
+                })
+            }
+            (Quantity::Observation, Some(affine)) => {
+                return Ok(self.normal_observations(self.batch(rows, laws)?, affine));
+            }
+            (Quantity::Observation | Quantity::Replicate(_), _) => {
+                let batch = self.batch(rows, laws)?;
+                let observations = self.respond(&batch, |number, row, theta, eta, sd| {
+                    eta[0] += sd * self.noise[number].1;
+                    family.observe(theta, eta, weights[row], &mut self.noise(number, row))
+                });
+                return Ok(self.finish(observations, Some(&self.means(0, &batch))));
+            }
+        };
+        Ok(self.finish(values, None))
+    }
+
+    fn finish(
+        &self,
+        values: Array2<f64>,
+        means: Option<&Array2<f64>>,
+    ) -> (Array2<f64>, Array1<f64>) {
         self.progress.advance();
-        Ok((values, mean))
+        let mean = summary::mean(means.unwrap_or(&values));
+        (values, mean)
+    }
+
+    fn first_link(&self, rows: &[usize], laws: Option<SerialLaws>) -> Result<Array2<f64>> {
+        if laws.is_some() {
+            Ok(self.batch(rows, laws)?.links.swap_remove(0))
+        } else {
+            self.links.link(0, rows)
+        }
+    }
+
+    /// The family's scale in each draw and row, or one if it has none.
+    fn scales(&self, links: &[Array2<f64>]) -> Array2<f64> {
+        let mut scales = links.get(1).cloned().unwrap_or_else(|| Array2::zeros(links[0].dim()));
+        for (draw, mut scales) in self.draws.iter().zip(scales.rows_mut()) {
+            match (self.model.family.scale(&draw.family), scales.as_slice_mut()) {
+                (Some(scale), Some(scales)) => vector::apply(scales, move |log| scale.at(log)),
+                _ => scales.fill(1.0),
+            }
+        }
+        scales
+    }
+
+    fn batch<'b>(&self, rows: &'b [usize], laws: Option<SerialLaws>) -> Result<Batch<'b>> {
+        let mut links = self.links.all(rows)?;
+        let serial = self.draws.iter().any(|draw| draw.serial.is_present()).then(|| {
+            let mut sds = self.scales(&links);
+            sds.rows_mut()
+                .into_iter()
+                .zip(self.draws)
+                .for_each(|(mut sds, draw)| sds *= draw.serial.size);
+            if let Some(laws) = laws {
+                Zip::from(&mut links[0]).and(&mut sds).and(laws).for_each(
+                    |link, sd, &[mean, share]| {
+                        *link += *sd * f64::from(mean);
+                        *sd *= f64::from(share);
+                    },
+                );
+            }
+            sds
+        });
+        Ok(Batch { rows, links, serial })
+    }
+
+    /// Applies a function of the draw's number, the row, the family's parameters, the predictors and the
+    /// serial noise's standard deviation.
+    fn respond(
+        &self,
+        batch: &Batch,
+        response: impl Fn(usize, usize, &[f64], &mut [f64], f64) -> f64,
+    ) -> Array2<f64> {
+        let mut eta = vec![0.0; batch.links.len()];
+        Array2::from_shape_fn(batch.links[0].dim(), |cell @ (number, place)| {
+            eta.iter_mut().zip(&batch.links).for_each(|(eta, link)| *eta = link[cell]);
+            let row = batch.rows[place];
+            let theta = &self.draws[number].family[self.model.group(self.design, row)..];
+            response(
+                number,
+                row,
+                theta,
+                &mut eta,
+                batch.serial.as_ref().map_or(0.0, |sds| sds[cell]),
+            )
+        })
+    }
+
+    /// Serial noise is noise: the mean averages over it, and the scale counts it.
+    fn means(&self, aspect: usize, batch: &Batch) -> Array2<f64> {
+        let family = &self.model.family;
+        self.respond(batch, |number, row, theta, eta, sd| {
+            let (mean, weight) = (eta[0], self.design.weights[row]);
+            if aspect > 0 {
+                return family.mean(aspect, theta, eta, weight)
+                    * self.draws[number].serial.size.hypot(1.0);
+            }
+            normal_expectation(sd, |noise| {
+                eta[0] = mean + noise;
+                family.mean(aspect, theta, eta, weight)
+            })
+        })
+    }
+
+    /// Observations with shared noise, where the family is [affine](crate::likelihood::Family::affine).
+    fn normal_observations(
+        &self,
+        mut batch: Batch,
+        [centre, unit]: [f64; 2],
+    ) -> (Array2<f64>, Array1<f64>) {
+        let shares: Array1<f64> =
+            batch.rows.iter().map(|&row| self.design.weights[row].sqrt().recip()).collect();
+        let mut errors = self.scales(&batch.links) * shares;
+        if let Some(sds) = &batch.serial {
+            errors.zip_mut_with(sds, |own, serial| *own = (*own * *own + serial * serial).sqrt());
+        }
+        errors
+            .rows_mut()
+            .into_iter()
+            .zip(&self.noise)
+            .for_each(|(mut sds, noise)| sds *= unit * noise.0.normal);
+        let means = batch.links.swap_remove(0) * unit + centre;
+        self.finish(errors + &means, Some(&means))
     }
 
     fn noise(&self, number: usize, row: usize) -> Noise {
         let Some((seed, keys)) = &self.own_noise else {
-            return self.noise[number].clone();
+            return self.noise[number].0.clone();
         };
         let mut rng = random::stream(&[*seed, number as u64, keys[row]]);
         Noise { normal: random::normal(&mut rng), rng }
-    }
-
-    fn terms(&self, terms: Range<usize>, rows: &[usize]) -> Result<Array2<f64>> {
-        let centre =
-            |(number, _)| self.request.centres.get(number).map_or(0.0, |centre: &f64| -centre);
-        let mut values = Array2::from_shape_fn((self.draws.len(), rows.len()), centre);
-        for place in &self.model.terms[terms] {
-            match *place {
-                Place::Field(k) => self.add_field(k, rows, &mut values)?,
-                Place::Part(k) => self.add_part(k, rows, &mut values),
-            }
-        }
-        Ok(values)
-    }
-
-    fn link(&self, predictor: usize, rows: &[usize]) -> Result<Array2<f64>> {
-        let offset = |row: usize| if predictor == 0 { self.design.offset[row] } else { 0.0 };
-        let offsets: Array1<f64> = rows.iter().map(|&row| offset(row)).collect();
-        let intercepts: Array1<f64> =
-            self.draws.iter().map(|draw| draw.intercepts[predictor]).collect();
-        let mut values = &intercepts.insert_axis(Axis(1)) + &offsets;
-        let Model { fields, parts, .. } = self.model;
-        for k in (0..parts.len()).filter(|&k| parts[k].predictor == predictor) {
-            self.add_part(k, rows, &mut values);
-        }
-        for k in (0..fields.len()).filter(|&k| fields[k].predictor == predictor) {
-            self.add_field(k, rows, &mut values)?;
-        }
-        Ok(values)
-    }
-
-    fn add_part(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) {
-        let Some(weights) = &self.weights[k] else { return };
-        let part = &self.model.parts[k];
-        let modes = part.basis.modes(&Points::new(self.design.inputs_of(part), rows));
-        general_mat_mul(1.0, weights, &modes, 1.0, values);
-    }
-
-    fn add_field(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) -> Result<()> {
-        let field = &self.model.fields[k];
-        let inputs = self.design.inputs_of(field);
-        let mut places: Vec<usize> = (0..rows.len()).collect();
-        places.sort_by(|&a, &b| inputs[(rows[a], 0)].total_cmp(&inputs[(rows[b], 0)]));
-        let points =
-            Points::new(inputs, &places.iter().map(|&place| rows[place]).collect::<Vec<_>>());
-        let (mut sum, mut column) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
-        for ((draw, outer), mut values) in
-            self.draws.iter().zip(&self.outer[k]).zip(values.rows_mut())
-        {
-            self.progress.check()?;
-            sum.fill(0.0);
-            let FieldDraw { mixture, jumps, .. } = &draw.fields[k];
-            for Jump { coefficient, atom } in jumps.iter().chain(outer) {
-                let under = points.within(field.dictionary.extent(atom));
-                if !under.is_empty() {
-                    field.dictionary.evaluate(
-                        mixture,
-                        atom,
-                        &points,
-                        under.clone(),
-                        &mut column[under.clone()],
-                    );
-                    add_scaled(&mut sum[under.clone()], *coefficient, &column[under]);
-                }
-            }
-            places.iter().zip(&sum).for_each(|(&place, sum)| values[place] += sum);
-        }
-        Ok(())
     }
 }

@@ -2,9 +2,11 @@
 
 mod beyond;
 mod evaluate;
+mod links;
+mod serial;
 mod summary;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, s};
 use serde::Deserialize;
 
 use crate::error::{Result, ensure};
@@ -12,6 +14,8 @@ use crate::model::{Design, Draw, Model};
 use crate::spec::seed;
 use crate::work::{self, Progress};
 use evaluate::Evaluator;
+use serial::Conditioner;
+pub use serial::Given;
 
 /// What is predicted.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -64,11 +68,15 @@ pub struct Request {
 /// A batch holds about this many values: its rows times the draws.
 const BATCH_VALUES: usize = 1 << 17;
 
-/// One row of results for each row of the design.
+/// The serial noise is found for this many batches at a time, each time from all the training rows.
+const BATCHES_AT_ONCE: usize = 256;
+
+/// One row of results for each row of the design. Any serial noise is conditioned on the `given` rows.
 pub fn predict(
     model: &Model,
     draws: &[Draw],
     design: &Design,
+    given: Option<&Given>,
     request: &Request,
     progress: &Progress,
 ) -> Result<Array2<f64>> {
@@ -90,26 +98,39 @@ pub fn predict(
         Summary::Simultaneous(level) => {
             let strays = summary::Strays::new(draws.len());
             work::map(batches.clone(), request.cores, |rows| {
-                evaluator.values(rows).map(|(values, _)| strays.record(&values, level))
+                evaluator.values(rows, None).map(|(values, _)| strays.record(&values, level))
             })?;
             (3, strays.multiple(level))
         }
     };
-    let summaries = work::map(batches.clone(), request.cores, |rows| {
-        let (values, mean) = evaluator.values(rows)?;
-        Ok(match request.summary {
-            Summary::Draws => values.reversed_axes(),
-            Summary::Mean => mean.insert_axis(Axis(1)),
-            Summary::Pointwise(level) => summary::band(&values, &mean, level, 1.0),
-            Summary::Simultaneous(level) => summary::band(&values, &mean, level, multiple),
-        })
-    })?;
+    let draw_seed = evaluator.noise_seed();
+    let serial = model.serial.as_ref().filter(|_| given.is_some() || draw_seed.is_some());
+    let Request { seed, cores, .. } = *request;
+    let conditioner =
+        serial.map(|serial| Conditioner { model, serial, given, draw_seed, seed, cores, progress });
 
     let mut result = Array2::zeros((design.rows(), columns));
-    for (rows, summary) in batches.iter().zip(&summaries) {
-        rows.iter()
-            .zip(summary.rows())
-            .for_each(|(&row, values)| result.row_mut(row).assign(&values));
+    // A joint draw must see all its rows at once.
+    for batches in batches.chunks(if draw_seed.is_some() { usize::MAX } else { BATCHES_AT_ONCE }) {
+        let laws =
+            conditioner.as_ref().map(|it| it.laws(draws, design, &batches.concat())).transpose()?;
+        let summaries =
+            work::map(batches.iter().enumerate().collect(), cores, |(number, rows)| {
+                let first = number * batches[0].len();
+                let laws = laws.as_ref().map(|laws| laws.slice(s![.., first..first + rows.len()]));
+                let (values, mean) = evaluator.values(rows, laws)?;
+                Ok(match request.summary {
+                    Summary::Draws => values.reversed_axes(),
+                    Summary::Mean => mean.insert_axis(Axis(1)),
+                    Summary::Pointwise(level) => summary::band(&values, &mean, level, 1.0),
+                    Summary::Simultaneous(level) => summary::band(&values, &mean, level, multiple),
+                })
+            })?;
+        for (rows, summary) in batches.iter().zip(&summaries) {
+            rows.iter()
+                .zip(summary.rows())
+                .for_each(|(&row, values)| result.row_mut(row).assign(&values));
+        }
     }
     Ok(result)
 }

@@ -1,9 +1,9 @@
 //! A set of regressors whose coefficients are integrated out, against the partial residual.
 
-use super::column::Column;
+use super::column::{Column, hull};
 use super::factor::{Factor, Gain, Products};
+use super::operator::Operator;
 use crate::dictionary::Atom;
-use crate::likelihood::Quadratic;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{Buffer, add_scaled, dispatch, dot};
 
@@ -20,7 +20,7 @@ pub struct Regressor {
 #[derive(Default)]
 pub struct Block {
     /// The likelihood at the sites. While the block is open it is centred on the fit without it.
-    pub likelihood: Quadratic,
+    pub likelihood: Operator,
     /// The regressor being assessed.
     pub candidate: Regressor,
     slots: Vec<Option<Regressor>>,
@@ -39,7 +39,7 @@ pub struct Block {
 
 impl Block {
     pub fn new(sites: usize) -> Self {
-        Self { likelihood: Quadratic::zeros(sites), ..Self::default() }
+        Self { likelihood: Operator::new(sites), ..Self::default() }
     }
 
     /// Takes in `regressors`, in slots 0, 1 and so on. It hands them back if they are too nearly
@@ -59,9 +59,19 @@ impl Block {
 
     /// Adds regressors to the fit on which the likelihood is centred, or with a `sign` of -1 removes them.
     pub fn absorb(&mut self, regressors: &[Regressor], sign: f64) {
-        regressors.iter().for_each(|regressor| {
-            regressor.column.absorb(&mut self.likelihood, sign * regressor.coefficient)
-        });
+        let (sites, sum) =
+            (hull(regressors.iter().map(|it| &it.column)), &mut self.weighted.values);
+        sum.zero(sites.len());
+        for Regressor { column, coefficient, .. } in
+            regressors.iter().filter(|it| !it.column.values.is_empty())
+        {
+            add_scaled(
+                &mut sum[column.start - sites.start..][..column.values.len()],
+                *coefficient,
+                &column.values,
+            );
+        }
+        self.likelihood.absorb(sites.start, sum, sign);
     }
 
     /// Factors `regressors` one by one. Returns their log marginal likelihood, or NaN if unsound.
@@ -155,19 +165,12 @@ impl Block {
     pub fn assess(&mut self, slot: usize) -> Option<Gain> {
         let Self { likelihood, candidate, slots, factor, products, own, weighted, .. } = self;
         let column = &candidate.column;
-        weighted.start = column.start;
-        weighted.values.resize(column.values.len(), 0.0);
         dispatch(
             #[inline(always)]
             || {
-                let precisions = &likelihood.precision[column.range()];
-                for ((out, value), precision) in
-                    weighted.values.iter_mut().zip(column.values.iter()).zip(precisions)
-                {
-                    *out = value * precision;
-                }
-                products.norm = dot(&weighted.values, &column.values);
-                products.score = dot(&column.values, &likelihood.score[column.range()]);
+                likelihood.weigh(column.start, &column.values, weighted);
+                products.norm = weighted.overlap(column);
+                products.score = likelihood.score(column);
                 products.overlaps.resize(slots.len(), 0.0);
                 for (other, regressor) in slots.iter().enumerate() {
                     let regressor = regressor.as_ref().filter(|_| other != slot);

@@ -1,14 +1,19 @@
 //! One Markov chain: a pass updates the family's parameters, then each term in turn.
 
+use std::sync::Arc;
+
+use super::operator::SerialPosterior;
 use super::partition::Effort;
 use super::pass::{Pass, Phase};
 use super::posterior::Posterior;
+use super::serial::{SerialSampler, SerialUpdate};
+use super::spread::Spread;
 use super::tally::Tally;
 use super::terms::TermSampler;
 use crate::error::Result;
 use crate::likelihood::{Conditional, Quadratic};
 use crate::model::Draw;
-use crate::numeric::random::Rng;
+use crate::numeric::random::{self, Rng};
 use crate::work::Progress;
 
 /// Late in warm-up, the likelihood is tempered only while the squared errors are this many times
@@ -22,6 +27,8 @@ pub struct ChainState {
     /// For each linear predictor, the values about which its likelihood is made quadratic. It is
     /// empty until needed.
     pub expansion_points: Vec<Vec<f64>>,
+    /// The states of the serial noise, while it is present.
+    pub serial: Vec<f64>,
 }
 
 pub struct Chain<'a> {
@@ -29,9 +36,12 @@ pub struct Chain<'a> {
     pub state: ChainState,
     pub tally: Tally,
     samplers: Vec<TermSampler<'a>>,
+    serial: Option<SerialSampler<'a>>,
     /// The response, with a current value for each censored reading.
     y: Vec<f64>,
+    /// The linear predictors. The first is the function plus any serial noise.
     eta: Vec<Vec<f64>>,
+    function: Vec<f64>,
     conditional: Conditional,
     quadratic: Quadratic,
 }
@@ -43,17 +53,24 @@ impl<'a> Chain<'a> {
         let samplers =
             sets.iter().map(|set| TermSampler::new(model, set, &state.draw, effort)).collect();
         state.expansion_points.resize(predictors, Vec::new());
+        let serial = model.serial.as_ref().zip(posterior.serial.as_ref());
+        let serial = serial.map(|(prior, (knots, rows))| SerialSampler::new(prior, knots, rows));
+        // A chain that is new, or whose state is damaged, starts with the noise at zero.
+        let knots = posterior.serial.as_ref().map_or(0, |(knots, _)| knots.count());
+        state.serial.resize(knots * state.draw.serial.dimension(), 0.0);
         let mut chain = Self {
             posterior,
             state,
             tally: Tally::default(),
             samplers,
+            serial,
+            function: vec![0.0; y.len()],
             y: y.to_vec(),
             eta: vec![vec![0.0; y.len()]; predictors],
             conditional: Conditional::default(),
             quadratic: Quadratic::zeros(y.len()),
         };
-        (0..predictors).for_each(|predictor| chain.sum_predictor(predictor));
+        (0..predictors).rev().for_each(|predictor| chain.sum_predictor(predictor));
         chain
     }
 
@@ -69,6 +86,43 @@ impl<'a> Chain<'a> {
         for sampler in self.samplers.iter_mut().filter(|it| it.set.predictor == predictor) {
             sampler.add_to(draw, eta);
         }
+        if predictor == 0 && self.serial.is_some() {
+            self.function.copy_from_slice(eta);
+            self.add_serial();
+        }
+    }
+
+    fn scales(&self) -> Vec<f64> {
+        self.posterior.model.scales(&self.state.draw.family, &self.eta)
+    }
+
+    /// Makes the first predictor the function plus the serial noise as it now stands.
+    fn add_serial(&mut self) {
+        let Some((knots, _)) = &self.posterior.serial else { return };
+        self.eta[0].copy_from_slice(&self.function);
+        if self.state.draw.serial.is_present() {
+            let scales = self.scales();
+            let values = knots.values(self.state.draw.serial.size, &self.state.serial, &scales);
+            self.eta[0].iter_mut().zip(values).for_each(|(eta, value)| *eta += value);
+        }
+    }
+
+    /// In warm-up, moves a predictor's expansion point toward its values.
+    fn follow_predictor(&mut self, predictor: usize, phase: Phase) {
+        let model = self.posterior.model;
+        let (eta, expansion_point) =
+            (&self.eta[predictor], &mut self.state.expansion_points[predictor]);
+        if self.conditional.loss.is_some() && expansion_point.len() != eta.len() {
+            expansion_point.clone_from(eta);
+        }
+        if phase != Phase::Sampling {
+            let rate = if phase <= Phase::Settling { 0.3 } else { 0.03 };
+            // A link's inverse could overflow after a long step. The identity cannot.
+            let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
+            expansion_point.iter_mut().zip(eta).for_each(|(expansion_point, eta)| {
+                *expansion_point += rate * (eta - *expansion_point).clamp(-longest, longest)
+            });
+        }
     }
 
     /// Sets up the likelihood of one predictor given all else.
@@ -83,19 +137,9 @@ impl<'a> Chain<'a> {
             &mut self.conditional,
             rng,
         );
+        self.follow_predictor(predictor, phase);
         let (eta, expansion_point) =
-            (&self.eta[predictor], &mut self.state.expansion_points[predictor]);
-        if self.conditional.loss.is_some() && expansion_point.len() != eta.len() {
-            expansion_point.clone_from(eta);
-        }
-        if phase != Phase::Sampling {
-            let rate = if phase <= Phase::Settling { 0.3 } else { 0.03 };
-            // A link's inverse could overflow after a long step. The identity cannot.
-            let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
-            expansion_point.iter_mut().zip(eta).for_each(|(expansion_point, eta)| {
-                *expansion_point += rate * (eta - *expansion_point).clamp(-longest, longest)
-            });
-        }
+            (&self.eta[predictor], &self.state.expansion_points[predictor]);
         self.conditional.approximate(eta, expansion_point, &mut self.quadratic);
         if phase != Phase::Sampling && self.conditional.loss.is_some() {
             let tolerated = if phase <= Phase::Settling { 2.0 } else { TOLERATED_MISFIT };
@@ -116,29 +160,141 @@ impl<'a> Chain<'a> {
         }
     }
 
+    /// Weights that follow the noise have a say in σ. With serial noise, σ moves in that noise's update.
+    fn update_family(&mut self, rng: &mut Rng) {
+        let (model, rows) = (self.posterior.model, self.posterior.rows(&self.y, &self.eta));
+        let Draw { family, parts, serial, .. } = &mut self.state.draw;
+        if serial.is_present() {
+            return model.family.update_at_scale(family, rows, rng);
+        }
+        let mut next = family.clone();
+        model.family.update(&mut next, rows, rng);
+        let log_prior = |theta: &[f64]| model.log_prior_given_noise(parts, model.noise(theta));
+        if random::accept(log_prior(&next) - log_prior(family), rng) {
+            *family = next;
+        }
+    }
+
+    fn update_serial(&mut self, phase: Phase, rng: &mut Rng) {
+        self.condition(0, phase, rng);
+        let (model, scales) = (self.posterior.model, self.scales());
+        let Some(sampler) = &mut self.serial else { return };
+        let Draw { family, parts, serial, .. } = &mut self.state.draw;
+        let highest =
+            self.eta.get(1).map_or(0.0, |logs| logs.iter().copied().fold(f64::MIN, f64::max));
+        let log_prior = |factor: f64| {
+            let theta = [&[factor * family[0]], &family[1..]].concat();
+            // Every row's scale must follow σ, which it cannot at a ceiling.
+            let top = |theta: &[f64]| model.family.scale(theta).map(|scale| scale.held(highest));
+            let is_free = top(&theta) == top(family);
+            f64::from(is_free).ln()
+                + model.family.log_prior_of_scale(theta[0])
+                + model.log_prior_given_noise(parts, theta[0])
+        };
+        let update = SerialUpdate {
+            conditional: &self.conditional,
+            quadratic: &self.quadratic,
+            eta: &self.eta[0],
+            scales: &scales,
+            rescale: model.family.scale(family).map(|_| &log_prior as _),
+        };
+        let factor = sampler.update(serial, &mut self.state.serial, update, &mut self.tally, rng);
+        family.iter_mut().take(1).for_each(|sigma| *sigma *= factor);
+        self.add_serial();
+    }
+
+    /// The serial noise given the first predictor's likelihood, which must be set up.
+    fn serial_posterior(&mut self) -> Option<SerialPosterior> {
+        let (draw, scales) =
+            (self.state.draw.serial, self.state.draw.serial.is_present().then(|| self.scales())?);
+        Some(self.serial.as_mut()?.posterior(draw, &self.state.serial, scales, &self.quadratic))
+    }
+
+    /// If a predictor scales serial noise, sets up its likelihood with that noise integrated out.
+    fn condition_spread(
+        &mut self,
+        predictor: usize,
+        phase: Phase,
+        rng: &mut Rng,
+    ) -> Option<Arc<Spread>> {
+        let Draw { family, serial, .. } = &self.state.draw;
+        let scale = self
+            .posterior
+            .model
+            .family
+            .scale(family)
+            .filter(|_| predictor == 1 && serial.is_present())?;
+        self.condition(0, phase, rng);
+        let residuals =
+            self.y.iter().zip(&self.function).map(|(y, function)| y - function).collect();
+        let spread = Arc::new(Spread::new(self.serial_posterior()?, scale, residuals));
+        self.conditional.replace_by(spread.clone());
+        self.follow_predictor(predictor, phase);
+        spread.approximate(
+            &self.eta[predictor],
+            &self.state.expansion_points[predictor],
+            &mut self.quadratic,
+        );
+        Some(spread)
+    }
+
+    fn update_terms(
+        &mut self,
+        set: usize,
+        phase: Phase,
+        progress: &Progress,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        let (model, predictor) = (self.posterior.model, self.samplers[set].set.predictor);
+        let spread = self.condition_spread(predictor, phase, rng);
+        if spread.is_none() {
+            self.condition(predictor, phase, rng);
+        }
+        let serial = if predictor == 0 { self.serial_posterior() } else { None };
+        let Draw { family, intercepts, parts, fields, .. } = &mut self.state.draw;
+        let mut pass = Pass {
+            conditional: &self.conditional,
+            quadratic: &self.quadratic,
+            serial: serial.as_ref(),
+            noise: model.noise(family),
+            eta: &self.eta[predictor],
+            intercept: &mut intercepts[predictor],
+            intercept_variance: model.intercept_variance(predictor),
+            is_positive: model.is_cut(predictor),
+            phase,
+            tally: &mut self.tally,
+            progress,
+            rng,
+        };
+        self.samplers[set].pass(fields, parts, &mut pass)?;
+        let before = serial.map(|serial| (serial, self.function.clone()));
+        self.sum_predictor(predictor);
+        if let Some((serial, before)) = before {
+            serial.follow(
+                &mut self.state.serial,
+                self.function.iter().zip(before).map(|(a, b)| a - b),
+            );
+            self.add_serial();
+        }
+        if let Some(spread) = spread {
+            self.state.serial = spread.draw_states(&self.eta[predictor], rng);
+            self.add_serial();
+        }
+        Ok(())
+    }
+
     pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
         self.impute(rng);
-        let (model, rows) = (self.posterior.model, self.posterior.rows(&self.y, &self.eta));
-        model.family.update(&mut self.state.draw.family, rows, rng);
-        let sets = if phase == Phase::Founding { 1 } else { self.samplers.len() };
-        for k in 0..sets {
-            let predictor = self.samplers[k].set.predictor;
-            self.condition(predictor, phase, rng);
-            let Draw { intercepts, parts, fields, .. } = &mut self.state.draw;
-            let mut pass = Pass {
-                conditional: &self.conditional,
-                quadratic: &self.quadratic,
-                eta: &self.eta[predictor],
-                intercept: &mut intercepts[predictor],
-                intercept_variance: model.intercept_variance,
-                is_positive: model.is_cut(predictor),
-                phase,
-                tally: &mut self.tally,
-                progress,
-                rng,
-            };
-            self.samplers[k].pass(fields, parts, &mut pass)?;
-            self.sum_predictor(predictor);
+        self.update_family(rng);
+        if self.serial.is_some() {
+            self.update_serial(phase, rng);
+        }
+        for set in 0..if phase == Phase::Founding { 1 } else { self.samplers.len() } {
+            // The mean has the first chance at a feature, or the spread would pass it off as noise.
+            let predictor = self.samplers[set].set.predictor;
+            if phase > Phase::Settling || !self.posterior.model.family.is_spread(predictor) {
+                self.update_terms(set, phase, progress, rng)?;
+            }
         }
         Ok(())
     }

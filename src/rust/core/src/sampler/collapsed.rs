@@ -28,10 +28,10 @@ impl<'a> Collapsed<'a> {
         columns: Vec<&'a Column>,
         coefficients: Vec<f64>,
         deviations: &[f64],
-        workspace: &Workspace,
+        workspace: &mut Workspace,
         rng: &mut Rng,
     ) -> Option<Self> {
-        let joint = Joint::new(&columns, coefficients.clone(), &workspace.block.likelihood);
+        let joint = Joint::new(&columns, coefficients.clone(), &mut workspace.block.likelihood);
         let solution = joint.solve(deviations)?;
         let deviates = joint.starting_deviates(&solution, rng);
         Some(Self { columns, joint, solution, deviates, coefficients })

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::likelihood::Quadratic;
-use crate::numeric::vector::{Buffer, add_scaled, dispatch, dot};
+use crate::numeric::vector::{Buffer, add_scaled, dot};
 
 /// Values from site `start` on, and zero elsewhere. Both ends are multiples of the lane.
 #[derive(Debug, Clone, Default)]
@@ -32,22 +31,6 @@ impl Column {
 
     pub fn add_to(&self, sum: &mut [f64], coefficient: f64) {
         add_scaled(&mut sum[self.range()], coefficient, &self.values);
-    }
-
-    /// Re-centres a likelihood on a fit to which `coefficient` times this column has been added.
-    pub fn absorb(&self, likelihood: &mut Quadratic, coefficient: f64) {
-        let scores = &mut likelihood.score[self.range()];
-        let precisions = &likelihood.precision[self.range()];
-        dispatch(
-            #[inline(always)]
-            move || {
-                for ((score, precision), value) in
-                    scores.iter_mut().zip(precisions).zip(self.values.iter())
-                {
-                    *score -= coefficient * precision * value;
-                }
-            },
-        );
     }
 }
 

@@ -1,9 +1,11 @@
 //! The true likelihood, against the quadratic that stands in for it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::operator::Coupling;
 use super::sites::Sites;
-use crate::likelihood::{Conditional, Loss, Quadratic};
+use crate::likelihood::{Conditional, Loss, Quadratic, Whole};
 use crate::numeric::vector;
 
 /// Every vector is over the rows, in the order of their sites.
@@ -24,6 +26,11 @@ pub struct Exact {
     proposed: [Vec<f64>; 2],
     /// The rows in which the proposal differs.
     changed: Range<usize>,
+    limits: Option<[f64; 2]>,
+    /// How any serial noise gives way to a change.
+    coupling: Option<Coupling>,
+    /// Any term that is no sum over rows, with its current and its proposed value.
+    whole: Option<(Arc<dyn Whole>, [f64; 2])>,
 }
 
 impl Exact {
@@ -38,9 +45,16 @@ impl Exact {
         conditional: &Conditional,
         quadratic: &Quadratic,
         eta: &[f64],
+        coupling: Option<&Coupling>,
     ) {
         self.loss = conditional.loss;
         let Some(loss) = self.loss else { return };
+        (self.limits, self.coupling) = (conditional.limits, coupling.cloned());
+        self.whole = conditional
+            .whole
+            .clone()
+            .map(|whole| (Arc::clone(&whole), [whole.log_likelihood(eta); 2]));
+        self.scaled.resize(eta.len(), 0.0);
         let gather = |out: &mut Vec<f64>, value: &dyn Fn(usize) -> f64| {
             out.clear();
             out.extend(sites.rows().iter().map(|&row| value(row)));
@@ -51,7 +65,6 @@ impl Exact {
         self.scale.clear();
         if !conditional.scale.is_empty() {
             gather(&mut self.scale, &|row| conditional.scale[row]);
-            self.scaled.resize(eta.len(), 0.0);
         }
         gather(&mut self.precision, &|row| quadratic.precision[row]);
         gather(&mut self.pull, &|row| {
@@ -67,7 +80,10 @@ impl Exact {
     fn evaluate(&mut self, loss: &dyn Loss) {
         let rows = self.changed.clone();
         let [eta, excess] = self.proposed.each_mut().map(|values| &mut values[rows.clone()]);
-        if self.scale.is_empty() {
+        if let Some([lower, upper]) = self.limits {
+            vector::map(eta, &mut self.scaled, move |eta| eta.max(lower).min(upper));
+            loss.values(&self.y[rows.clone()], &self.scaled, excess);
+        } else if self.scale.is_empty() {
             loss.values(&self.y[rows.clone()], eta, excess);
         } else {
             vector::map_pairs(&self.scale[rows.clone()], eta, &mut self.scaled, |scale, eta| {
@@ -93,15 +109,41 @@ impl Exact {
     /// `change` at the sites in `range`.
     pub fn propose(&mut self, sites: &Sites, range: Range<usize>, change: &[f64]) -> f64 {
         let Some(loss) = self.loss else { return 0.0 };
-        self.changed = sites.rows_of(range);
-        let rows = self.changed.clone();
-        sites.add_by_site(rows.clone(), change, &self.current[0], &mut self.proposed[0]);
+        let own = sites.rows_of(range.clone());
+        let rows = match &mut self.coupling {
+            Some(coupling) => {
+                let rows = coupling.take_up(range.start, &change[range]);
+                self.proposed[0][rows.clone()].copy_from_slice(&self.current[0][rows.clone()]);
+                rows
+            }
+            None => own.clone(),
+        };
+        sites.add_by_site(own, change, &self.current[0], &mut self.proposed[0]);
+        self.coupling
+            .iter()
+            .for_each(|coupling| coupling.give_way(rows.clone(), &mut self.proposed[0]));
+        self.changed = rows.clone();
         self.evaluate(loss);
-        vector::sum(&self.proposed[1][rows.clone()], &self.current[1][rows], |new, old| new - old)
+        self.propose_whole(sites)
+            + vector::sum(&self.proposed[1][rows.clone()], &self.current[1][rows], |new, old| {
+                new - old
+            })
+    }
+
+    fn propose_whole(&mut self, sites: &Sites) -> f64 {
+        let Some((whole, [current, proposed])) = &mut self.whole else { return 0.0 };
+        for (place, &row) in sites.rows().iter().enumerate() {
+            let eta =
+                if self.changed.contains(&place) { &self.proposed[0] } else { &self.current[0] };
+            self.scaled[row] = eta[place];
+        }
+        *proposed = whole.log_likelihood(&self.scaled);
+        *proposed - *current
     }
 
     pub fn accept(&mut self) {
         if self.is_needed() {
+            self.whole.iter_mut().for_each(|(_, [current, proposed])| *current = *proposed);
             for (current, proposed) in self.current.iter_mut().zip(&self.proposed) {
                 current[self.changed.clone()].copy_from_slice(&proposed[self.changed.clone()]);
             }

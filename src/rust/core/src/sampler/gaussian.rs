@@ -10,7 +10,7 @@ use super::pass::{Pass, Phase};
 use super::posterior::TermSet;
 use super::tally::Move;
 use super::workspace::Workspace;
-use crate::gaussian::{Gaussian, GaussianDraw, Hyperparameters};
+use crate::gaussian::{Gaussian, GaussianDraw, Hyperparameters, log_normal_kernel};
 use crate::model::Model;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::dot;
@@ -81,8 +81,9 @@ impl<'a> PartSampler<'a> {
         let has_costly = random::uniform(rng) < COSTLY_SHARE * self.effort.moves_per_atom;
         let (mut members, mut start) = (Vec::new(), 0);
         for part in &self.parts {
-            let (rank, is_present) =
-                (part.modes.len(), draws[part.number].hyperparameters.size > 0.0);
+            let rank = part.modes.len();
+            let is_present =
+                draws[part.number].hyperparameters.size > 0.0 || part.prior.basis.follows_noise();
             let is_due = has_costly || rank <= COSTLY_RANK || !part.prior.is_learned();
             if is_due && (switches || is_present) {
                 let runs = rank.div_ceil(MOST_COLLAPSED);
@@ -116,7 +117,8 @@ impl<'a> PartSampler<'a> {
             let GaussianDraw { hyperparameters, weights } = &draws[part.number];
             columns.extend(&part.modes[modes.clone()]);
             coefficients.extend(&weights[modes.clone()]);
-            deviations.extend(&part.prior.basis.deviations(*hyperparameters)[modes.clone()]);
+            deviations
+                .extend(&part.prior.basis.deviations(*hyperparameters, pass.noise)[modes.clone()]);
         }
         let (first_atom, intercept) = (columns.len(), workspace.take_intercept(pass));
         for regressor in atoms.iter().chain([&intercept]) {
@@ -146,11 +148,16 @@ impl<'a> PartSampler<'a> {
     }
 
     /// The strongest modes, as regressors. They compete with atoms, so they join the atoms' blocks.
-    pub fn lend(&mut self, draws: &[GaussianDraw], workspace: &mut Workspace) -> Vec<Regressor> {
-        let total: f64 = workspace.block.likelihood.precision.iter().sum();
+    pub fn lend(
+        &mut self,
+        draws: &[GaussianDraw],
+        noise: f64,
+        workspace: &mut Workspace,
+    ) -> Vec<Regressor> {
+        let total: f64 = workspace.block.likelihood.quadratic.precision.iter().sum();
         let mut strong = Vec::new();
         for part in &self.parts {
-            let deviations = part.prior.basis.deviations(draws[part.number].hyperparameters);
+            let deviations = part.prior.basis.deviations(draws[part.number].hyperparameters, noise);
             let strengths =
                 deviations.iter().zip(&part.squares).map(|(sd, square)| total * square * sd * sd);
             let modes = strengths.enumerate().filter(|&(_, strength)| strength > STRONG);
@@ -198,13 +205,16 @@ impl Member<'_, '_> {
             _ => (walk(prior, current, pass.rng), 0.0),
         };
         let accepted = prior.admits(next) && {
-            let (before, after) = (prior.basis.deviations(current), prior.basis.deviations(next));
+            let (before, after) = (
+                prior.basis.deviations(current, pass.noise),
+                prior.basis.deviations(next, pass.noise),
+            );
             let held =
                 (0..after.len()).filter(|k| !self.modes.contains(k) && before[*k] != after[*k]);
-            let log_density = |weight: f64, sd: f64| -0.5 * (weight / sd).powi(2) - sd.ln();
             let held: f64 = held
                 .map(|k| {
-                    log_density(draw.weights[k], after[k]) - log_density(draw.weights[k], before[k])
+                    log_normal_kernel(draw.weights[k], after[k])
+                        - log_normal_kernel(draw.weights[k], before[k])
                 })
                 .sum();
             let mut proposed = deviations.clone();

@@ -4,14 +4,15 @@
 //! precision L L' = I + S G S. Everything is measured from the coefficients at the start, where the score
 //! is small, so that little cancels even if the data have no noise.
 
+use std::ops::Range;
+
 use nalgebra::{Cholesky, DMatrix, DVector};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, aview1, s};
 
 use super::column::Column;
-use crate::likelihood::Quadratic;
+use super::operator::Operator;
 use crate::numeric::random::{self, Rng};
-use crate::numeric::vector::dot;
 
 /// The Gram matrix is summed over runs of this many sites, which stay in the cache, and by panels of
 /// this many columns, so that little of its upper triangle is computed.
@@ -37,26 +38,37 @@ pub struct Solution {
 }
 
 /// The values of the columns at a run of sites, one column to a row.
-fn pack(columns: &[&Column], first: usize, out: &mut Array2<f64>) {
-    out.fill(0.0);
-    for (column, mut row) in columns.iter().zip(out.rows_mut()) {
-        let (start, end) = (column.start.max(first), column.range().end.min(first + row.len()));
+fn pack<'a>(columns: impl ExactSizeIterator<Item = &'a Column>, run: Range<usize>) -> Array2<f64> {
+    let mut out = Array2::zeros((columns.len(), run.len()));
+    for (column, mut row) in columns.zip(out.rows_mut()) {
+        let (start, end) = (column.start.max(run.start), column.range().end.min(run.end));
         if start < end {
             let values = &column.values[start - column.start..end - column.start];
-            row.slice_mut(s![start - first..end - first]).assign(&aview1(values));
+            row.slice_mut(s![start - run.start..end - run.start]).assign(&aview1(values));
         }
     }
+    out
 }
 
 impl Joint {
     /// The `likelihood` is centred on a fit in which the columns have the coefficients `start`.
-    pub fn new(columns: &[&Column], start: Vec<f64>, likelihood: &Quadratic) -> Self {
-        let count = columns.len();
+    pub fn new(columns: &[&Column], start: Vec<f64>, likelihood: &mut Operator) -> Self {
+        let (count, sites) = (columns.len(), likelihood.quadratic.precision.len());
+        // Serial noise ties the runs together, so the columns are then weighed whole.
+        let mut weighed =
+            vec![Column::default(); if likelihood.coupling.is_some() { count } else { 0 }];
+        weighed
+            .iter_mut()
+            .zip(columns)
+            .for_each(|(out, it)| likelihood.weigh(it.start, &it.values, out));
         let mut gram = Array2::zeros((count, count));
-        for (precisions, first) in likelihood.precision.chunks(RUN).zip((0..).step_by(RUN)) {
-            let mut values = Array2::zeros((count, precisions.len()));
-            pack(columns, first, &mut values);
-            let weighted = &values * &aview1(precisions);
+        for first in (0..sites).step_by(RUN) {
+            let run = first..sites.min(first + RUN);
+            let values = pack(columns.iter().copied(), run.clone());
+            let weighted = match likelihood.coupling {
+                Some(_) => pack(weighed.iter(), run),
+                None => &values * &aview1(&likelihood.quadratic.precision[run]),
+            };
             for top in (0..count).step_by(PANEL) {
                 let end = count.min(top + PANEL);
                 let (left, right) = (weighted.slice(s![top..end, ..]), values.slice(s![..end, ..]));
@@ -69,8 +81,11 @@ impl Joint {
                 );
             }
         }
-        let score = |column: &&Column| dot(&column.values, &likelihood.score[column.range()]);
-        Self { gram, scores: columns.iter().map(score).collect(), start }
+        Self {
+            gram,
+            scores: columns.iter().map(|column| likelihood.score(column)).collect(),
+            start,
+        }
     }
 
     fn overlap(&self, a: usize, b: usize) -> f64 {

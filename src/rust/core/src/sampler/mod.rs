@@ -12,12 +12,15 @@ mod field;
 mod gaussian;
 mod joint;
 mod moves;
+mod operator;
 mod partition;
 mod pass;
 mod posterior;
 mod replace;
+mod serial;
 mod shared;
 mod sites;
+mod spread;
 mod step;
 mod tally;
 mod terms;
@@ -84,6 +87,7 @@ fn run(
     let start = start.unwrap_or_else(|| ChainState {
         draw: model.draw_empty(&mut random::stream(&[schedule.seed, number])),
         expansion_points: Vec::new(),
+        serial: Vec::new(),
     });
     let mut chain = Chain::new(posterior, start, schedule.effort);
     let mut draws = Vec::new();

@@ -1,5 +1,6 @@
 //! What one pass of a chain hands to the update of each term.
 
+use super::operator::SerialPosterior;
 use super::tally::Tally;
 use crate::likelihood::{Conditional, Quadratic};
 use crate::numeric::random::Rng;
@@ -22,8 +23,13 @@ pub enum Phase {
 pub struct Pass<'a> {
     pub conditional: &'a Conditional,
     pub quadratic: &'a Quadratic,
+    /// The serial noise, if it is present and this predictor holds it.
+    pub serial: Option<&'a SerialPosterior>,
+    /// The family's σ, or one if it has none.
+    pub noise: f64,
     pub eta: &'a [f64],
     pub intercept: &'a mut f64,
+    /// Zero if the predictor has no intercept.
     pub intercept_variance: f64,
     pub is_positive: bool,
     pub phase: Phase,

@@ -1,5 +1,7 @@
 //! A model and its data, prepared once for all chains.
 
+use std::sync::Arc;
+
 use super::column::Column;
 use super::sites::Sites;
 use crate::dictionary::Points;
@@ -8,6 +10,7 @@ use crate::gaussian::Gaussian;
 use crate::likelihood::Rows;
 use crate::model::{Design, Model, Placed};
 use crate::numeric::vector::Buffer;
+use crate::serial::Knots;
 
 /// Modes are evaluated at this many sites at a time, which bounds the memory of a basis's own work.
 const SITES_AT_ONCE: usize = 2048;
@@ -20,6 +23,8 @@ pub struct Posterior<'a> {
     pub groups: Vec<usize>,
     pub censored: Vec<usize>,
     pub sets: Vec<TermSet>,
+    /// If the model has serial noise: its knots, and a site for each row.
+    pub serial: Option<(Arc<Knots>, Sites)>,
 }
 
 /// Terms of one predictor that are updated together at the same sites: a field, and the Gaussian parts
@@ -37,7 +42,9 @@ impl<'a> Posterior<'a> {
         design.check(model)?;
         let groups = (0..y.len()).map(|row| model.group(design, row)).collect();
         let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
-        Ok(Self { model, design, y, groups, censored, sets: term_sets(model, design) })
+        let knots = model.serial.as_ref().map(|serial| Knots::new(&design.positions(serial)));
+        let serial = knots.map(|knots| (Arc::new(knots), Sites::unsorted(y.len())));
+        Ok(Self { model, design, y, groups, censored, serial, sets: term_sets(model, design) })
     }
 
     /// The data as the family sees them, given a chain's response and linear predictors.

@@ -97,7 +97,7 @@ impl Workspace<'_> {
         rng: &mut Rng,
     ) -> bool {
         let sites = self.change(regressors, &moved, shift);
-        let gain = self.quadratic_gain(sites.clone());
+        let gain = self.block.likelihood.gain(sites.start, &self.scratch[sites.clone()]);
         let accepted = self.try_scratch(sites, gain + log_ratio, rng);
         if accepted {
             std::mem::swap(regressors, &mut moved);
@@ -118,22 +118,13 @@ impl Workspace<'_> {
         self.try_scratch(0..self.scratch.len(), log_ratio, rng)
     }
 
-    /// What the quadratic log likelihood gains by the change in the fit that `scratch` holds at these sites.
-    fn quadratic_gain(&self, sites: Range<usize>) -> f64 {
-        let Quadratic { precision, score } = &self.block.likelihood;
-        let change = &self.scratch[sites.clone()];
-        vector::dot(&score[sites.clone()], change)
-            - 0.5 * vector::sum(&precision[sites], change, |p, change| p * change * change)
-    }
-
-    /// Decides on that change, given its log ratio under the quadratic.
+    /// Decides on the change in the fit that `scratch` holds at these sites, given its log ratio under the quadratic.
     fn try_scratch(&mut self, sites: Range<usize>, log_ratio: f64, rng: &mut Rng) -> bool {
         let excess = self.exact.propose(self.sites, sites.clone(), &self.scratch);
         let accepted = random::accept(excess + log_ratio, rng);
         if accepted {
             self.exact.accept();
-            let Quadratic { precision, score } = &mut self.block.likelihood;
-            sites.for_each(|site| score[site] -= precision[site] * self.scratch[site]);
+            self.block.likelihood.absorb(sites.start, &self.scratch[sites], 1.0);
         }
         accepted
     }
@@ -147,20 +138,20 @@ impl Workspace<'_> {
         copies: &[Regressor],
     ) {
         fine.sum(regressors.iter().map(|regressor| (&regressor.column, regressor.coefficient)));
-        let Quadratic { precision, score } = &fine.block.likelihood;
+        let Quadratic { precision, score } = &fine.block.likelihood.quadratic;
         for ((fit, precision), score) in
             fine.scratch.iter_mut().zip(precision.iter()).zip(score.iter())
         {
             *fit = score + precision * *fit;
         }
-        self.sites.sum_by_site(precision, &mut self.block.likelihood.precision);
-        self.sites.sum_by_site(&fine.scratch, &mut self.block.likelihood.score);
+        self.sites.sum_by_site(precision, &mut self.block.likelihood.quadratic.precision);
+        self.sites.sum_by_site(&fine.scratch, &mut self.block.likelihood.quadratic.score);
         self.block.absorb(copies, 1.0);
     }
 
     /// How far the quadratic log likelihood is below its maximum.
     pub fn misfit(&self) -> f64 {
-        let Quadratic { precision, score } = &self.block.likelihood;
+        let Quadratic { precision, score } = &self.block.likelihood.quadratic;
         vector::sum(precision, score, |precision, score| {
             vector::cut(precision > 0.0, 0.5 * score * score / precision)
         })

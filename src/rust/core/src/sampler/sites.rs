@@ -73,6 +73,10 @@ impl Sites {
         (0..self.rows.len()).filter(leads).map(|place| self.rows[place]).collect()
     }
 
+    pub fn rows_with_sites(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.rows.iter().copied().zip(self.sites.iter().copied())
+    }
+
     pub fn rows(&self) -> &[usize] {
         &self.rows
     }

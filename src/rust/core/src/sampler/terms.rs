@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::gaussian::GaussianDraw;
 use crate::model::{Draw, FieldDraw, Model};
 
+/// The spread has few atoms and dear moves, so it gets this share of the usual number.
+const SPREAD_EFFORT: f64 = 0.25;
+
 pub struct TermSampler<'a> {
     pub set: &'a TermSet,
     workspace: Workspace<'a>,
@@ -19,7 +22,10 @@ pub struct TermSampler<'a> {
 }
 
 impl<'a> TermSampler<'a> {
-    pub fn new(model: &'a Model, set: &'a TermSet, draw: &Draw, effort: Effort) -> Self {
+    pub fn new(model: &'a Model, set: &'a TermSet, draw: &Draw, mut effort: Effort) -> Self {
+        if model.family.is_spread(set.predictor) {
+            effort.moves_per_atom *= SPREAD_EFFORT;
+        }
         let sampler =
             |k: usize| FieldSampler::new(&model.fields[k], &set.sites, &draw.fields[k], effort);
         Self {
@@ -57,7 +63,7 @@ impl<'a> TermSampler<'a> {
         let collapsed =
             if field.is_collapsible(draw, atoms.len()) { &mut atoms[..] } else { &mut [] };
         self.parts.update(parts, collapsed, workspace, pass);
-        let mut modes = self.parts.lend(parts, workspace);
+        let mut modes = self.parts.lend(parts, pass.noise, workspace);
         field.update_atoms(atoms, &mut modes, draw, workspace, pass)?;
         self.parts.take_back(modes, parts, workspace);
         Ok(())

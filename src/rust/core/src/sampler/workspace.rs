@@ -38,8 +38,9 @@ impl<'a> Workspace<'a> {
 
     /// Takes up the chain's current likelihood.
     pub fn begin(&mut self, pass: &Pass) {
-        self.sites.gather(pass.quadratic, &mut self.block.likelihood);
-        self.exact.reset(self.sites, pass.conditional, pass.quadratic, pass.eta);
+        self.block.likelihood.begin(self.sites, pass.quadratic, pass.serial);
+        let coupling = self.block.likelihood.coupling.as_ref();
+        self.exact.reset(self.sites, pass.conditional, pass.quadratic, pass.eta, coupling);
     }
 
     /// Adds columns, times their coefficients, to the rows' linear predictor.
@@ -78,6 +79,7 @@ impl<'a> Workspace<'a> {
         pass: &mut Pass,
         moves: impl FnOnce(&mut Block, &mut Acceptance, &mut Pass) -> Result<()>,
     ) -> Result<Vec<Regressor>> {
+        let with_intercept = with_intercept && pass.intercept_variance > 0.0;
         regressors.extend(with_intercept.then(|| self.take_intercept(pass)));
         let before =
             (self.defers && self.exact.is_needed()).then(|| self.block.copies(&regressors));

@@ -50,7 +50,7 @@ pub fn in_many_blocks(case: Case) -> Case {
     Case { name: format!("{}, many blocks", case.name), effort: MANY_BLOCKS, ..case }
 }
 
-fn with_unit_weights(mut case: Case) -> Case {
+pub fn with_unit_weights(mut case: Case) -> Case {
     case.design.weights.fill(1.0);
     case
 }
@@ -105,11 +105,11 @@ fn families() -> Vec<Case> {
     let plain = |name: &str| case(name, model(family(name), [mild()]));
     let second = |predictor: usize| with(with(mild(), "inputs", 1..2), "predictor", predictor);
     let varying = |name: &str| {
-        let family = with(family(name), "normal/variance_floor", 0);
+        let family = with(family(name), "normal/variance/limits", [-1.5, 2.0]);
         case(&format!("{name} with a variance field"), model(family, [mild(), second(1)]))
     };
-    let capped = with(family("lognormal"), "normal/variance_floor", 0);
-    let capped = with(capped, "normal/variance_ceiling", 1);
+    let capped = with(family("lognormal"), "normal/variance/limits", [-1.5, 2.0]);
+    let capped = with(capped, "normal/variance/ceiling", 4);
     let shared = field(json!({"axis": axis(vec![shared_wavelet()])}), stable(1.0, 1.0), 0..1);
     let names = ["student", "lognormal", "probit", "logit", "poisson", "negative binomial"];
     let mut cases = Vec::from(names.map(plain));
@@ -186,6 +186,7 @@ fn tables() -> Vec<Case> {
 }
 
 pub fn all() -> Vec<Case> {
-    let kinds = [dictionaries, priors, families, tables, super::applications::all];
+    let kinds =
+        [dictionaries, priors, families, tables, super::parts::all, super::applications::all];
     kinds.into_iter().flat_map(|cases| cases()).collect()
 }

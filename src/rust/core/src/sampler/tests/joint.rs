@@ -5,13 +5,17 @@ use rand::RngCore;
 
 use super::cases::Case;
 use crate::dictionary::Jump;
-use crate::numeric::random::Rng;
+use crate::likelihood::Noise;
+use crate::numeric::random::{self, Rng};
+use crate::serial::Knots;
 use crate::{Draw, DrawTable, Progress, Quantity, Request, Summary, predict};
 
 /// What the sampler sees of a response. It keeps only the joint law of these and the unknowns.
 pub struct Readings {
     pub y: Vec<f64>,
     pub censoring: Vec<f64>,
+    /// The states of any serial noise, which a chain has but a draw does not.
+    pub serial: Vec<f64>,
 }
 
 /// The quantity at each row, for each draw.
@@ -24,7 +28,8 @@ fn evaluate(case: &Case, draws: &[Draw], quantity: Quantity) -> Vec<Vec<f64>> {
         seed: 0,
         cores: 1,
     };
-    let values = predict(&case.model, draws, &case.design, &request, &Progress::default()).unwrap();
+    let values =
+        predict(&case.model, draws, &case.design, None, &request, &Progress::default()).unwrap();
     values.columns().into_iter().map(|column| column.to_vec()).collect()
 }
 
@@ -33,14 +38,58 @@ fn evaluate(case: &Case, draws: &[Draw], quantity: Quantity) -> Vec<Vec<f64>> {
 pub fn simulate(case: &Case, draws: &[Draw], rng: &mut Rng) -> Vec<Readings> {
     let (lower, upper) = case.limits;
     let standard = |y: f64| if case.name.starts_with("lognormal") { y.ln() } else { y };
-    let read = |y: Vec<f64>| {
+    let read = |(y, serial): (Vec<f64>, Vec<f64>)| {
         let rows = y.into_iter().zip(&case.design.weights);
         let y = rows.map(|(y, &weight)| if weight > 0.0 { standard(y) } else { 1.0 });
         let (y, censoring) =
             y.map(|y| (y.clamp(lower, upper), f64::from(y > upper) - f64::from(y < lower))).unzip();
-        Readings { y, censoring }
+        Readings { y, censoring, serial }
     };
-    evaluate(case, draws, Quantity::Replicate(rng.next_u64())).into_iter().map(read).collect()
+    let Some(serial) = &case.model.serial else {
+        let replicates = evaluate(case, draws, Quantity::Replicate(rng.next_u64()));
+        return replicates.into_iter().map(|y| read((y, Vec::new()))).collect();
+    };
+    let knots = Knots::new(&case.design.positions(serial));
+    let zeros = vec![0.0; knots.count()];
+    let free = |draw: &Draw| {
+        let smoother = serial.markov(draw.serial).smoother(&knots.gaps, &zeros);
+        let mut states = smoother.states(&zeros, &mut |_| random::normal(rng));
+        states.truncate(knots.count() * draw.serial.dimension());
+        states
+    };
+    let states: Vec<Vec<f64>> = draws.iter().map(free).collect();
+    let predictors = with_noise(case, draws, states.iter());
+    let observe = |((draw, eta), states): ((&Draw, Vec<Vec<f64>>), Vec<f64>)| {
+        let of_row = |(row, &weight)| {
+            let noise =
+                &mut Noise { normal: random::normal(rng), rng: random::stream(&[rng.next_u64()]) };
+            let eta: Vec<f64> = eta.iter().map(|eta: &Vec<f64>| eta[row]).collect();
+            case.model.family.observe(&draw.family, &eta, weight, noise)
+        };
+        read(((0usize..).zip(&case.design.weights).map(of_row).collect(), states))
+    };
+    draws.iter().zip(predictors).zip(states).map(observe).collect()
+}
+
+/// For each draw, each linear predictor at each row. The first holds the serial noise of these states.
+fn with_noise<'a>(
+    case: &Case,
+    draws: &[Draw],
+    states: impl Iterator<Item = &'a Vec<f64>>,
+) -> Vec<Vec<Vec<f64>>> {
+    let Case { model, design, .. } = case;
+    let links: Vec<_> =
+        (0..model.family.predictors()).map(|p| evaluate(case, draws, Quantity::Link(p))).collect();
+    let knots =
+        Knots::new(&model.serial.as_ref().map(|it| design.positions(it)).unwrap_or_default());
+    let of_draw = |((number, draw), states): ((usize, &Draw), &Vec<f64>)| {
+        let mut eta: Vec<Vec<f64>> = links.iter().map(|link| link[number].clone()).collect();
+        let scales = model.scales(&draw.family, &eta);
+        let values = knots.values(draw.serial.size, states, &scales);
+        eta[0].iter_mut().zip(values).for_each(|(eta, value)| *eta += value);
+        eta
+    };
+    draws.iter().enumerate().zip(states).map(of_draw).collect()
 }
 
 /// Functions of the unknowns, and of their fit to the data, that all have light tails.
@@ -67,11 +116,24 @@ impl Statistics {
         };
         found.add("misfit", links.iter().zip(data).map(misfit));
 
+        if case.model.serial.is_some() {
+            let noisy = with_noise(case, draws, data.iter().map(|data| &data.serial));
+            found.add(
+                "misfit with serial noise",
+                noisy.iter().map(|eta| &eta[0]).zip(data).map(misfit),
+            );
+            let squares =
+                |data: &Readings| data.serial.iter().map(|state| state * state - 1.0).sum();
+            found.add("serial states", data.iter().map(squares));
+        }
+
         for (k, part) in case.model.parts.iter().enumerate() {
             let parts = || draws.iter().map(|draw| &draw.parts[k]);
             // The squares of the weights, standardised by their prior.
-            let squares = parts().map(|draw| {
-                let weights = draw.weights.iter().zip(part.basis.deviations(draw.hyperparameters));
+            let squares = parts().zip(draws).map(|(draw, whole)| {
+                let sds =
+                    part.basis.deviations(draw.hyperparameters, case.model.noise(&whole.family));
+                let weights = draw.weights.iter().zip(sds);
                 weights.filter(|&(_, sd)| sd > 0.0).map(|(z, sd)| (z / sd).powi(2) - 1.0).sum()
             });
             found.add("modes", squares);

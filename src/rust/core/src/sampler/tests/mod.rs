@@ -4,6 +4,7 @@ mod applications;
 mod cases;
 mod invariance;
 mod joint;
+mod parts;
 mod registered;
 pub mod specs;
 mod textbook;

@@ -62,8 +62,8 @@ impl Problem {
         let y = Array1::from_shape_fn(ROWS, |_| random::normal(rng));
         let precision = Array1::from_shape_fn(ROWS, |_| random::between(0.5, 20.0, rng));
         let mut block = Block::new(ROWS);
-        block.likelihood.precision.copy_from_slice(&precision.to_vec());
-        block.likelihood.score.copy_from_slice(&(&precision * &y).to_vec());
+        block.likelihood.quadratic.precision.copy_from_slice(&precision.to_vec());
+        block.likelihood.quadratic.score.copy_from_slice(&(&precision * &y).to_vec());
         let field = mixed_field();
         let sites = Sites::new(&design, &field);
         (Self { field, sites, y, precision }, block)

@@ -133,13 +133,14 @@ impl Trial {
             if round > 0 {
                 data = simulate(case, &draws, rng);
             }
-            let advance = |(draw, Readings { y, censoring }): (Draw, &Readings)| {
+            let advance = |(draw, Readings { y, censoring, serial }): (Draw, &mut Readings)| {
                 design.censoring.clone_from(censoring);
-                let (draw, tally) = self.advance(&case.model, (&design, y), draw, effort, rng);
+                let (draw, tally) =
+                    self.advance(&case.model, (&design, y), (draw, serial), effort, rng);
                 tallies.push(tally);
                 draw
             };
-            draws = draws.into_iter().zip(&data).map(advance).collect();
+            draws = draws.into_iter().zip(&mut data).map(advance).collect();
         }
         Batch { start, end: Statistics::new(case, &draws, &data), tallies }
     }
@@ -148,25 +149,27 @@ impl Trial {
         self,
         model: &Model,
         (design, y): (&Design, &[f64]),
-        draw: Draw,
+        (draw, serial): (Draw, &mut Vec<f64>),
         effort: Effort,
         rng: &mut Rng,
     ) -> (Draw, Tally) {
         // Any fixed expansion point is valid. This one is far from the truth, so the correction has work to do.
         let expansion_points = vec![vec![0.7; y.len()]; model.family.predictors()];
         let posterior = Posterior::new(model, design, y).unwrap();
-        let mut chain = Chain::new(&posterior, ChainState { draw, expansion_points }, effort);
+        let state = ChainState { draw, expansion_points, serial: std::mem::take(serial) };
+        let mut chain = Chain::new(&posterior, state, effort);
         (self.step)(&mut chain, rng);
+        *serial = chain.state.serial;
         (chain.state.draw, chain.tally)
     }
 }
 
 /// Whether a model has this kind of move. The sampler is not asked, since it might never propose it.
 fn has_move(model: &Model, kind: Move) -> bool {
-    let Model { fields, parts, .. } = model;
+    let Model { fields, parts, serial, .. } = model;
     match kind {
         Move::Birth | Move::Death | Move::Walk | Move::Regenerate => !fields.is_empty(),
-        Move::Switch => parts.iter().any(|part| part.chance < 1.0),
-        Move::Resize => parts.iter().any(|part| part.is_learned()),
+        Move::Switch => serial.is_some() || parts.iter().any(|part| part.chance < 1.0),
+        Move::Resize => serial.is_some() || parts.iter().any(|part| part.is_learned()),
     }
 }

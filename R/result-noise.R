@@ -1,0 +1,44 @@
+# What a fit has learned of its noise.
+
+# The serial noise's size in each draw, which is zero where it is absent.
+serial_sizes <- function(fit) if (is.null(fit$serial)) 0 else stored(fit, "serial.size")
+
+# The training rows, if a prediction has serial noise to condition on. Rows that are themselves the training rows
+# can each be left out of their own prediction.
+conditioning <- function(fit, frame = NULL, design = NULL) {
+  if (all(serial_sizes(fit) == 0) || fit$run$prior_only) {
+    return(NULL)
+  }
+  rows <- training_rows(fit)
+  leaves_out <- NROW(frame) >= length(rows$y) && identical(training_rows(`[[<-`(fit, "frame", frame)), rows)
+  c(if (leaves_out) design else rows, leaves_out = leaves_out)
+}
+
+# For each draw, the root mean square over the rows of the whole noise's scale, at unit weight.
+typical_sigma <- function(fit) {
+  scale <- fit$response
+  if (!has_variance_predictor(fit)) {
+    return(stored(fit, "sigma") * sqrt(scale$weight * (1 + serial_sizes(fit)^2)) * scale$scale)
+  }
+  sqrt(scale$weight * colMeans(spread_draws(fit)^2))
+}
+
+# The whole noise's scale at an even sample of the training rows, with a column for each draw.
+spread_draws <- function(fit, rows = sampled_rows(fit)) evaluate(fit, rows, "mean", "draws", which = 2)
+
+sampled_rows <- function(fit) {
+  rows <- training_rows(fit)
+  design_rows(rows, even_rows(length(rows$y), result_defaults$spread_rows))
+}
+
+# The serial noise's standard deviation, and the distance at which its correlation is 1/e. Both are zero where it is absent.
+serial_draws <- function(fit, sigma) {
+  if (is.null(fit$serial)) {
+    return(list())
+  }
+  size <- serial_sizes(fit)
+  list(
+    serial = if (fit$family$is_located) sigma * size / sqrt(1 + size^2) else size,
+    "serial range" = (size > 0) * stored(fit, "serial.range") * fit$inputs[[fit$serial$inputs[1]]]$scale
+  )
+}

@@ -1,0 +1,69 @@
+# The drift of a field, and its Gaussian process along an axis. They come only with `kernel = "auto"` and a signed prior.
+
+has_parts <- function(request) identical(request$kernel, "auto") && !isTRUE(request$prior$positive)
+
+axis_parts <- function(request, frame, input) {
+  if (!has_parts(request)) {
+    return(list())
+  }
+  values <- length(unique(encode(frame, input)))
+  if (input$kind == "phase") {
+    return(cycle_parts(request, frame, input, min(part_defaults$harmonics, values - 1)))
+  }
+  prior <- part_defaults[[request$role]]
+  list(
+    new_part("lark_line", "slope", prior$drift_size, prior$chance),
+    new_part("lark_smooth", "process", prior$process_size, prior$chance, rank = min(prior$modes, values))
+  )
+}
+
+# A cycle has no slope. It has a smooth process, and it may change steadily from one period to the next.
+cycle_parts <- function(request, frame, phase, rank) {
+  prior <- part_defaults[[request$role]]
+  time <- linear_inputs(frame, phase$name)[[1]]
+  list(
+    new_part("lark_harmonics", "process", prior$process_size, prior$chance, rank = rank),
+    new_part("lark_harmonics", "change", part_defaults$change_size, prior$chance, rank = rank, inputs = list(phase, time))
+  )
+}
+
+#' @export
+term_spec.lark_line <- function(term) gaussian_spec(term, choice("line"))
+
+#' @export
+term_spec.lark_smooth <- function(term) {
+  gaussian_spec(term, choice("smooth", list(rank = term$rank, range = part_defaults$range)))
+}
+
+#' @export
+term_spec.lark_harmonics <- function(term) {
+  gaussian_spec(term, choice("harmonics", list(rank = term$rank, changes = length(term$inputs) == 2)))
+}
+
+# A table's drift has inputs of its own. They are standardised and unbounded, so that it goes on beyond the data.
+table_drift <- function(request, frame, variables, levels) {
+  standardised <- function(input) {
+    if (input$kind == "code") {
+      return(input)
+    }
+    values <- input_numbers(frame, input)
+    utils::modifyList(input, list(kind = "number", centre = mean(values), scale = stats::sd(values)))
+  }
+  prior <- part_defaults[[request$role]]
+  # Without a floor, the drift can be absent only if all its weights are integrated out together.
+  if (has_parts(request) && (prior$floor > 0 || sum(pmax(1, levels)) <= part_defaults$collapsed_modes)) {
+    new_part("lark_drift", "drift", prior$drift_size, prior$chance,
+      levels = levels, floor = prior$floor, inputs = lapply(variables, standardised)
+    )
+  }
+}
+
+# A family with no sigma has noise of about the size of its link.
+#' @export
+scale_part.lark_drift <- function(part, scale) {
+  if (!isTRUE(scale$has_sigma)) part$floor <- part$floor * scale$size
+  NextMethod()
+}
+
+#' @export
+term_spec.lark_drift <- function(term) gaussian_spec(term, choice("drift", list(levels = as.integer(term$levels), floor = term$floor)))

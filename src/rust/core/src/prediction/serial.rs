@@ -1,0 +1,187 @@
+//! The serial noise at new rows, given the training rows.
+//!
+//! A fit stores only the noise's hyperparameters, so each draw's values are found again from its residuals.
+//! That is exact for normal errors. Student errors take a few Gibbs steps over their latent scales, and the
+//! other families take Laplace's approximation.
+
+use ndarray::{Array2, ArrayView2};
+
+use super::links::Links;
+use crate::error::{Result, ensure};
+use crate::likelihood::{Conditional, Quadratic, Rows};
+use crate::model::{Design, Draw, Model};
+use crate::numeric::random::{self, Rng};
+use crate::serial::{Knots, Position, Serial};
+use crate::work::{self, Progress};
+
+/// The rounds of Newton's or of Gibbs's steps.
+const ROUNDS: usize = 10;
+/// The training rows are evaluated for about this many values at a time, and this many rows.
+const VALUES_AT_ONCE: usize = 1 << 21;
+const MOST_DRAWS_AT_ONCE: usize = 50;
+const ROWS_AT_ONCE: usize = 4096;
+
+/// For each draw and row, the mean and the standard deviation of the noise at unit size. Single precision
+/// halves the largest array of a prediction.
+pub type SerialLaws<'a> = ArrayView2<'a, [f32; 2]>;
+
+/// The training rows.
+pub struct Given {
+    pub design: Design,
+    pub y: Vec<f64>,
+    /// Whether they are also the rows to predict, each from all the others.
+    pub leaves_out: bool,
+}
+
+pub struct Conditioner<'a> {
+    pub model: &'a Model,
+    pub serial: &'a Serial,
+    pub given: Option<&'a Given>,
+    /// If there is one, a law is a single joint draw from this seed.
+    pub draw_seed: Option<u64>,
+    pub seed: u64,
+    pub cores: usize,
+    pub progress: &'a Progress,
+}
+
+impl Conditioner<'_> {
+    /// The laws at some rows of a design.
+    pub fn laws(
+        &self,
+        draws: &[Draw],
+        design: &Design,
+        rows: &[usize],
+    ) -> Result<Array2<[f32; 2]>> {
+        let mut positions: Vec<Position> = Vec::new();
+        if let Some(Given { design: training, y, leaves_out }) = self.given {
+            training.check(self.model)?;
+            let sound = y.len() == training.rows() && (!leaves_out || y.len() == design.rows());
+            ensure(sound, "the training rows are malformed")?;
+            positions = training.positions(self.serial);
+        }
+        let count = positions.len();
+        positions.extend(rows.iter().map(|&row| self.serial.position(design.inputs.row(row))));
+        let knots = Knots::new(&positions);
+        let mut laws = Array2::from_elem((draws.len(), rows.len()), [0.0; 2]);
+        let mut present: Vec<_> = draws
+            .iter()
+            .zip(0..)
+            .zip(laws.rows_mut())
+            .filter(|it| it.0.0.serial.is_present())
+            .collect();
+        let runs = present.chunks_mut((VALUES_AT_ONCE / count.max(1)).clamp(1, MOST_DRAWS_AT_ONCE));
+        work::map(runs.collect(), self.cores, |run| {
+            let predictors = self.predictors(run.iter().map(|it| it.0.0.clone()).collect())?;
+            for (((draw, number), out), eta) in run.iter_mut().zip(predictors) {
+                self.progress.check()?;
+                let rng = &mut random::stream(&[
+                    self.draw_seed.unwrap_or(self.seed),
+                    u64::MAX - 1,
+                    *number,
+                ]);
+                out.iter_mut()
+                    .zip(self.of_draw(draw, eta, &knots, rows, rng))
+                    .for_each(|(out, law)| *out = law);
+            }
+            Ok(())
+        })?;
+        Ok(laws)
+    }
+
+    /// For each draw, each linear predictor at the training rows.
+    fn predictors(&self, draws: Vec<Draw>) -> Result<Vec<Vec<Vec<f64>>>> {
+        let mut all = vec![vec![Vec::new(); self.model.family.predictors()]; draws.len()];
+        let Some(Given { design, .. }) = self.given else { return Ok(all) };
+        let links = Links::new(self.model, &draws, design, self.seed, self.progress)?;
+        for rows in (0..design.rows()).collect::<Vec<_>>().chunks(ROWS_AT_ONCE) {
+            for (predictor, values) in links.all(rows)?.iter().enumerate() {
+                all.iter_mut()
+                    .zip(values.rows())
+                    .for_each(|(eta, values)| eta[predictor].extend(values));
+            }
+        }
+        Ok(all)
+    }
+
+    /// The training rows' likelihood in one draw. It is quadratic, and centred on no noise.
+    fn likelihood(
+        &self,
+        draw: &Draw,
+        mut eta: Vec<Vec<f64>>,
+        scales: &[f64],
+        knots: &Knots,
+        rng: &mut Rng,
+    ) -> Quadratic {
+        let (family, mut quadratic) = (&self.model.family, Quadratic::zeros(scales.len()));
+        let Some(Given { design, y: readings, .. }) = self.given else { return quadratic };
+        let groups: Vec<usize> =
+            (0..design.rows()).map(|row| self.model.group(design, row)).collect();
+        let (function, mut y, mut conditional) =
+            (eta[0].clone(), readings.clone(), Conditional::default());
+        for round in 1..=ROUNDS {
+            for row in (0..y.len()).filter(|&row| design.censoring[row] != 0.0) {
+                y[row] = family.impute(
+                    &draw.family[groups[row]..],
+                    eta[0][row],
+                    design.reading(row, readings[row]),
+                    rng,
+                );
+            }
+            conditional.reset(&y, &design.weights);
+            let rows = Rows {
+                y: &y,
+                weights: &design.weights,
+                powers: &design.powers,
+                groups: &groups,
+                eta: &eta,
+            };
+            family.condition(&draw.family, 0, rows, &mut conditional, rng);
+            conditional.approximate(&function, &eta[0], &mut quadratic);
+            let is_normal = conditional.loss.is_none();
+            if round == ROUNDS || is_normal && !family.has_latents() {
+                break;
+            }
+            let sums = knots.readings(0.0, &[], scales, &quadratic);
+            let smoother = self.serial.markov(draw.serial).smoother(&knots.gaps, &sums.precisions);
+            let states = smoother
+                .states(&sums.pulls, &mut |_| if is_normal { random::normal(rng) } else { 0.0 });
+            let values = knots.values(draw.serial.size, &states, scales).zip(&function);
+            eta[0]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(eta, (value, function))| *eta = function + value);
+        }
+        quadratic
+    }
+
+    fn of_draw(
+        &self,
+        draw: &Draw,
+        eta: Vec<Vec<f64>>,
+        knots: &Knots,
+        rows: &[usize],
+        rng: &mut Rng,
+    ) -> Vec<[f32; 2]> {
+        let scales = self.model.scales(&draw.family, &eta);
+        let quadratic = self.likelihood(draw, eta, &scales, knots, rng);
+        let sums = knots.readings(0.0, &[], &scales, &quadratic);
+        let smoother = self.serial.markov(draw.serial).smoother(&knots.gaps, &sums.precisions);
+        let is_joint = self.draw_seed.is_some();
+        let states =
+            smoother.states(&sums.pulls, &mut |_| if is_joint { random::normal(rng) } else { 0.0 });
+        let variances = if is_joint { vec![0.0; knots.count()] } else { smoother.variances() };
+        let law = |(&row, &knot): (&usize, &usize)| {
+            let (mut mean, mut variance) = (states[smoother.dimension() * knot], variances[knot]);
+            if self.given.is_some_and(|given| given.leaves_out) {
+                let loading = draw.serial.size * scales[row];
+                let without = (variance.recip() - loading * loading * quadratic.precision[row])
+                    .max(1.0)
+                    .recip();
+                (mean, variance) =
+                    (without * (mean / variance - loading * quadratic.score[row]), without);
+            }
+            [mean as f32, variance.sqrt() as f32]
+        };
+        rows.iter().zip(&knots.of_row[scales.len()..]).map(law).collect()
+    }
+}

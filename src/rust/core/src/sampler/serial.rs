@@ -1,0 +1,269 @@
+//! Updates the serial noise: whether it is there, its size, range and smoothness, and its values.
+//!
+//! The values are integrated out of every move. In a family with a scale, σ moves along, so that the whole
+//! noise keeps the size that the data show. Where the likelihood is not Gaussian, the values keep their
+//! deviates from the approximate posterior, and the true likelihood has the last word.
+
+use std::sync::Arc;
+
+use super::acceptance::SCREEN;
+use super::exact::Exact;
+use super::operator::SerialPosterior;
+use super::sites::Sites;
+use super::tally::{Move, Tally};
+use crate::likelihood::{Conditional, Quadratic};
+use crate::numeric::random::{self, Rng};
+use crate::serial::{Evidence, Knots, Readings, SMOOTHNESSES, Serial, SerialDraw, Smoother};
+
+const MOVES: [Move; 3] = [Move::Switch, Move::Resize, Move::Resize];
+/// The share of walks that also change the smoothness.
+const FLIP_SHARE: f64 = 0.2;
+/// The share of moves in which σ stays as it is. The others cannot pass a ceiling on the variance.
+const PLAIN_SHARE: f64 = 0.1;
+/// Where the likelihood is not Gaussian, the values are refreshed this many times, with shares of new noise
+/// that are log-uniform from about 1 / √knots to one.
+const SHAKES: usize = 4;
+
+/// What an update gets from its chain, for the first linear predictor.
+pub struct SerialUpdate<'a> {
+    pub conditional: &'a Conditional,
+    pub quadratic: &'a Quadratic,
+    pub eta: &'a [f64],
+    /// Each row's multiple of the size.
+    pub scales: &'a [f64],
+    /// In a family with a scale, the log prior if σ is multiplied by a factor.
+    pub rescale: Option<&'a dyn Fn(f64) -> f64>,
+}
+
+pub struct SerialSampler<'a> {
+    prior: &'a Serial,
+    knots: &'a Arc<Knots>,
+    /// One site for each row.
+    rows: &'a Sites,
+    exact: Exact,
+    /// The last smoother, with the hyperparameters and the precisions that made it.
+    last: Option<(SerialDraw, Vec<f64>, Arc<dyn Smoother>)>,
+}
+
+/// A state of the moves. σ has been multiplied by `factor`.
+#[derive(Clone, Copy)]
+struct Point {
+    draw: SerialDraw,
+    evidence: Evidence,
+    factor: f64,
+}
+
+impl Readings {
+    fn unexplained(&self, point: &Point) -> f64 {
+        self.squares - point.evidence.explained
+    }
+
+    fn log_likelihood(&self, point: &Point) -> f64 {
+        let Point { evidence, factor, .. } = point;
+        -self.count * factor.ln()
+            - 0.5 * (self.unexplained(point) / (factor * factor) + evidence.log_determinant)
+    }
+}
+
+impl<'a> SerialSampler<'a> {
+    pub fn new(prior: &'a Serial, knots: &'a Arc<Knots>, rows: &'a Sites) -> Self {
+        Self { prior, knots, rows, exact: Exact::default(), last: None }
+    }
+
+    /// Under normal errors the precisions change only by rounding, so one smoother serves a whole pass.
+    fn smoother(&mut self, draw: SerialDraw, precisions: &[f64]) -> Arc<dyn Smoother> {
+        let is_alike = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-9 * a;
+        let last = self
+            .last
+            .take()
+            .filter(|last| last.0 == draw && last.1.iter().zip(precisions).all(is_alike));
+        let fresh = || {
+            (
+                draw,
+                precisions.to_vec(),
+                self.prior.markov(draw).smoother(&self.knots.gaps, precisions),
+            )
+        };
+        Arc::clone(&self.last.insert(last.unwrap_or_else(fresh)).2)
+    }
+
+    /// The noise given the rest, which must be present.
+    pub fn posterior(
+        &mut self,
+        draw: SerialDraw,
+        states: &[f64],
+        scales: Vec<f64>,
+        quadratic: &Quadratic,
+    ) -> SerialPosterior {
+        let Readings { precisions, pulls, .. } =
+            self.knots.readings(draw.size, states, &scales, quadratic);
+        let smoother = self.smoother(draw, &precisions);
+        let mut shortfalls = pulls;
+        smoother.solve(&mut shortfalls, 0..precisions.len(), &mut Vec::new());
+        for (shortfall, value) in
+            shortfalls.iter_mut().zip(states.iter().step_by(smoother.dimension()))
+        {
+            *shortfall -= draw.size * value;
+        }
+        let weights = scales.iter().zip(quadratic.precision.iter()).map(|(a, b)| a * b).collect();
+        SerialPosterior { knots: Arc::clone(self.knots), smoother, scales, weights, shortfalls }
+    }
+
+    /// Updates the noise, and returns the factor by which σ is to be multiplied.
+    pub fn update(
+        &mut self,
+        draw: &mut SerialDraw,
+        states: &mut Vec<f64>,
+        SerialUpdate { conditional, quadratic, eta, scales, rescale }: SerialUpdate,
+        tally: &mut Tally,
+        rng: &mut Rng,
+    ) -> f64 {
+        let mut readings = self.knots.readings(draw.size, states, scales, quadratic);
+        let rescale = rescale.filter(|_| readings.count > 0.0);
+        if rescale.is_none() {
+            readings.squares = 0.0;
+        }
+        self.exact.reset(self.rows, conditional, quadratic, eta, None);
+        let mut point = self.point(*draw, &readings);
+        for kind in MOVES {
+            let Some((next, log_ratio)) = self.propose(kind, point.draw, rng) else { continue };
+            let accepted = self.prior.admits(next) && {
+                let mut next = Point { factor: point.factor, ..self.point(next, &readings) };
+                let mut log_ratio = log_ratio;
+                if let Some(rescale) = rescale.filter(|_| random::uniform(rng) > PLAIN_SHARE) {
+                    next.factor *=
+                        (readings.unexplained(&next) / readings.unexplained(&point)).sqrt();
+                    log_ratio += rescale(next.factor) - rescale(point.factor);
+                }
+                log_ratio += readings.log_likelihood(&next) - readings.log_likelihood(&point);
+                let accepted = if self.exact.is_needed() {
+                    let screened = log_ratio.clamp(-SCREEN, SCREEN);
+                    let change = Change {
+                        from: point.draw,
+                        to: next.draw,
+                        share: 0.0,
+                        log_ratio: log_ratio - screened,
+                    };
+                    random::accept(screened, rng)
+                        && self.try_states(change, states, scales, &readings, rng)
+                } else {
+                    random::accept(log_ratio, rng)
+                };
+                if accepted {
+                    point = next;
+                }
+                accepted
+            };
+            tally.record((kind, accepted.into()));
+        }
+        *draw = point.draw;
+        if !draw.is_present() {
+            states.clear();
+        } else if self.exact.is_needed() {
+            for _ in 0..SHAKES {
+                let share = (readings.precisions.len() as f64).powf(-0.5 * random::uniform(rng));
+                let change = Change { from: *draw, to: *draw, share, log_ratio: 0.0 };
+                self.try_states(change, states, scales, &readings, rng);
+            }
+        } else {
+            if let Some(rescale) = rescale {
+                // Under a flat prior on log σ this would be an exact draw.
+                let squares = 2.0 * random::gamma(0.5 * readings.count, rng);
+                let factor = (readings.unexplained(&point) / squares).sqrt();
+                if random::accept(rescale(factor) - rescale(point.factor), rng) {
+                    point.factor = factor;
+                }
+            }
+            readings.pulls.iter_mut().for_each(|pull| *pull /= point.factor);
+            let smoother = self.smoother(*draw, &readings.precisions);
+            *states = smoother.states(&readings.pulls, &mut |_| random::normal(rng));
+        }
+        point.factor
+    }
+
+    fn point(&self, draw: SerialDraw, Readings { precisions, pulls, .. }: &Readings) -> Point {
+        let evidence = self.prior.markov(draw).evidence(&self.knots.gaps, precisions, pulls);
+        Point { draw, evidence, factor: 1.0 }
+    }
+
+    /// New hyperparameters, and the log of their prior and proposal ratio.
+    fn propose(&self, kind: Move, current: SerialDraw, rng: &mut Rng) -> Option<(SerialDraw, f64)> {
+        if kind == Move::Switch {
+            let (is_birth, chance) = (!current.is_present(), self.prior.chance);
+            let log_odds = (chance / (1.0 - chance)).ln() * if is_birth { 1.0 } else { -1.0 };
+            return (chance < 1.0).then(|| (self.prior.draw_given(is_birth, rng), log_odds));
+        }
+        // The hyperparameters' standard errors are between those of a few readings and of them all.
+        let step = 2.0 * (self.knots.count() as f64).powf(-0.5 * random::uniform(rng));
+        let mut next = current;
+        next.size *= (step * random::normal(rng)).exp();
+        next.range *= (step * random::normal(rng)).exp();
+        if random::uniform(rng) < FLIP_SHARE {
+            next = SerialDraw {
+                smoothness: SMOOTHNESSES.iter().sum::<f64>() - next.smoothness,
+                ..next
+            };
+            if random::coin(rng) {
+                next =
+                    SerialDraw { smoothness: next.smoothness, ..self.prior.draw_given(true, rng) };
+            }
+        }
+        current.is_present().then_some((next, 0.0))
+    }
+
+    /// Decides on the true likelihood whether to take the states that go with a change.
+    fn try_states(
+        &mut self,
+        Change { from, to, share, log_ratio }: Change,
+        states: &mut Vec<f64>,
+        scales: &[f64],
+        Readings { precisions, pulls, .. }: &Readings,
+        rng: &mut Rng,
+    ) -> bool {
+        let mut next = Vec::new();
+        if to.is_present() {
+            let is_alike = from.is_present() && from.smoothness == to.smoothness;
+            let deviates = if is_alike {
+                self.smoother(from, precisions).deviates(pulls, states)
+            } else {
+                Vec::new()
+            };
+            let kept = (1.0 - share * share).sqrt();
+            next = self.smoother(to, precisions).states(pulls, &mut |i| match deviates.get(i) {
+                Some(deviate) => kept * deviate + share * random::normal(rng),
+                None => random::normal(rng),
+            });
+        }
+        let before = self.knots.values(from.size, states, scales);
+        let change: Vec<f64> =
+            self.knots.values(to.size, &next, scales).zip(before).map(|(a, b)| a - b).collect();
+        let accepted = random::accept(
+            log_ratio + self.exact.propose(self.rows, 0..change.len(), &change),
+            rng,
+        );
+        if accepted {
+            self.exact.accept();
+            *states = next;
+        }
+        accepted
+    }
+}
+
+/// A change of the hyperparameters, with a share of new noise in the deviates.
+struct Change {
+    from: SerialDraw,
+    to: SerialDraw,
+    share: f64,
+    log_ratio: f64,
+}
+
+impl SerialPosterior {
+    /// Moves the states as far as their posterior mean has moved, now that the function has changed by this
+    /// much in each row. So their deviates stay, as the terms' moves took them to.
+    pub fn follow(&self, states: &mut [f64], changes: impl Iterator<Item = f64>) {
+        let pulls =
+            self.knots.sum(changes.zip(&self.weights).map(|(change, weight)| change * weight));
+        let shifts = self.smoother.states(&pulls, &mut |_| 0.0);
+        states.iter_mut().zip(shifts).for_each(|(state, shift)| *state -= shift);
+    }
+}

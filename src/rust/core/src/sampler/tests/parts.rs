@@ -1,0 +1,104 @@
+//! The cases of the correctness tests for the drift, the Gaussian processes on an axis, and serial noise.
+
+use serde_json::{Value, json};
+
+use super::cases::{Case, case, in_many_blocks, with_unit_weights};
+use super::specs::*;
+
+fn mild() -> Value {
+    bumps(stable(1.0, 1.0))
+}
+
+fn drift(levels: &[usize], floor: f64) -> Value {
+    part(json!({"drift": {"levels": levels, "floor": floor}}), 0..levels.len())
+}
+
+fn line() -> Value {
+    part(json!({"line": null}), 0..1)
+}
+
+fn smooth() -> Value {
+    part(json!({"smooth": {"rank": 6, "range": [0.1, 1]}}), 0..1)
+}
+
+fn of_spread(term: Value) -> Value {
+    with(term, "predictor", 1)
+}
+
+fn varying(name: &str) -> Value {
+    with(family(name), "normal/variance/limits", [-1.5, 2.0])
+}
+
+fn serial(model: Value) -> Value {
+    let serial =
+        json!({"axis": 0, "step": 0.01, "size": [0.3, 2], "range": [0.05, 0.6], "chance": 0.7});
+    with(model, "serial", serial)
+}
+
+/// The second input becomes a factor of three levels.
+fn with_levels(mut case: Case) -> Case {
+    case.design
+        .inputs
+        .column_mut(1)
+        .iter_mut()
+        .zip(0..)
+        .for_each(|(x, row)| *x = f64::from(row % 3));
+    case
+}
+
+fn gaussian_parts() -> Vec<Case> {
+    let harmonics = |changes: bool| {
+        part(json!({"harmonics": {"rank": 4, "changes": changes}}), 0..1 + usize::from(changes))
+    };
+    // More weights than are integrated out together.
+    let long = with(
+        part(json!({"harmonics": {"rank": 130, "changes": false}}), 0..1),
+        "term/gaussian/chance",
+        1,
+    );
+    vec![
+        case("parts on an axis", model(family("gaussian"), [mild(), line(), smooth()])),
+        case("parts on an axis, logit", model(family("logit"), [mild(), line(), smooth()])),
+        case(
+            "parts of a cycle",
+            model(family("gaussian"), [mild(), harmonics(false), harmonics(true)]),
+        ),
+        with_levels(case(
+            "parts with a floor",
+            model(family("student"), [mild(), drift(&[0, 3], 1.5)]),
+        )),
+        case("parts in runs", model(family("gaussian"), [long])),
+    ]
+}
+
+fn serial_noise() -> Vec<Case> {
+    let plain =
+        |name: &str| case(&format!("{name}, serial"), serial(model(family(name), [mild()])));
+    let second = || with(mild(), "inputs", 1..2);
+    let whole = [mild(), drift(&[0], 1.5), smooth(), of_spread(mild()), of_spread(line())];
+    let capped = with(varying("lognormal"), "normal/variance/ceiling", 4);
+    let subjects = with(serial(model(family("gaussian"), [mild()])), "serial/subject", 1);
+    let shared = field(json!({"axis": axis(vec![shared_wavelet()])}), truncated_gamma(false), 0..1);
+    let mut cases = Vec::from(["gaussian", "negative binomial", "Gamma, log link"].map(plain));
+    cases.extend([
+        in_many_blocks(plain("poisson")),
+        with_unit_weights(plain("latent probit")),
+        case("serial, with everything", serial(model(varying("gaussian"), whole))),
+        case(
+            "student, serial and spread",
+            serial(model(varying("student"), [mild(), of_spread(second())])),
+        ),
+        case(
+            "lognormal, serial under a ceiling",
+            serial(model(capped, [mild(), of_spread(mild())])),
+        ),
+        case("serial along another input", serial(model(family("logit"), [second(), smooth()]))),
+        case("serial, shared wavelet", serial(model(family("gaussian"), [shared]))),
+        with_levels(case("serial within subjects", subjects)),
+    ]);
+    cases
+}
+
+pub fn all() -> Vec<Case> {
+    gaussian_parts().into_iter().chain(serial_noise()).collect()
+}
