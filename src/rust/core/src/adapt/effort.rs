@@ -53,6 +53,9 @@ const NEIGHBOUR_COST: f64 = 20.0;
 /// Dense atoms cover every row and gain less from further passes, so each row counts for this much.
 const DENSE_ROW_COST: f64 = 32.0;
 
+/// Integrating serial noise out of a move costs this much for each row.
+const SERIAL_ROW_COST: f64 = 12.0;
+
 /// A field makes moves for this many more atoms than it expects, and this many modes cost as much as an atom.
 const SPARE_ATOMS: f64 = 2.0;
 const MODES_PER_ATOM: f64 = 12.0;
@@ -65,6 +68,13 @@ pub struct Sweep {
     /// The moves in a pass for each atom.
     pub moves: f64,
     pub block_size: f64,
+}
+
+impl Sweep {
+    /// Further passes are for the atoms, which mix far more slowly than what only a full pass updates.
+    pub fn full_share(&self) -> f64 {
+        (self.passes as f64).sqrt().recip()
+    }
 }
 
 /// The parts of a [`Sweep`] that the caller fixes.
@@ -171,6 +181,8 @@ fn field_work(
         draw.fields[k].mass + SPARE_ATOMS + modes as f64 / MODES_PER_ATOM
     };
     let atoms = draws.iter().map(atoms_of).sum::<f64>() / draws.len() as f64;
+    let serial =
+        draws.iter().filter(|draw| draw.serial.is_present()).count() as f64 / draws.len() as f64;
     let sites = if field.dictionary.cost() == Cost::Local {
         let (inputs, mut rows) = (data.design.inputs_of(field), data.design.order(field));
         rows.dedup_by_key(|row| inputs.row(*row));
@@ -179,6 +191,9 @@ fn field_work(
         DENSE_ROW_COST * data.len() as f64
     };
     let is_corrected = is_expanded || field.levy.reweight(&draws[0].fields[k].theta).is_some();
-    let cost = sites + MOVE_COST + NEIGHBOUR_COST * atoms.min(sweep.block_size);
+    let cost = sites
+        + serial * SERIAL_ROW_COST * data.len() as f64
+        + MOVE_COST
+        + NEIGHBOUR_COST * atoms.min(sweep.block_size);
     sweep.moves * atoms * cost * if is_corrected { 2.0 } else { 1.0 }
 }

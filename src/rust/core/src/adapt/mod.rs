@@ -166,7 +166,7 @@ impl Runner<'_> {
             first_kept: stage.first_kept,
             thin: stage.thin,
             passes: sweep.passes,
-            effort: Effort::new(sweep.block_size, moves),
+            effort: Effort::new(sweep.block_size, moves).with_full_share(sweep.full_share()),
             phase: stage.phase,
             prior_only,
         }

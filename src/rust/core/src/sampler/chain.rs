@@ -35,6 +35,7 @@ pub struct Chain<'a> {
     posterior: &'a Posterior<'a>,
     pub state: ChainState,
     pub tally: Tally,
+    full_share: f64,
     samplers: Vec<TermSampler<'a>>,
     serial: Option<SerialSampler<'a>>,
     /// The response, with a current value for each censored reading.
@@ -62,6 +63,7 @@ impl<'a> Chain<'a> {
             posterior,
             state,
             tally: Tally::default(),
+            full_share: effort.full_share,
             samplers,
             serial,
             function: vec![0.0; y.len()],
@@ -241,7 +243,7 @@ impl<'a> Chain<'a> {
     fn update_terms(
         &mut self,
         set: usize,
-        phase: Phase,
+        (phase, is_full): (Phase, bool),
         progress: &Progress,
         rng: &mut Rng,
     ) -> Result<()> {
@@ -262,6 +264,7 @@ impl<'a> Chain<'a> {
             intercept_variance: model.intercept_variance(predictor),
             is_positive: model.is_cut(predictor),
             phase,
+            is_full,
             tally: &mut self.tally,
             progress,
             rng,
@@ -286,14 +289,17 @@ impl<'a> Chain<'a> {
     pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
         self.impute(rng);
         self.update_family(rng);
-        if self.serial.is_some() {
+        let is_full = random::uniform(rng) < self.full_share;
+        if is_full && self.serial.is_some() {
             self.update_serial(phase, rng);
         }
         for set in 0..if phase == Phase::Founding { 1 } else { self.samplers.len() } {
             // The mean has the first chance at a feature, or the spread would pass it off as noise.
             let predictor = self.samplers[set].set.predictor;
-            if phase > Phase::Settling || !self.posterior.model.family.is_spread(predictor) {
-                self.update_terms(set, phase, progress, rng)?;
+            if is_full && phase > Phase::Settling
+                || !self.posterior.model.family.is_spread(predictor)
+            {
+                self.update_terms(set, (phase, is_full), progress, rng)?;
             }
         }
         Ok(())

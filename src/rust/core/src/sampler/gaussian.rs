@@ -104,7 +104,7 @@ impl<'a> PartSampler<'a> {
         workspace: &mut Workspace,
         pass: &mut Pass,
     ) {
-        if self.parts.is_empty() {
+        if self.parts.is_empty() || !pass.is_full {
             return;
         }
         let switches = pass.phase > Phase::Settling && random::uniform(pass.rng) < SWITCH_SHARE;

@@ -18,13 +18,20 @@ use crate::numeric::random;
 pub struct Effort {
     pub atoms_per_block: f64,
     pub moves_per_atom: f64,
+    /// The share of passes that are full. The others leave the spread, the serial noise's hyperparameters
+    /// and all but the strong modes of the Gaussian parts as they are.
+    pub full_share: f64,
     /// Tests set this to replace the dictionary's chances of each kind of move.
     pub(super) chances: Option<[f64; 4]>,
 }
 
 impl Effort {
     pub const fn new(atoms_per_block: f64, moves_per_atom: f64) -> Self {
-        Self { atoms_per_block, moves_per_atom, chances: None }
+        Self { atoms_per_block, moves_per_atom, full_share: 1.0, chances: None }
+    }
+
+    pub const fn with_full_share(self, full_share: f64) -> Self {
+        Self { full_share, ..self }
     }
 }
 

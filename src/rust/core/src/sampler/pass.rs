@@ -33,6 +33,8 @@ pub struct Pass<'a> {
     pub intercept_variance: f64,
     pub is_positive: bool,
     pub phase: Phase,
+    /// See [`Effort::full_share`](super::Effort::full_share).
+    pub is_full: bool,
     pub tally: &'a mut Tally,
     pub progress: &'a Progress,
     pub rng: &'a mut Rng,

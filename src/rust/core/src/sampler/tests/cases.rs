@@ -18,7 +18,7 @@ pub struct Case {
 }
 
 const ONE_BLOCK: Effort = Effort::new(64.0, 8.0);
-const MANY_BLOCKS: Effort = Effort::new(1.0, 3.0);
+const MANY_BLOCKS: Effort = Effort::new(1.0, 3.0).with_full_share(0.7);
 
 /// Uneven, unsorted and tied rows, with weights and an offset.
 fn design() -> Design {
