@@ -21,7 +21,7 @@ peak_space <- function(pilot) {
 #' @export
 dictionary_spec.lark_peak_field <- function(field) {
   space <- field$space
-  choice("spectrum", list(
+  choice("equal_area", list(
     axis = axis_spec(field), reference = space$reference, window = space$window,
     trend = c(list(knots = space$trend_knots), space[c("means", "floors", "sd", "ceiling", "spread")])
   ))

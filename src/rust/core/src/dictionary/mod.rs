@@ -29,7 +29,7 @@ use crate::parameter::Parameter;
 use crate::spec::registry;
 
 registry! { Dictionary:
-    axis { "axis" => Axis, "spectrum" => Spectrum }
+    axis { "axis" => Axis, "equal_area" => EqualArea }
     source { "sources" => Sources }
     table { "table" => Table }
 }

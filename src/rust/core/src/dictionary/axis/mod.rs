@@ -3,12 +3,12 @@
 //! Its prior is over the atoms whose support meets [0, 1]; all others are independent of the data.
 
 mod entry;
+mod equal_area;
 #[cfg(test)]
 mod fault;
 mod generator;
 mod guide;
 mod proposal;
-mod spectrum;
 mod trend;
 mod warp;
 mod widths;
@@ -18,10 +18,10 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+pub use equal_area::EqualArea;
 #[cfg(test)]
 pub use fault::forgetful;
 pub use generator::{Description, Generator, Shape, unit_shape};
-pub use spectrum::Spectrum;
 
 use super::defaults::{AXIS_MOVES, RUN};
 use super::points::rows_within;

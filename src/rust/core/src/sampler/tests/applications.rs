@@ -18,7 +18,7 @@ fn spectra() -> Vec<Case> {
     });
     let lines = axis(vec![with(line.clone(), "indices", [0; 4]), line]);
     let peaks =
-        json!({"spectrum": {"axis": lines, "trend": trend, "reference": 0.1, "window": 0.6}});
+        json!({"equal_area": {"axis": lines, "trend": trend, "reference": 0.1, "window": 0.6}});
     let peaks = || deferred(field(peaks.clone(), truncated_gamma(true), 0..1));
     let binned = |names: &[&str], levy: Value| {
         with(field(json!({"axis": axis(some(names))}), levy, 0..1), "term/field/bins", 4)

@@ -1,5 +1,5 @@
-//! The dictionary of a spectrum's peaks: an axis whose widths follow a trend, and whose atoms all
-//! have the area of one of the `reference` width. So a coefficient measures abundance.
+//! An axis whose widths follow a trend, and whose atoms all have the area of one of the `reference`
+//! width. So a coefficient measures abundance, as that of a peak in a spectrum should.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Axis;
 use super::trend::Trend;
-use crate::dictionary::defaults::SPECTRUM_MOVES;
+use crate::dictionary::defaults::EQUAL_AREA_MOVES;
 use crate::dictionary::{Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, Slot};
 use crate::error::Result;
 use crate::numeric::random::{self, Rng};
@@ -17,7 +17,7 @@ use crate::spec::positive;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Spectrum {
+pub struct EqualArea {
     axis: Axis,
     trend: Trend,
     #[serde(deserialize_with = "positive")]
@@ -35,7 +35,7 @@ fn window(region: &Region) -> (f64, f64) {
     (region.positions.0.max(0.0), region.positions.1.min(1.0))
 }
 
-impl Dictionary for Spectrum {
+impl Dictionary for EqualArea {
     fn check(&self) -> Result<()> {
         self.trend.check()
     }
@@ -103,7 +103,7 @@ impl Dictionary for Spectrum {
     }
 
     fn move_chances(&self) -> [f64; 4] {
-        SPECTRUM_MOVES
+        EQUAL_AREA_MOVES
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {
