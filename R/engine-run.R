@@ -25,13 +25,14 @@ run_chains <- function(fit, iter, cores, verbose) {
   progress <- new_progress(first_sweep, last_sweep, check_flag(verbose))
   on.exit(progress$close())
   request <- sampling_request(fit, last_sweep, cores)
+  report <- function(share) progress$report(first_sweep + share * (last_sweep - first_sweep))
   finish <- function(run) with_run(fit, run, last_sweep)
   fit <- finish(if (has_workers()) {
     sample_on_workers(request, keep = finish)
   } else {
-    await(rust_start_sampling, request, function(share) progress$report(first_sweep + share * (last_sweep - first_sweep)))
+    await(rust_start_sampling, request, report)
   })
-  progress$report(last_sweep)
+  report(1)
   warn_if_chains_disagree(fit, request$data, cores)
   fit
 }
@@ -74,7 +75,8 @@ sample_on_workers <- function(request, keep) {
   }
   part <- function(start, number) list(starts = list(start), plan = list(first_chain = number))
   parts <- Map(part, request$starts, seq_along(request$starts) - 1)
-  gather <- function(runs) list(tuning = request$plan$start$resume, chains = lapply(runs, function(run) run$chains[[1]]))
+  tuning <- request$plan$start$resume
+  gather <- function(runs) list(tuning = tuning, chains = lapply(runs, function(run) run$chains[[1]]))
   request$starts <- NULL
   gather(map_workers(parts, sample_part, request, keep = function(runs) keep(gather(runs))))
 }
