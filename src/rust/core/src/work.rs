@@ -37,6 +37,7 @@ impl Progress {
 }
 
 /// Maps `tasks` in order on at most `cores` threads. No pool outlives the call, since users fork.
+/// A thread stops at its first error, so a cancelled job does not start each of its remaining tasks.
 pub fn map<T: Send, R: Send>(
     tasks: Vec<T>,
     cores: usize,
@@ -49,6 +50,9 @@ pub fn map<T: Send, R: Send>(
     let drain = || {
         while let Some((task, result)) = next() {
             *result = run(task);
+            if result.is_err() {
+                break;
+            }
         }
     };
     std::thread::scope(|scope| {
@@ -58,4 +62,15 @@ pub fn map<T: Send, R: Send>(
         drain();
     });
     results.into_iter().collect()
+}
+
+#[test]
+fn a_cancelled_job_starts_no_further_tasks() {
+    let started = AtomicUsize::new(0);
+    let fail = |()| -> Result<()> {
+        started.fetch_add(1, Relaxed);
+        Err(Error::Cancelled)
+    };
+    assert_eq!(map(vec![(); 1000], 2, fail), Err(Error::Cancelled));
+    assert_eq!(started.into_inner(), 2);
 }
