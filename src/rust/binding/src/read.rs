@@ -92,9 +92,12 @@ impl Reader {
             if start.0.is_empty() {
                 return Ok(None);
             }
-            let draw = start.list("draw")?.draws(model)?.pop().ok_or_else(|| malformed("draw"))?;
+            let one =
+                |name: &str| start.list(name)?.draws(model)?.pop().ok_or_else(|| malformed(name));
+            let has_reference = start.list("reference").is_ok_and(|list| !list.0.is_empty());
             Ok(Some(ChainState {
-                draw,
+                draw: one("draw")?,
+                reference: has_reference.then(|| one("reference")).transpose()?,
                 expansion_points: start.spec("expansion_points")?,
                 serial: start.spec("serial")?,
             }))

@@ -44,7 +44,11 @@ pub fn run(model: &Model, run: Run) -> Robj {
             last = list!(
                 draw = draws(model, vec![run.last.draw]),
                 expansion_points = List::from_values(run.last.expansion_points),
-                serial = run.last.serial
+                serial = run.last.serial,
+                reference = run
+                    .last
+                    .reference
+                    .map_or_else(|| ().into(), |it| Robj::from(draws(model, vec![it])))
             ),
             moves = named(&arr2(&run.tally.0), Tally::moves(), Tally::OUTCOMES.to_vec())
         )

@@ -1,6 +1,6 @@
-//! Many rows along one input are merged into bins. A row of weight w is the mean of w observations, so a
-//! bin at its rows' centre has their likelihood as long as the function is straight across it. Bins start
-//! even, and are split wherever the data, or in warm-up the draws, show that it is not.
+//! The bins on which moves are proposed, where there are many rows along the first input. They change only
+//! how often the rows accept. Bins start even, and are split wherever the data, or in warm-up the draws, show
+//! that the function is not straight across them.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::Model;
 use crate::numeric::statistics::{differences, running_sums};
 use crate::prediction::Quantity;
-use crate::sampler::ChainRun;
+use crate::sampler::{ChainRun, takes_bins};
 
 /// Bins start even both in rows and in x, so that sparse stretches keep their detail.
 const EVEN_IN_ROWS: usize = 2048;
@@ -31,7 +31,7 @@ const RUN_LENGTHS: [usize; 3] = [4, 16, 64];
 const ROUGH: f64 = 5.5;
 
 /// This many draws split a bin if their second difference across it averages this many of its standard
-/// errors. The bias of its mean is about a sixth of that.
+/// errors.
 const BEND_DRAWS: usize = 24;
 const BENT: f64 = 0.3;
 
@@ -46,13 +46,9 @@ pub struct Bins(pub Vec<f64>);
 impl Bins {
     /// The bins that warm-up starts from, or `None` if the rows are to stay as they are.
     pub(super) fn first(model: &Model, rows: &Data) -> Option<Self> {
-        let (x, design) = (rows.axis()?, &rows.design);
-        let is_plain = model.family.merged_mean(0.0).is_some()
-            && model.serial.is_none()
-            && design.offset.iter().all(|&offset| offset == design.offset[0])
-            && design.censoring.iter().all(|&side| side == 0.0)
-            && design.weights.iter().all(|&weight| weight > 0.0);
-        if !is_plain || x.chunk_by(|a, b| a == b).count() <= FEWEST_VALUES {
+        let x = rows.first_input()?;
+        let is_of_use = model.fields.iter().any(|field| takes_bins(model, field));
+        if !is_of_use || x.chunk_by(|a, b| a == b).count() <= FEWEST_VALUES {
             return None;
         }
         let above = |step: usize| x.partition_point(|&x| x <= step as f64 / (EVEN_IN_X - 1) as f64);
@@ -66,7 +62,7 @@ impl Bins {
     }
 
     pub(super) fn suit(&self, rows: &Data) -> bool {
-        rows.axis().is_some() && !self.0.is_empty() && self.0.is_sorted()
+        rows.first_input().is_some() && !self.0.is_empty() && self.0.is_sorted()
     }
 
     fn add(&mut self, edges: impl Iterator<Item = f64>) {
@@ -77,28 +73,10 @@ impl Bins {
 
     /// The rows of each bin.
     fn members(&self, rows: &Data) -> Vec<Range<usize>> {
-        let x = rows.axis().unwrap_or_default();
+        let x = rows.first_input().unwrap_or_default();
         let inner = self.0[1..].iter().map(|&edge| x.partition_point(|&x| x < edge));
         let ends: Vec<usize> = [0].into_iter().chain(inner).chain([x.len()]).collect();
         ends.windows(2).map(|ends| ends[0]..ends[1]).collect()
-    }
-
-    /// One weighted row for each bin that holds any.
-    pub(super) fn merge(&self, rows: &Data) -> Data {
-        let mut members = self.members(rows);
-        members.retain(|bin| !bin.is_empty());
-        let mut data = rows.select(&members.iter().map(|bin| bin.start).collect::<Vec<_>>());
-        for (i, bin) in members.into_iter().enumerate() {
-            let weights = &rows.design.weights[bin.clone()];
-            let total: f64 = weights.iter().sum();
-            let mean = |value: &dyn Fn(usize) -> f64| {
-                bin.clone().zip(weights).map(|(row, weight)| weight * value(row)).sum::<f64>()
-                    / total
-            };
-            data.design.inputs[(i, 0)] = mean(&|row| rows.design.inputs[(row, 0)]);
-            (data.y[i], data.design.weights[i]) = (mean(&|row| rows.y[row]), total);
-        }
-        data
     }
 
     /// Splits each bin whose score is above the `limit`, the highest first while there is room.
@@ -114,9 +92,10 @@ impl Bins {
 
     /// For each bin, the largest z-score of a short run of rows about one of its own, against the bins' means.
     fn roughness(&self, rows: &Data) -> Vec<f64> {
-        let (members, means, weights) =
-            (self.members(rows), self.merge(rows).y, &rows.design.weights);
-        let excess = members.iter().zip(means).flat_map(|(bin, mean)| {
+        let (members, weights) = (self.members(rows), &rows.design.weights);
+        let excess = members.iter().flat_map(|bin| {
+            let total: f64 = bin.clone().map(|row| weights[row] * rows.y[row]).sum();
+            let mean = total / weights[bin.clone()].iter().sum::<f64>();
             bin.clone().map(move |row| weights[row] * (rows.y[row] - mean))
         });
         let (excess, weight) = (running_sums(excess), running_sums(weights.iter().copied()));
@@ -132,28 +111,35 @@ impl Bins {
         members.into_iter().map(largest).collect()
     }
 
-    /// Splits the bins across which the latest draws bend by enough to bias the fit.
+    /// Splits the bins across which the latest draws bend by enough to mislead the moves.
     pub(super) fn refine(&mut self, runner: &Runner, chains: &[ChainRun]) -> Result<()> {
         let (rows, count) = (runner.rows, self.0.len());
         // The points are each bin's start and middle in turn, and then the last bin's end.
         let edge =
             |bin: usize| *self.0.get(bin).unwrap_or(&rows.design.inputs[(rows.len() - 1, 0)]);
         let mut points = rows.select(&vec![0; 2 * count + 1]).design;
-        for (i, x) in points.inputs.iter_mut().enumerate() {
+        for (i, x) in points.inputs.column_mut(0).iter_mut().enumerate() {
             *x = 0.5 * (edge(i / 2) + edge(i.div_ceil(2)));
         }
         let draws = all_draws(chains);
         let draws: Vec<_> =
             even_places(draws.len(), BEND_DRAWS).map(|i| draws[i].clone()).collect();
-        let links = runner.evaluate(Quantity::Link(0), &draws, &points)?;
-        let means = links.mapv(|eta| runner.model.family.merged_mean(eta).unwrap_or(eta));
-        let noise = rough_noise(rows);
-        let bend = |(i, bin): (usize, Range<usize>)| {
-            let bends = &means.row(2 * i) + &means.row(2 * i + 2) - 2.0 * &means.row(2 * i + 1);
-            let weight: f64 = rows.design.weights[bin].iter().sum();
-            bends.abs().sum() / draws.len() as f64 * weight.sqrt() / noise
-        };
-        let bends: Vec<f64> = self.members(rows).into_iter().enumerate().map(bend).collect();
+        let (family, members) = (&runner.model.family, self.members(rows));
+        let (noise, mut bends) = (rough_noise(rows), vec![0.0; count]);
+        for predictor in 0..family.predictors() {
+            let links = runner.evaluate(Quantity::Link(predictor), &draws, &points)?;
+            let means = links.mapv(|eta| {
+                family
+                    .expected_response(eta)
+                    .filter(|_| predictor == 0)
+                    .map_or(eta, |mean| mean / noise)
+            });
+            for (i, (bin, largest)) in members.iter().zip(&mut bends).enumerate() {
+                let bends = &means.row(2 * i) + &means.row(2 * i + 2) - 2.0 * &means.row(2 * i + 1);
+                let weight: f64 = rows.design.weights[bin.clone()].iter().sum();
+                *largest = (bends.abs().sum() / draws.len() as f64 * weight.sqrt()).max(*largest);
+            }
+        }
         self.split(rows, &bends, BENT);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The training rows, and subsets of them.
 
-use ndarray::Axis;
+use std::borrow::Cow;
+
 use rand::seq::SliceRandom;
 
 use crate::error::{Result, ensure};
@@ -33,23 +34,24 @@ impl Data {
         inputs.as_slice_memory_order().filter(|x| inputs.ncols() == 1 && x.is_sorted())
     }
 
+    /// The first input, if it ascends.
+    pub(super) fn first_input(&self) -> Option<&[f64]> {
+        self.design.inputs.columns().into_iter().next()?.to_slice().filter(|x| x.is_sorted())
+    }
+
     pub(super) fn select(&self, rows: &[usize]) -> Self {
-        let Design { inputs, offset, weights, censoring, powers } = &self.design;
-        let [offset, weights, censoring, powers, y] = [offset, weights, censoring, powers, &self.y]
-            .map(|values| rows.iter().map(|&row| values[row]).collect());
-        let inputs = inputs.select(Axis(0), rows);
-        Self { design: Design { inputs, offset, weights, censoring, powers }, y }
+        Self { design: self.design.select(rows), y: rows.iter().map(|&row| self.y[row]).collect() }
     }
 
     /// A random sample in the rows' order. It is the same in every run, and holds each smaller one.
-    pub(super) fn sample(&self, count: usize) -> Self {
+    pub(super) fn sample(&self, count: usize) -> Cow<'_, Self> {
         if count >= self.len() {
-            return self.clone();
+            return Cow::Borrowed(self);
         }
         let mut rows: Vec<usize> = (0..self.len()).collect();
         rows.shuffle(&mut random::stream(&[]));
         rows[..count].sort_unstable();
-        self.select(&rows[..count])
+        Cow::Owned(self.select(&rows[..count]))
     }
 
     /// Up to `count` rows with distinct inputs, evenly spread.

@@ -8,6 +8,7 @@ mod noise;
 mod rhat;
 mod stages;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use ndarray::Array2;
@@ -59,7 +60,7 @@ pub struct Settings {
     pub effort: EffortSettings,
     /// Whether the first field is fitted alone at first, so that no later one takes up its signal.
     pub founding: bool,
-    /// Whether many rows may merge into bins.
+    /// Whether many rows may have their moves proposed on bins.
     pub bins: bool,
     /// The first guess at a profile of the noise, if one is to be learned.
     pub noise: Option<NoiseProfile>,
@@ -99,7 +100,8 @@ pub fn run(
     while let Some(count) = stages.peek().map(|stage| stage.rows) {
         // Preparing a posterior sorts its rows and evaluates its modes, so it serves until they change.
         let (seen, data) = (tuning.clone(), tuning.data(rows, count));
-        let posterior = Posterior::new(model, &data.design, &data.y)?;
+        let edges = seen.bins.as_ref().map(|bins| &bins.0[..]);
+        let posterior = Posterior::new(model, &data.design, &data.y, edges)?;
         while let Some(stage) = stages.next_if(|it| it.rows == count && tuning.has_data_of(&seen)) {
             let schedule = runner.schedule(&stage, tuning.sweep);
             let chains = sample(&posterior, starts, &schedule, plan.cores, progress)?;
@@ -115,12 +117,9 @@ pub fn run(
 
 impl Tuning {
     /// The data that the sampler sees, when a stage uses `count` of the rows.
-    fn data(&self, rows: &Data, count: usize) -> Data {
-        let mut data = match &self.bins {
-            Some(bins) => bins.merge(rows),
-            None => rows.sample(count),
-        };
-        self.noise.iter().for_each(|noise| noise.weigh(&mut data.design));
+    fn data<'a>(&self, rows: &'a Data, count: usize) -> Cow<'a, Data> {
+        let mut data = rows.sample(count);
+        self.noise.iter().for_each(|noise| noise.weigh(&mut data.to_mut().design));
         data
     }
 
@@ -132,7 +131,7 @@ impl Tuning {
 /// What stays the same through a run.
 struct Runner<'a> {
     model: &'a Model,
-    /// The training rows, before any are merged or weighted.
+    /// The training rows, before any are weighted.
     rows: &'a Data,
     plan: &'a Plan,
     progress: &'a Progress,

@@ -72,17 +72,11 @@ fn a_chain_resumed_alone_after_warm_up_equals_that_of_one_run() {
 }
 
 #[test]
-fn bins_keep_the_rows_totals_and_split_down_to_a_jump() {
+fn bins_split_down_to_a_jump() {
     let rows = rows(40_000, curve);
     let bins = fit(&rows, vec![None], &plan(1, 30, 0)).tuning.bins.unwrap();
     let first_above = rows.design.inputs.iter().find(|&&x| x > 0.61).unwrap();
     assert!(bins.0.contains(first_above) && bins.0.len() < 4000);
-    let merged = bins.merge(&rows);
-    assert_eq!(merged.design.weights.iter().sum::<f64>(), 40_000.0);
-    let total: f64 =
-        merged.y.iter().zip(&merged.design.weights).map(|(y, weight)| y * weight).sum();
-    assert!((total / 40_000.0 - mean(&rows.y)).abs() < 1e-10);
-    assert_eq!(Bins::first(&read(model(family("student"), [bumps(cauchy())])), &rows), None);
 }
 
 #[test]

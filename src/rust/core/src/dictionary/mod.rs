@@ -146,6 +146,12 @@ pub trait Dictionary: Send + Sync {
         region::EVERYWHERE
     }
 
+    /// The widest spacing of points along the first input that still shows the atom. It is endless for one
+    /// that is seen mostly by its far side, such as a step.
+    fn detail(&self, _atom: &Atom) -> f64 {
+        f64::INFINITY
+    }
+
     /// Whether the first input is an axis along which there are atoms that miss the data.
     fn extends(&self) -> bool {
         false

@@ -80,7 +80,7 @@ impl Family for Binomial {
         if self.is_logit { logistic(eta[0]) } else { exp(ln_normal_tails(eta[0]).0).min(1.0) }
     }
 
-    fn merged_mean(&self, eta: f64) -> Option<f64> {
+    fn expected_response(&self, eta: f64) -> Option<f64> {
         Some(self.mean(0, &[], &[eta], 1.0))
     }
 

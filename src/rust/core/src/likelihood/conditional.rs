@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::numeric::vector::Buffer;
+use crate::numeric::vector::{self, Buffer};
+
+/// A loss is summed over this many rows at a time, which stay in the cache.
+const RUN: usize = 512;
 
 /// A log likelihood ℓ(y, η) that is not quadratic in η.
 pub trait Loss: Sync {
@@ -77,6 +80,26 @@ impl Conditional {
     pub fn replace_by(&mut self, whole: Arc<dyn Whole>) {
         self.loss = Some(&Flat);
         self.whole = Some(whole);
+    }
+
+    /// The log likelihood of a predictor, up to a constant. There must be a loss.
+    pub fn log_likelihood(&self, eta: &[f64]) -> f64 {
+        let Some(loss) = self.loss else { return f64::NAN };
+        let mut total = self.whole.as_ref().map_or(0.0, |whole| whole.log_likelihood(eta));
+        let [mut arguments, mut values] = [[0.0; RUN]; 2];
+        for (eta, start) in eta.chunks(RUN).zip((0..).step_by(RUN)) {
+            let rows = start..start + eta.len();
+            let (arguments, values) = (&mut arguments[..eta.len()], &mut values[..eta.len()]);
+            vector::map_pairs(eta, &self.shift[rows.clone()], arguments, |eta, shift| eta + shift);
+            if let Some([lower, upper]) = self.limits {
+                vector::apply(arguments, move |argument| argument.max(lower).min(upper));
+            } else if let Some(scales) = self.scale.get(rows.clone()) {
+                vector::multiply(scales, arguments, |scale| scale);
+            }
+            loss.values(&self.y[rows.clone()], arguments, values);
+            total += vector::sum(&self.weights[rows], values, |weight, value| weight * value);
+        }
+        total
     }
 
     /// Lowers the weights, here and in the quadratic, until the mean squared Pearson residual is at

@@ -54,7 +54,7 @@ impl Family for Poisson {
         out.weights.iter_mut().for_each(|weight| *weight *= self.unit.unwrap_or(1.0));
     }
 
-    fn merged_mean(&self, eta: f64) -> Option<f64> {
+    fn expected_response(&self, eta: f64) -> Option<f64> {
         Some(if self.unit.is_some() { eta } else { exp(eta) })
     }
 
@@ -119,7 +119,7 @@ impl Family for NegativeBinomial {
         }
     }
 
-    fn merged_mean(&self, eta: f64) -> Option<f64> {
+    fn expected_response(&self, eta: f64) -> Option<f64> {
         Some(exp(eta))
     }
 

@@ -118,7 +118,7 @@ impl Family for Gamma {
         self.unit * self.standard_mean(eta[0])
     }
 
-    fn merged_mean(&self, eta: f64) -> Option<f64> {
+    fn expected_response(&self, eta: f64) -> Option<f64> {
         Some(self.standard_mean(eta))
     }
 

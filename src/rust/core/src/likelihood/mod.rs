@@ -129,9 +129,9 @@ pub trait Family: Send + Sync {
         (predictor == 0).then_some(y)
     }
 
-    /// The expected response on the standard scale, for a family whose rows can merge: the weighted mean of
-    /// rows that share η tells all that they do about it.
-    fn merged_mean(&self, _eta: f64) -> Option<f64> {
+    /// The expected response on the standard scale, by which warm-up sets a change in the first predictor against
+    /// the response's noise. Without it, a row is taken to measure a predictor to about one.
+    fn expected_response(&self, _eta: f64) -> Option<f64> {
         None
     }
 

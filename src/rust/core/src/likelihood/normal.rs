@@ -213,8 +213,8 @@ impl Family for Normal {
         )
     }
 
-    fn merged_mean(&self, eta: f64) -> Option<f64> {
-        (self.degrees.is_none() && self.variance.is_none()).then_some(eta)
+    fn expected_response(&self, eta: f64) -> Option<f64> {
+        Some(eta)
     }
 
     fn affine(&self) -> Option<[f64; 2]> {

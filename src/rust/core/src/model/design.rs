@@ -1,6 +1,6 @@
 //! The rows at which a model is fitted or evaluated.
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::{Model, Placed};
 use crate::error::{Result, ensure};
@@ -40,6 +40,13 @@ impl Design {
             .chain(serial)
             .all(|input| input < self.inputs.ncols());
         ensure(present, "a term's input is not in the design")
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let Self { inputs, offset, weights, censoring, powers } = self;
+        let [offset, weights, censoring, powers] = [offset, weights, censoring, powers]
+            .map(|values| rows.iter().map(|&row| values[row]).collect());
+        Self { inputs: inputs.select(Axis(0), rows), offset, weights, censoring, powers }
     }
 
     pub(crate) fn inputs_of<T>(&self, term: &Placed<T>) -> ArrayView2<'_, f64> {

@@ -3,7 +3,7 @@
 use super::column::{Column, hull};
 use super::factor::{Factor, Gain, Products};
 use super::operator::Operator;
-use crate::dictionary::Atom;
+use crate::dictionary::{Atom, Jump};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector::{Buffer, add_scaled, dispatch, dot};
 
@@ -14,6 +14,12 @@ pub struct Regressor {
     pub coefficient: f64,
     pub variance: f64,
     pub column: Column,
+}
+
+impl Regressor {
+    pub fn into_jump(self) -> Option<Jump> {
+        self.atom.map(|atom| Jump { coefficient: self.coefficient, atom })
+    }
 }
 
 /// Its buffers serve one block after another.

@@ -9,7 +9,7 @@ use super::posterior::Posterior;
 use super::serial::{SerialSampler, SerialUpdate};
 use super::spread::Spread;
 use super::tally::Tally;
-use super::terms::TermSampler;
+use super::terms::SetSampler;
 use crate::error::Result;
 use crate::likelihood::{Conditional, Quadratic};
 use crate::model::Draw;
@@ -29,6 +29,8 @@ pub struct ChainState {
     pub expansion_points: Vec<Vec<f64>>,
     /// The states of the serial noise, while it is present.
     pub serial: Vec<f64>,
+    /// Where there are bins, the draw from which sampling began. Their likelihood is expanded about it.
+    pub reference: Option<Draw>,
 }
 
 pub struct Chain<'a> {
@@ -36,7 +38,7 @@ pub struct Chain<'a> {
     pub state: ChainState,
     pub tally: Tally,
     full_share: f64,
-    samplers: Vec<TermSampler<'a>>,
+    samplers: Vec<SetSampler<'a>>,
     serial: Option<SerialSampler<'a>>,
     /// The response, with a current value for each censored reading.
     y: Vec<f64>,
@@ -52,7 +54,7 @@ impl<'a> Chain<'a> {
         let Posterior { model, sets, y, .. } = posterior;
         let predictors = model.family.predictors();
         let samplers =
-            sets.iter().map(|set| TermSampler::new(model, set, &state.draw, effort)).collect();
+            sets.iter().map(|set| SetSampler::new(model, set, &state.draw, effort)).collect();
         state.expansion_points.resize(predictors, Vec::new());
         let serial = model.serial.as_ref().zip(posterior.serial.as_ref());
         let serial = serial.map(|(prior, (knots, rows))| SerialSampler::new(prior, knots, rows));
@@ -72,8 +74,18 @@ impl<'a> Chain<'a> {
             conditional: Conditional::default(),
             quadratic: Quadratic::zeros(y.len()),
         };
+        chain.refer();
         (0..predictors).rev().for_each(|predictor| chain.sum_predictor(predictor));
         chain
+    }
+
+    /// Shows any reference to the sets that have bins.
+    fn refer(&mut self) {
+        for sampler in &mut self.samplers {
+            if let (SetSampler::Binned(sampler), Some(draw)) = (sampler, &self.state.reference) {
+                sampler.refer_to(draw);
+            }
+        }
     }
 
     /// Sums a linear predictor afresh, so that rounding errors cannot build up.
@@ -85,7 +97,8 @@ impl<'a> Chain<'a> {
                 .zip(&self.posterior.design.offset)
                 .for_each(|(eta, offset)| *eta += offset);
         }
-        for sampler in self.samplers.iter_mut().filter(|it| it.set.predictor == predictor) {
+        let samplers = self.samplers.iter_mut().zip(&self.posterior.sets);
+        for (sampler, _) in samplers.filter(|(_, set)| set.predictor == predictor) {
             sampler.add_to(draw, eta);
         }
         if predictor == 0 && self.serial.is_some() {
@@ -118,7 +131,15 @@ impl<'a> Chain<'a> {
             expansion_point.clone_from(eta);
         }
         if phase != Phase::Sampling {
-            let rate = if phase <= Phase::Settling { 0.3 } else { 0.03 };
+            // Many rows pin the predictor down, so a point that lagged would soon be far off. Serial noise is
+            // never pinned down, and its mean is the better point.
+            let has_noise = predictor == 0 && self.state.draw.serial.is_present();
+            let rate = match (self.posterior.has_bins(), phase <= Phase::Settling) {
+                (true, _) if !has_noise => 1.0,
+                (_, true) => 0.3,
+                (true, false) => 0.1,
+                (false, false) => 0.03,
+            };
             // A link's inverse could overflow after a long step. The identity cannot.
             let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
             expansion_point.iter_mut().zip(eta).for_each(|(expansion_point, eta)| {
@@ -177,7 +198,7 @@ impl<'a> Chain<'a> {
         }
     }
 
-    fn update_serial(&mut self, phase: Phase, rng: &mut Rng) {
+    fn update_serial(&mut self, phase: Phase, switches: bool, rng: &mut Rng) {
         self.condition(0, phase, rng);
         let (model, scales) = (self.posterior.model, self.scales());
         let Some(sampler) = &mut self.serial else { return };
@@ -198,6 +219,7 @@ impl<'a> Chain<'a> {
             quadratic: &self.quadratic,
             eta: &self.eta[0],
             scales: &scales,
+            switches,
             rescale: model.family.scale(family).map(|_| &log_prior as _),
         };
         let factor = sampler.update(serial, &mut self.state.serial, update, &mut self.tally, rng);
@@ -242,18 +264,18 @@ impl<'a> Chain<'a> {
 
     fn update_terms(
         &mut self,
-        set: usize,
+        (set, is_fine): (usize, bool),
         (phase, is_full): (Phase, bool),
         progress: &Progress,
         rng: &mut Rng,
     ) -> Result<()> {
-        let (model, predictor) = (self.posterior.model, self.samplers[set].set.predictor);
+        let (model, predictor) = (self.posterior.model, self.posterior.sets[set].predictor);
         let spread = self.condition_spread(predictor, phase, rng);
         if spread.is_none() {
             self.condition(predictor, phase, rng);
         }
         let serial = if predictor == 0 { self.serial_posterior() } else { None };
-        let Draw { family, intercepts, parts, fields, .. } = &mut self.state.draw;
+        let Draw { family, intercepts, parts, fields, serial: noise } = &mut self.state.draw;
         let mut pass = Pass {
             conditional: &self.conditional,
             quadratic: &self.quadratic,
@@ -269,7 +291,7 @@ impl<'a> Chain<'a> {
             progress,
             rng,
         };
-        self.samplers[set].pass(fields, parts, &mut pass)?;
+        self.samplers[set].pass(fields, parts, *noise, is_fine, &mut pass)?;
         let before = serial.map(|serial| (serial, self.function.clone()));
         self.sum_predictor(predictor);
         if let Some((serial, before)) = before {
@@ -287,19 +309,32 @@ impl<'a> Chain<'a> {
     }
 
     pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
+        if phase == Phase::Sampling && self.posterior.has_bins() && self.state.reference.is_none() {
+            self.state.reference = Some(self.state.draw.clone());
+            self.refer();
+        }
+        // The choice of updates must not depend on the state.
+        let share = self.posterior.rare_share();
+        let is_due = |rng: &mut Rng| share >= 1.0 || random::uniform(rng) < share;
         self.impute(rng);
         self.update_family(rng);
         let is_full = random::uniform(rng) < self.full_share;
         if is_full && self.serial.is_some() {
-            self.update_serial(phase, rng);
+            let switches = is_due(rng);
+            if switches || self.state.draw.serial.is_present() {
+                self.update_serial(phase, switches, rng);
+            }
         }
         for set in 0..if phase == Phase::Founding { 1 } else { self.samplers.len() } {
             // The mean has the first chance at a feature, or the spread would pass it off as noise.
-            let predictor = self.samplers[set].set.predictor;
-            if is_full && phase > Phase::Settling
-                || !self.posterior.model.family.is_spread(predictor)
+            let predictor = self.posterior.sets[set].predictor;
+            if !self.posterior.model.family.is_spread(predictor)
+                || is_full && phase > Phase::Settling && is_due(rng)
             {
-                self.update_terms(set, (phase, is_full), progress, rng)?;
+                self.update_terms((set, false), (phase, is_full), progress, rng)?;
+            }
+            if self.posterior.sets[set].has_fine_atoms() && is_due(rng) {
+                self.update_terms((set, true), (phase, is_full), progress, rng)?;
             }
         }
         Ok(())

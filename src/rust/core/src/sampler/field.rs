@@ -52,13 +52,12 @@ impl<'a> FieldSampler<'a> {
             && atoms as f64 <= self.effort.atoms_per_block
     }
 
-    /// Updates all but the atoms, which it takes out of the draw.
+    /// Updates what the likelihood does not see, and takes the atoms out of the draw.
     pub fn update_hyperparameters(
         &mut self,
         draw: &mut FieldDraw,
-        workspace: &mut Workspace,
         pass: &mut Pass,
-    ) -> Result<Vec<Regressor>> {
+    ) -> Vec<Regressor> {
         let Field { dictionary, levy, mass, .. } = self.field;
         draw.mass = mass.draw_given(draw.jumps.len(), pass.rng);
         dictionary.update_mixture(&mut draw.mixture, &draw.jumps, pass.rng);
@@ -74,15 +73,19 @@ impl<'a> FieldSampler<'a> {
             variance,
             column,
         };
-        let mut regressors: Vec<Regressor> = draw
-            .jumps
-            .drain(..)
-            .zip(variances)
-            .zip(self.columns.drain(..))
-            .map(regressor)
-            .collect();
+        draw.jumps.drain(..).zip(variances).zip(self.columns.drain(..)).map(regressor).collect()
+    }
+
+    /// Moves the values that atoms share.
+    pub fn update_shared(
+        &self,
+        mut regressors: Vec<Regressor>,
+        draw: &mut FieldDraw,
+        workspace: &mut Workspace,
+        pass: &mut Pass,
+    ) -> Result<Vec<Regressor>> {
         let most_collapsed = (2.0 * self.effort.atoms_per_block) as usize;
-        for _ in 0..dictionary.shared_moves() {
+        for _ in 0..self.field.dictionary.shared_moves() {
             pass.progress.check()?;
             regressors =
                 update_shared(self.field, draw, regressors, most_collapsed, workspace, pass.rng);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rand::seq::SliceRandom;
+
 use super::block::Regressor;
 use super::collapsed::Collapsed;
 use super::column::Column;
@@ -128,12 +130,17 @@ impl<'a> PartSampler<'a> {
         }
         let collapsed = Collapsed::new(columns, coefficients, &deviations, workspace, pass.rng);
         let coefficients = collapsed.map(|mut collapsed| {
+            let mut steps = Vec::new();
             for member in members.iter().filter(|member| member.part.prior.is_learned()) {
                 let switch = (switches && member.part.prior.chance < 1.0).then_some(Move::Switch);
-                for kind in switch.into_iter().chain([Move::Resize; WALKS]) {
-                    let draw = &mut draws[member.part.number];
-                    member.advance(kind, draw, &mut deviations, (&mut collapsed, workspace), pass);
-                }
+                let kinds = switch.into_iter().chain([Move::Resize; WALKS]);
+                steps.extend(kinds.map(|kind| (member, kind)));
+            }
+            // A random order makes the update reversible, which a surrogate transition needs.
+            steps.shuffle(pass.rng);
+            for (member, kind) in steps {
+                let draw = &mut draws[member.part.number];
+                member.advance(kind, draw, &mut deviations, (&mut collapsed, workspace), pass);
             }
             collapsed.close(workspace, pass.rng)
         });

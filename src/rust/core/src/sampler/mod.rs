@@ -2,6 +2,8 @@
 //! the coefficients are integrated out while atoms are born, die and move.
 
 mod acceptance;
+mod binned;
+mod binning;
 mod block;
 mod chain;
 mod collapsed;
@@ -13,6 +15,7 @@ mod gaussian;
 mod joint;
 mod moves;
 mod operator;
+mod panels;
 mod partition;
 mod pass;
 mod posterior;
@@ -22,6 +25,7 @@ mod shared;
 mod sites;
 mod spread;
 mod step;
+mod surrogate;
 mod tally;
 mod terms;
 mod workspace;
@@ -30,6 +34,7 @@ use crate::error::Result;
 use crate::model::Draw;
 use crate::numeric::random;
 use crate::work::{self, Progress};
+pub use binning::takes_bins;
 use chain::Chain;
 pub use chain::ChainState;
 pub use partition::Effort;
@@ -88,6 +93,7 @@ fn run(
         draw: model.draw_empty(&mut random::stream(&[schedule.seed, number])),
         expansion_points: Vec::new(),
         serial: Vec::new(),
+        reference: None,
     });
     let mut chain = Chain::new(posterior, start, schedule.effort);
     let mut draws = Vec::new();

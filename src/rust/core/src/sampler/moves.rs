@@ -17,6 +17,8 @@ pub struct Subset<'a, 'b> {
     /// The mixture from which new atoms and subsets are proposed.
     pub births: &'a Mixture,
     pub region: &'a Region,
+    /// Which of the region's atoms belong to the subset.
+    pub scope: &'a dyn Fn(&Atom) -> bool,
     /// The Lévy measure's hyperparameters.
     pub theta: &'a [f64],
     /// The subset's intensity is this multiple of π(dω), within its region.
@@ -60,7 +62,8 @@ impl Subset<'_, '_> {
 
     /// The prior density of a proposed atom, which must lie in the subset.
     fn admit(&self, atom: &Atom) -> Result<f64, Outcome> {
-        let density = if self.region.contains(atom) { self.prior(atom) } else { 0.0 };
+        let is_inside = self.region.contains(atom) && (self.scope)(atom);
+        let density = if is_inside { self.prior(atom) } else { 0.0 };
         if density > 0.0 { Ok(density) } else { Err(Outcome::Rejected) }
     }
 

@@ -8,7 +8,7 @@ use super::block::Regressor;
 use super::moves::Subset;
 use super::pass::Pass;
 use super::workspace::Workspace;
-use crate::dictionary::{Mixture, Region};
+use crate::dictionary::{Atom, Mixture, Region};
 use crate::error::Result;
 use crate::model::{Field, FieldDraw};
 use crate::numeric::random;
@@ -44,11 +44,26 @@ pub struct Partition<'a> {
     draw: &'a FieldDraw,
     effort: Effort,
     births: Mixture,
+    /// The atoms that may move, and the number of the field's that are held.
+    scope: &'a dyn Fn(&Atom) -> bool,
+    held: usize,
 }
 
 impl<'a> Partition<'a> {
     pub fn new(field: &'a Field, draw: &'a FieldDraw, effort: Effort) -> Self {
-        Self { field, draw, effort, births: draw.mixture.flattened(FLATTENING) }
+        Self {
+            field,
+            draw,
+            effort,
+            births: draw.mixture.flattened(FLATTENING),
+            scope: &|_| true,
+            held: 0,
+        }
+    }
+
+    /// Confines the moves to the atoms in a fixed `scope`, outside which the field has `held`.
+    pub fn within(self, scope: &'a dyn Fn(&Atom) -> bool, held: usize) -> Self {
+        Self { scope, held, ..self }
     }
 
     /// Updates all the field's regressors. The subsets take turns in a random order, which makes the
@@ -65,7 +80,7 @@ impl<'a> Partition<'a> {
             self.field.dictionary.split(mixture, *mass, self.effort.atoms_per_block, pass.rng);
         let mut subsets: Vec<Vec<(&Region, Vec<Regressor>)>> =
             regions.iter().map(|region| vec![(region, Vec::new()); region.labels]).collect();
-        let mut count = regressors.len();
+        let mut count = self.held + regressors.len();
         for regressor in regressors {
             let home = regressor.atom.as_ref().map_or(0, |atom| Region::home(&regions, atom));
             subsets[home][random::index(regions[home].labels, pass.rng)].1.push(regressor);
@@ -103,7 +118,7 @@ impl<'a> Partition<'a> {
         workspace: &mut Workspace,
         pass: &mut Pass,
     ) -> Result<Vec<Regressor>> {
-        let Self { field, draw, effort, births } = self;
+        let Self { field, draw, effort, births, scope, .. } = self;
         let chances = effort.chances.unwrap_or_else(|| field.dictionary.move_chances());
         // Modes stand in for atoms that are still to be found, so they too earn moves.
         let stand_ins = slots.start as f64 / 8.0;
@@ -115,6 +130,7 @@ impl<'a> Partition<'a> {
                 mixture: &draw.mixture,
                 births,
                 region,
+                scope,
                 theta: &draw.theta,
                 mass: draw.mass / region.labels as f64,
                 room: field.most_atoms.saturating_sub(others),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::binning::{Binning, takes_bins};
 use super::column::Column;
 use super::sites::Sites;
 use crate::dictionary::Points;
@@ -14,6 +15,10 @@ use crate::serial::Knots;
 
 /// Modes are evaluated at this many sites at a time, which bounds the memory of a basis's own work.
 const SITES_AT_ONCE: usize = 2048;
+
+/// With bins, the share of passes that make the rare updates is this many rows over all, within these limits.
+const RARE_ROWS: f64 = 20_000.0;
+const RARE_SHARES: [f64; 2] = [0.125, 0.5];
 
 pub struct Posterior<'a> {
     pub model: &'a Model,
@@ -35,16 +40,49 @@ pub struct TermSet {
     pub field: Option<usize>,
     /// Each part's number in the model, and its modes.
     pub parts: Vec<(usize, Vec<Column>)>,
+    /// If the sites are those of bins, how they stand for the rows.
+    pub binning: Option<Binning>,
+}
+
+impl TermSet {
+    pub fn has_fine_atoms(&self) -> bool {
+        self.binning.as_ref().is_some_and(|binning| binning.rows.is_some())
+    }
 }
 
 impl<'a> Posterior<'a> {
-    pub fn new(model: &'a Model, design: &'a Design, y: &'a [f64]) -> Result<Self> {
+    /// If there are `edges` of bins, the rows must ascend in the first input.
+    pub fn new(
+        model: &'a Model,
+        design: &'a Design,
+        y: &'a [f64],
+        edges: Option<&[f64]>,
+    ) -> Result<Self> {
         design.check(model)?;
         let groups = (0..y.len()).map(|row| model.group(design, row)).collect();
         let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
         let knots = model.serial.as_ref().map(|serial| Knots::new(&design.positions(serial)));
         let serial = knots.map(|knots| (Arc::new(knots), Sites::unsorted(y.len())));
-        Ok(Self { model, design, y, groups, censored, serial, sets: term_sets(model, design) })
+        Ok(Self {
+            model,
+            design,
+            y,
+            groups,
+            censored,
+            serial,
+            sets: term_sets(model, design, edges),
+        })
+    }
+
+    pub fn has_bins(&self) -> bool {
+        self.sets.iter().any(|set| set.binning.is_some())
+    }
+
+    /// The share of passes that make the updates which cost many visits to each row and seldom change much:
+    /// those of the spread, of the finest atoms, and of the presence of serial noise.
+    pub fn rare_share(&self) -> f64 {
+        let [least, most] = RARE_SHARES;
+        if self.has_bins() { (RARE_ROWS / self.y.len() as f64).clamp(least, most) } else { 1.0 }
     }
 
     /// The data as the family sees them, given a chain's response and linear predictors.
@@ -54,21 +92,37 @@ impl<'a> Posterior<'a> {
     }
 }
 
-fn term_sets(model: &Model, design: &Design) -> Vec<TermSet> {
-    let set = |predictor, sites, field| TermSet { predictor, sites, field, parts: Vec::new() };
-    let on_rows = |predictor| set(predictor, Sites::unsorted(design.rows()), None);
-    let fields = model.fields.iter().enumerate();
-    let mut sets: Vec<TermSet> =
-        fields.map(|(k, field)| set(field.predictor, Sites::new(design, field), Some(k))).collect();
+fn term_sets(model: &Model, design: &Design, edges: Option<&[f64]>) -> Vec<TermSet> {
+    let set = |predictor, sites, field, binning| TermSet {
+        predictor,
+        sites,
+        field,
+        parts: Vec::new(),
+        binning,
+    };
+    let on_rows = |predictor| set(predictor, Sites::unsorted(design.rows()), None, None);
+    let of_field = |(k, field)| {
+        let edges = edges.filter(|_| takes_bins(model, field));
+        let binning = edges.map(|edges| Binning::new(model, field, design, edges));
+        let sites = Sites::new(binning.as_ref().map_or(design, |it| &it.design), field);
+        set(field.predictor, sites, Some(k), binning)
+    };
+    let mut sets: Vec<TermSet> = model.fields.iter().enumerate().map(of_field).collect();
     for (k, part) in model.parts.iter().enumerate() {
         let holds = |set: &TermSet| {
-            set.predictor == part.predictor && set.sites.determine(design.inputs_of(part))
+            set.predictor == part.predictor
+                && match &set.binning {
+                    Some(_) => part.inputs == (0..1),
+                    None => set.sites.determine(design.inputs_of(part)),
+                }
         };
         let home = sets.iter().position(holds).unwrap_or_else(|| {
             sets.push(on_rows(part.predictor));
             sets.len() - 1
         });
-        let modes = modes_at(part, design, &sets[home].sites);
+        let TermSet { sites, binning, .. } = &mut sets[home];
+        binning.iter_mut().for_each(|binning| binning.add_part(k, &*part.basis));
+        let modes = modes_at(part, binning.as_ref().map_or(design, |it| &it.design), sites);
         sets[home].parts.push((k, modes));
     }
     // A predictor without terms still has its intercept.

@@ -31,6 +31,8 @@ pub struct SerialUpdate<'a> {
     pub eta: &'a [f64],
     /// Each row's multiple of the size.
     pub scales: &'a [f64],
+    /// Whether the noise may be born or die.
+    pub switches: bool,
     /// In a family with a scale, the log prior if σ is multiplied by a factor.
     pub rescale: Option<&'a dyn Fn(f64) -> f64>,
 }
@@ -114,7 +116,7 @@ impl<'a> SerialSampler<'a> {
         &mut self,
         draw: &mut SerialDraw,
         states: &mut Vec<f64>,
-        SerialUpdate { conditional, quadratic, eta, scales, rescale }: SerialUpdate,
+        SerialUpdate { conditional, quadratic, eta, scales, switches, rescale }: SerialUpdate,
         tally: &mut Tally,
         rng: &mut Rng,
     ) -> f64 {
@@ -125,7 +127,7 @@ impl<'a> SerialSampler<'a> {
         }
         self.exact.reset(self.rows, conditional, quadratic, eta, None);
         let mut point = self.point(*draw, &readings);
-        for kind in MOVES {
+        for kind in MOVES.into_iter().filter(|&kind| switches || kind != Move::Switch) {
             let Some((next, log_ratio)) = self.propose(kind, point.draw, rng) else { continue };
             let accepted = self.prior.admits(next) && {
                 let mut next = Point { factor: point.factor, ..self.point(next, &readings) };

@@ -1,5 +1,6 @@
 //! One pass over a set of terms: the field's hyperparameters, the Gaussian parts, and then the atoms.
 
+use super::binned::BinnedSampler;
 use super::field::FieldSampler;
 use super::gaussian::PartSampler;
 use super::partition::Effort;
@@ -9,12 +10,54 @@ use super::workspace::Workspace;
 use crate::error::Result;
 use crate::gaussian::GaussianDraw;
 use crate::model::{Draw, FieldDraw, Model};
+use crate::serial::SerialDraw;
 
 /// The spread has few atoms and dear moves, so it gets this share of the usual number.
 const SPREAD_EFFORT: f64 = 0.25;
 
+/// A set's moves are made at all its sites, or mostly on bins.
+pub enum SetSampler<'a> {
+    Plain(Box<TermSampler<'a>>),
+    Binned(Box<BinnedSampler<'a>>),
+}
+
+impl<'a> SetSampler<'a> {
+    pub fn new(model: &'a Model, set: &'a TermSet, draw: &Draw, mut effort: Effort) -> Self {
+        if model.family.is_spread(set.predictor) {
+            effort.moves_per_atom *= SPREAD_EFFORT;
+        }
+        match BinnedSampler::new(model, set, draw, effort) {
+            Some(sampler) => Self::Binned(sampler.into()),
+            None => Self::Plain(TermSampler::new(model, set, draw, effort).into()),
+        }
+    }
+
+    /// Adds the terms' values to the rows' linear predictor.
+    pub fn add_to(&mut self, draw: &Draw, eta: &mut [f64]) {
+        match self {
+            Self::Plain(sampler) => sampler.add_to(draw, eta),
+            Self::Binned(sampler) => sampler.add_to(eta),
+        }
+    }
+
+    /// `is_fine` asks a set with bins to move instead the atoms that are too fine for them.
+    pub fn pass(
+        &mut self,
+        fields: &mut [FieldDraw],
+        parts: &mut [GaussianDraw],
+        serial: SerialDraw,
+        is_fine: bool,
+        pass: &mut Pass,
+    ) -> Result<()> {
+        match self {
+            Self::Plain(sampler) => sampler.pass(fields, parts, pass),
+            Self::Binned(sampler) if is_fine => sampler.move_fine_atoms(fields, parts, pass),
+            Self::Binned(sampler) => sampler.pass(fields, parts, serial, pass),
+        }
+    }
+}
+
 pub struct TermSampler<'a> {
-    pub set: &'a TermSet,
     workspace: Workspace<'a>,
     /// The field's number in the model, and its sampler.
     field: Option<(usize, FieldSampler<'a>)>,
@@ -22,14 +65,10 @@ pub struct TermSampler<'a> {
 }
 
 impl<'a> TermSampler<'a> {
-    pub fn new(model: &'a Model, set: &'a TermSet, draw: &Draw, mut effort: Effort) -> Self {
-        if model.family.is_spread(set.predictor) {
-            effort.moves_per_atom *= SPREAD_EFFORT;
-        }
+    pub fn new(model: &'a Model, set: &'a TermSet, draw: &Draw, effort: Effort) -> Self {
         let sampler =
             |k: usize| FieldSampler::new(&model.fields[k], &set.sites, &draw.fields[k], effort);
         Self {
-            set,
             workspace: Workspace::new(
                 &set.sites,
                 set.field.is_some_and(|k| model.fields[k].defers),
@@ -39,8 +78,7 @@ impl<'a> TermSampler<'a> {
         }
     }
 
-    /// Adds the terms' values to the rows' linear predictor.
-    pub fn add_to(&mut self, draw: &Draw, eta: &mut [f64]) {
+    fn add_to(&mut self, draw: &Draw, eta: &mut [f64]) {
         let atoms = self.field.iter().flat_map(|(k, field)| field.columns(&draw.fields[*k]));
         self.workspace.add_to(atoms.chain(self.parts.columns(&draw.parts)), eta);
     }
@@ -59,7 +97,8 @@ impl<'a> TermSampler<'a> {
             return workspace.update(Vec::new(), true, None, pass, |_, _, _| Ok(())).map(drop);
         };
         let draw = &mut fields[*k];
-        let mut atoms = field.update_hyperparameters(draw, workspace, pass)?;
+        let atoms = field.update_hyperparameters(draw, pass);
+        let mut atoms = field.update_shared(atoms, draw, workspace, pass)?;
         let collapsed =
             if field.is_collapsible(draw, atoms.len()) { &mut atoms[..] } else { &mut [] };
         self.parts.update(parts, collapsed, workspace, pass);

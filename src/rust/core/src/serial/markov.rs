@@ -81,6 +81,13 @@ impl Markov {
         Self { is_smooth, rate: if is_smooth { SMOOTH_RATE } else { 1.0 } / range, size }
     }
 
+    /// The sum of a value's correlations with all those of an endless series at this spacing.
+    pub fn long_run(&self, spacing: f64) -> f64 {
+        let z = (self.rate * spacing).min(FARTHEST);
+        let (near, rest) = ((-z).exp(), -(-z).exp_m1());
+        (1.0 + near) / rest + if self.is_smooth { 2.0 * z * near / (rest * rest) } else { 0.0 }
+    }
+
     #[inline(always)]
     fn filter<const K: usize>(
         &self,

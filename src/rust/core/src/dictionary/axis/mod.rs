@@ -224,6 +224,10 @@ impl Dictionary for Axis {
         if self.is_periodic && (start < 0.0 || end > 1.0) { (0.0, 1.0) } else { (start, end) }
     }
 
+    fn detail(&self, atom: &Atom) -> f64 {
+        self.entries[atom.generator].generator.detail(atom)
+    }
+
     /// An atom's location is uniform on its own domain. Tiles repeat that domain along the axis, so each
     /// holds the same process as the data's own.
     fn draw_beyond(&self, mixture: &Mixture, mass: f64, tile: f64, rng: &mut Rng) -> Vec<Atom> {

@@ -15,6 +15,8 @@ pub struct Case {
     pub effort: Effort,
     /// Readings outside this interval are censored.
     pub limits: (f64, f64),
+    /// The edges of any bins on which moves are proposed.
+    pub edges: Option<Vec<f64>>,
 }
 
 const ONE_BLOCK: Effort = Effort::new(64.0, 8.0);
@@ -43,11 +45,19 @@ pub fn case(name: &str, model: Value) -> Case {
         design: design(),
         effort: ONE_BLOCK,
         limits,
+        edges: None,
     }
 }
 
 pub fn in_many_blocks(case: Case) -> Case {
     Case { name: format!("{}, many blocks", case.name), effort: MANY_BLOCKS, ..case }
+}
+
+/// Bins so coarse that the rows often refuse what they propose, and that many atoms are too fine for.
+pub fn on_bins(case: Case) -> Case {
+    let design = case.design.select(&case.design.order(&case.model.fields[0]));
+    let edges = Some(vec![0.1, 0.22, 0.45, 0.62, 0.8]);
+    Case { name: format!("{}, on bins", case.name), design, edges, ..case }
 }
 
 pub fn with_unit_weights(mut case: Case) -> Case {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cases::{Case, case, in_many_blocks, with_unit_weights};
+use super::cases::{Case, case, in_many_blocks, on_bins, with_unit_weights};
 use super::specs::*;
 
 fn mild() -> Value {
@@ -99,6 +99,26 @@ fn serial_noise() -> Vec<Case> {
     cases
 }
 
+fn binned() -> Vec<Case> {
+    let parts = || [mild(), line(), smooth()];
+    let whole = || [mild(), line(), smooth(), of_spread(mild()), of_spread(line())];
+    let mixed = json!({"axis": axis([some(&["step", "gabor"]), vec![shared_wavelet()]].concat())});
+    let capped = with(bumps(smooth_gamma(true)), "term/field/most_atoms", 4);
+    let cases = [
+        case("parts", model(family("gaussian"), parts())),
+        case(
+            "mixture and a slope",
+            model(family("gaussian"), [field(mixed, stable(1.0, 1.0), 0..1), linear(1..2)]),
+        ),
+        in_many_blocks(case("positive", positive_model(family("gaussian"), [capped]))),
+        case("negative binomial", model(family("negative binomial"), parts())),
+        case("spread", model(varying("student"), whole())),
+        case("serial and spread", serial(model(varying("gaussian"), whole()))),
+        case("serial, poisson", serial(model(family("poisson"), parts()))),
+    ];
+    cases.map(on_bins).into()
+}
+
 pub fn all() -> Vec<Case> {
-    gaussian_parts().into_iter().chain(serial_noise()).collect()
+    gaussian_parts().into_iter().chain(serial_noise()).chain(binned()).collect()
 }

@@ -135,8 +135,7 @@ impl Trial {
             }
             let advance = |(draw, Readings { y, censoring, serial }): (Draw, &mut Readings)| {
                 design.censoring.clone_from(censoring);
-                let (draw, tally) =
-                    self.advance(&case.model, (&design, y), (draw, serial), effort, rng);
+                let (draw, tally) = self.advance(case, (&design, y), (draw, serial), effort, rng);
                 tallies.push(tally);
                 draw
             };
@@ -147,7 +146,7 @@ impl Trial {
 
     fn advance(
         self,
-        model: &Model,
+        Case { model, edges, .. }: &Case,
         (design, y): (&Design, &[f64]),
         (draw, serial): (Draw, &mut Vec<f64>),
         effort: Effort,
@@ -155,8 +154,10 @@ impl Trial {
     ) -> (Draw, Tally) {
         // Any fixed expansion point is valid. This one is far from the truth, so the correction has work to do.
         let expansion_points = vec![vec![0.7; y.len()]; model.family.predictors()];
-        let posterior = Posterior::new(model, design, y).unwrap();
-        let state = ChainState { draw, expansion_points, serial: std::mem::take(serial) };
+        let posterior = Posterior::new(model, design, y, edges.as_deref()).unwrap();
+        let reference = edges.as_ref().map(|_| model.draw_from_prior(rng));
+        let state =
+            ChainState { draw, expansion_points, serial: std::mem::take(serial), reference };
         let mut chain = Chain::new(&posterior, state, effort);
         (self.step)(&mut chain, rng);
         *serial = chain.state.serial;

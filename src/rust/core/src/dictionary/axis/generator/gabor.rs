@@ -95,6 +95,11 @@ impl Generator for Gabor {
         );
     }
 
+    /// A quarter of the period, if that is finer than the window.
+    fn detail(&self, atom: &Atom) -> f64 {
+        (atom.width / DESCRIPTION.least_width).min(0.25 / atom.shape[0].abs())
+    }
+
     fn draw_shape(&self, atom: &mut Atom, rng: &mut Rng) {
         let (shortest, longest) = self.periods(atom.width);
         let frequency = random::between(shortest, longest, rng).recip();

@@ -77,6 +77,14 @@ pub trait Generator: Described + Send + Sync {
     /// Writes g(x, atom) for ascending `x`, with zero outside the support.
     fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]);
 
+    /// The widest spacing of points that still shows the atom.
+    fn detail(&self, atom: &Atom) -> f64 {
+        match self.support(atom) {
+            Support::Local(..) => atom.width / self.description().least_width,
+            Support::Outward(_) => f64::INFINITY,
+        }
+    }
+
     /// A point, in widths from the location, that a change of width should hold still.
     fn pivot(&self, rng: &mut Rng) -> f64 {
         if random::coin(rng) { 0.0 } else { random::normal(rng) }
