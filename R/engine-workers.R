@@ -45,7 +45,7 @@ lark_combine <- function(...) {
 # The edges of bins, and a spectrum's noise unless it was fixed, are left out: warm-up learns them anew in each run.
 stated_likelihood <- function(fit) {
   list(
-    family = `[[<-`(fit$family, "priors", NULL), prior_only = fit$run$prior_only, is_binned = !is.null(fit$bins),
+    family = `[[<-`(fit$family, "priors", NULL), prior_only = fit$run$prior_only, is_merged = isTRUE(fit$run$is_merged),
     power = if (isTRUE(fit$noise$is_fixed)) fit$noise$powers[1]
   )
 }

@@ -54,6 +54,8 @@ to_format_4 <- function(fit) {
 # Warm-up was R's, and knew a spectrum by its class. Guided births were stored, and expansion points had another name.
 with_core_warm_up <- function(fit) {
   if (inherits(fit, "lark_spectrum")) fit$effort$founding <- TRUE
+  # Bins stood in for the rows, so these draws have a posterior of their own.
+  if (!is.null(fit$bins)) fit$run$is_merged <- TRUE
   for (i in seq_along(fit$components)) fit$components[[i]]$space[c("hints", "directions")] <- NULL
   for (i in seq_along(fit$chains)) {
     last <- fit$chains[[i]]$last

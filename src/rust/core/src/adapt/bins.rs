@@ -4,13 +4,14 @@
 
 use std::ops::Range;
 
+use ndarray::{ArrayView2, aview1, s};
 use serde::Deserialize;
 
 use super::data::even_places;
 use super::{Data, Runner, all_draws};
 use crate::error::Result;
 use crate::model::Model;
-use crate::numeric::statistics::{differences, running_sums};
+use crate::numeric::statistics::{differences, quantile, running_sums};
 use crate::prediction::Quantity;
 use crate::sampler::{ChainRun, takes_bins};
 
@@ -18,6 +19,9 @@ use crate::sampler::{ChainRun, takes_bins};
 const EVEN_IN_ROWS: usize = 2048;
 const EVEN_IN_X: usize = 1024;
 const MOST_BINS: usize = 32_768;
+
+/// A cycle that the data show gets this many, if there is room.
+const BINS_PER_CYCLE: f64 = 12.0;
 
 /// With fewer distinct values than this, bins would save too little.
 const FEWEST_VALUES: usize = 4 * EVEN_IN_ROWS;
@@ -27,11 +31,15 @@ const PIECES: usize = 8;
 const DEPTH: usize = 3;
 
 /// The data split a bin if a run of one of these lengths is this many standard errors from the bin's mean.
+/// Correlated noise raises those errors, so they are measured on a sample of runs.
 const RUN_LENGTHS: [usize; 3] = [4, 16, 64];
 const ROUGH: f64 = 5.5;
+const SAMPLED_RUNS: usize = 2000;
 
-/// This many draws split a bin if their second difference across it averages this many of its standard
-/// errors.
+/// The median size of a standard normal.
+const MEDIAN_SIZE: f64 = 0.6745;
+
+/// This many draws split a bin if their bend across it averages this many of its standard errors.
 const BEND_DRAWS: usize = 24;
 const BENT: f64 = 0.3;
 
@@ -51,8 +59,11 @@ impl Bins {
         if !is_of_use || x.chunk_by(|a, b| a == b).count() <= FEWEST_VALUES {
             return None;
         }
-        let above = |step: usize| x.partition_point(|&x| x <= step as f64 / (EVEN_IN_X - 1) as f64);
-        let firsts = even_places(x.len(), EVEN_IN_ROWS).chain((0..EVEN_IN_X).map(above));
+        let frequencies = model.fields.iter().map(|field| field.dictionary.highest_frequency());
+        let wanted = (BINS_PER_CYCLE * frequencies.fold(0.0, f64::max)) as usize;
+        let even = wanted.clamp(EVEN_IN_X, MOST_BINS - EVEN_IN_ROWS);
+        let above = |step: usize| x.partition_point(|&x| x <= step as f64 / (even - 1) as f64);
+        let firsts = even_places(x.len(), EVEN_IN_ROWS).chain((0..even).map(above));
         let mut bins = Self(Vec::new());
         bins.add(firsts.filter_map(|row| x.get(row).copied()));
         for _ in 0..DEPTH {
@@ -104,9 +115,14 @@ impl Bins {
             Some((excess.get(end)? - excess[start]).abs() / (weight[end] - weight[start]).sqrt())
         };
         let noise = rough_noise(rows);
+        let errors = RUN_LENGTHS.map(|length| {
+            let sample = even_places(rows.len(), SAMPLED_RUNS).filter_map(|row| z(row, length));
+            (length, noise.max(quantile(sample, 0.5) / MEDIAN_SIZE))
+        });
         let largest = |bin: Range<usize>| {
-            let scores = bin.flat_map(|row| RUN_LENGTHS.map(|length| z(row, length)));
-            scores.flatten().fold(0.0, f64::max) / noise
+            let scores =
+                bin.flat_map(|row| errors.map(|(length, error)| Some(z(row, length)? / error)));
+            scores.flatten().fold(0.0, f64::max)
         };
         members.into_iter().map(largest).collect()
     }
@@ -114,12 +130,12 @@ impl Bins {
     /// Splits the bins across which the latest draws bend by enough to mislead the moves.
     pub(super) fn refine(&mut self, runner: &Runner, chains: &[ChainRun]) -> Result<()> {
         let (rows, count) = (runner.rows, self.0.len());
-        // The points are each bin's start and middle in turn, and then the last bin's end.
+        // The points are each bin's start and quartiles in turn, and then the last bin's end.
         let edge =
             |bin: usize| *self.0.get(bin).unwrap_or(&rows.design.inputs[(rows.len() - 1, 0)]);
-        let mut points = rows.select(&vec![0; 2 * count + 1]).design;
+        let mut points = rows.select(&vec![0; 4 * count + 1]).design;
         for (i, x) in points.inputs.column_mut(0).iter_mut().enumerate() {
-            *x = 0.5 * (edge(i / 2) + edge(i.div_ceil(2)));
+            *x = edge(i / 4) + (edge(i / 4 + 1) - edge(i / 4)) * (i % 4) as f64 / 4.0;
         }
         let draws = all_draws(chains);
         let draws: Vec<_> =
@@ -135,14 +151,23 @@ impl Bins {
                     .map_or(eta, |mean| mean / noise)
             });
             for (i, (bin, largest)) in members.iter().zip(&mut bends).enumerate() {
-                let bends = &means.row(2 * i) + &means.row(2 * i + 2) - 2.0 * &means.row(2 * i + 1);
                 let weight: f64 = rows.design.weights[bin.clone()].iter().sum();
-                *largest = (bends.abs().sum() / draws.len() as f64 * weight.sqrt()).max(*largest);
+                *largest =
+                    (bend(means.slice(s![4 * i..=4 * i + 4, ..])) * weight.sqrt()).max(*largest);
             }
         }
         self.split(rows, &bends, BENT);
         Ok(())
     }
+}
+
+/// How far some draws are from what a bin can show, given their values at five even points across it. A
+/// smooth curve that they share does no harm, as the sampler measures from a reference. So what counts is a
+/// second difference in which they differ, and a fourth, which shows a jump or a kink.
+fn bend(values: ArrayView2<f64>) -> f64 {
+    let [second, fourth] = [[1.0, 0.0, -2.0, 0.0, 1.0], [0.5, -2.0, 3.0, -2.0, 0.5]]
+        .map(|weights| aview1(&weights).dot(&values));
+    second.std(0.0).max(fourth.abs().sum() / fourth.len() as f64)
 }
 
 /// The errors' standard deviation at unit weight, from the differences of neighbouring rows.

@@ -105,7 +105,12 @@ pub trait Dictionary: Send + Sync {
     /// Aims some births at what stands out in a response along the model's only input, which ascends.
     fn guide_along(&mut self, _x: &[f64], _y: &[f64]) {}
 
-    /// The same for a model of several inputs, given the dictionary's own at a sample of the rows.
+    /// The highest frequency of a wave at which it has so aimed.
+    fn highest_frequency(&self) -> f64 {
+        0.0
+    }
+
+    /// Aims births in a model of several inputs, given the dictionary's own at a sample of the rows.
     fn guide_among(&mut self, _inputs: ArrayView2<f64>, _y: &[f64]) {}
 
     /// The chances of a birth, a death, a walk and a regeneration.

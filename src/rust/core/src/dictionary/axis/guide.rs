@@ -12,7 +12,7 @@ const SHARE: f64 = 0.2;
 const LOG_REACH: f64 = 1.2;
 
 /// With fewer rows than this, blind births find every feature soon enough.
-const FEWEST_ROWS: usize = 400;
+pub const FEWEST_ROWS: usize = 400;
 
 /// The scan's runs grow by this factor from one row, while this many of them fit in the data.
 const GROWTH: usize = 3;

@@ -11,6 +11,7 @@ mod guide;
 mod proposal;
 mod trend;
 mod warp;
+mod waves;
 mod widths;
 mod windows;
 
@@ -33,6 +34,7 @@ use crate::spec::non_empty;
 use entry::Entry;
 use guide::Guide;
 use warp::Warp;
+use waves::Waves;
 
 /// A periodic atom has at most this many images on each side, which bounds the time to evaluate it.
 const MOST_IMAGES: f64 = 1000.0;
@@ -48,6 +50,9 @@ pub struct Axis {
     #[cfg_attr(test, serde(default))]
     #[cfg_attr(not(test), serde(skip))]
     guide: Guide,
+    #[cfg_attr(test, serde(default))]
+    #[cfg_attr(not(test), serde(skip))]
+    waves: Waves,
     /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
     #[serde(rename = "periodic")]
     is_periodic: bool,
@@ -131,6 +136,9 @@ impl Dictionary for Axis {
     }
 
     fn draw(&self, mixture: &Mixture, region: &Region, rng: &mut Rng) -> Atom {
+        if let Some(wave) = mixture.is_proposal.then(|| self.draw_wave(region, rng)).flatten() {
+            return wave;
+        }
         if let Some((location, width)) =
             mixture.is_proposal.then(|| self.guide.draw(region, rng)).flatten()
         {
@@ -160,7 +168,10 @@ impl Dictionary for Axis {
         }
         let blind = width * self.warp.intensity(atom.location)
             / (last.min(region.positions.1) - first.max(region.positions.0));
-        shape * if mixture.is_proposal { self.guide.density(region, atom, blind) } else { blind }
+        if !mixture.is_proposal {
+            return shape * blind;
+        }
+        self.density_with_waves(region, atom, shape * self.guide.density(region, atom, blind))
     }
 
     fn admits(&self, atom: &Atom) -> bool {
@@ -185,6 +196,13 @@ impl Dictionary for Axis {
 
     fn guide_along(&mut self, x: &[f64], y: &[f64]) {
         self.guide = Guide::find(x, y);
+        if self.wave_generator().is_some() {
+            self.waves = Waves::find(x, y);
+        }
+    }
+
+    fn highest_frequency(&self) -> f64 {
+        self.waves.highest()
     }
 
     fn move_chances(&self) -> [f64; 4] {

@@ -77,8 +77,10 @@ fn dictionaries() -> Vec<Case> {
         || on("guided births", with(axis(some(&["gaussian", "step", "gabor"])), "guide", targets));
     let lambda = json!({"shape": 2, "rate": 0.05, "power": 2});
     let lambda = with(some(&["gaussian"]).remove(0), "widths/lambda", lambda);
-    let mut cases = vec![mixed(), periodic(), guided()];
-    cases.extend([mixed(), periodic(), guided()].map(in_many_blocks));
+    let waves =
+        || on("guided waves", with(axis(some(&["gaussian", "gabor"])), "waves", [2.0, 3.5]));
+    let mut cases = vec![mixed(), periodic(), guided(), waves()];
+    cases.extend([mixed(), periodic(), guided(), waves()].map(in_many_blocks));
     cases.push(in_many_blocks(on("Gamma prior on λ", axis(vec![lambda]))));
     cases.push(on("shared wavelet", axis(vec![shared_wavelet()])));
     cases.extend(generators().into_iter().map(|it| on(&name_of(&it), axis(vec![it]))));

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use serde::Deserialize;
 
-use super::{Atom, Description, Generator, Rng, Shape, Support, cut, random, standardised};
+use super::{Atom, Description, Generator, Rng, Shape, Support, Wave, cut, random, standardised};
 use crate::numeric::elementary::{cos_turns, exp};
 use crate::numeric::special::normal_density;
 use crate::spec::positive;
@@ -41,6 +41,9 @@ const SWEEP: f64 = 0.4;
 const SPREAD: f64 = 0.7;
 const WIDEST_SPREAD: f64 = 0.3;
 
+/// A guided wave's phase drifts from its target's by about this many cycles over that spread.
+const MISTUNING: f64 = 0.03;
+
 /// The second Hermite polynomial z² - 1 has unit variance when multiplied by about this, 1/√2.
 const HERMITE: f64 = 0.7;
 
@@ -73,7 +76,30 @@ fn advance([frequency, chirp, phase]: [f64; 3], distance: f64) -> [f64; 3] {
     [frequency + chirp * distance, chirp, turns - turns.floor()]
 }
 
+/// The scales of a guided wave's frequency and chirp. The data pin them down over the window, or over their
+/// own range if that is less.
+fn guided_scales(width: f64) -> [f64; 2] {
+    [MISTUNING / (SPREAD * width).min(WIDEST_SPREAD), STEADY_CHIRP / (width * width)]
+}
+
+impl Wave for Gabor {
+    fn draw_near(&self, frequency: f64, atom: &mut Atom, rng: &mut Rng) {
+        let [error, chirp] = guided_scales(atom.width).map(|scale| scale * random::normal(rng));
+        atom.shape = [frequency + error, chirp, random::uniform(rng)];
+    }
+
+    fn density_near(&self, frequency: f64, atom: &Atom) -> f64 {
+        let ([own, chirp, _], [first, second]) = (atom.shape, guided_scales(atom.width));
+        normal_density((own - frequency) / first) * normal_density(chirp / second)
+            / (first * second)
+    }
+}
+
 impl Generator for Gabor {
+    fn as_wave(&self) -> Option<&dyn Wave> {
+        Some(self)
+    }
+
     fn support(&self, _: &Atom) -> Support {
         Support::Local(-RADIUS, RADIUS)
     }

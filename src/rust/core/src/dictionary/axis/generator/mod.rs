@@ -77,6 +77,11 @@ pub trait Generator: Described + Send + Sync {
     /// Writes g(x, atom) for ascending `x`, with zero outside the support.
     fn evaluate(&self, atom: &Atom, x: &[f64], out: &mut [f64]);
 
+    /// Itself, if it has a frequency at which births can be aimed.
+    fn as_wave(&self) -> Option<&dyn Wave> {
+        None
+    }
+
     /// The widest spacing of points that still shows the atom.
     fn detail(&self, atom: &Atom) -> f64 {
         match self.support(atom) {
@@ -104,6 +109,13 @@ pub trait Generator: Described + Send + Sync {
     fn relocate(&self, atom: &mut Atom, location: f64) {
         atom.location = location;
     }
+}
+
+/// Proposes the shape of a steady wave of about some frequency, given its width.
+pub trait Wave {
+    fn draw_near(&self, frequency: f64, atom: &mut Atom, rng: &mut Rng);
+
+    fn density_near(&self, frequency: f64, atom: &Atom) -> f64;
 }
 
 /// Evaluates a function of u = (x - location) / width.
