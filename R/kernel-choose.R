@@ -12,7 +12,7 @@ named_kernels <- function() {
 
 auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean", table = FALSE) {
   if (table) {
-    c("product", "ridge", if (role == "mean") c("gaussian", if (!positive) "process"))
+    if (role == "mean") c("product", "ridge", "gaussian", if (!positive) "process") else "ridge"
   } else if (periodic) {
     list("gaussian", kernel_peak(power = c(1, 2)), "exponential", "box")
   } else if (role == "variance") {

@@ -316,6 +316,7 @@ impl<'a> Chain<'a> {
         // The choice of updates must not depend on the state.
         let share = self.posterior.rare_share();
         let is_due = |rng: &mut Rng| share >= 1.0 || random::uniform(rng) < share;
+        self.serial.iter_mut().for_each(SerialSampler::forget);
         self.impute(rng);
         self.update_family(rng);
         let is_full = random::uniform(rng) < self.full_share;

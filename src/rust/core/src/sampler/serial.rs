@@ -72,6 +72,11 @@ impl<'a> SerialSampler<'a> {
         Self { prior, knots, rows, exact: Exact::default(), last: None }
     }
 
+    /// A chain that resumes has no last smoother, so no chain may keep one from pass to pass.
+    pub fn forget(&mut self) {
+        self.last = None;
+    }
+
     /// Under normal errors the precisions change only by rounding, so one smoother serves a whole pass.
     fn smoother(&mut self, draw: SerialDraw, precisions: &[f64]) -> Arc<dyn Smoother> {
         let is_alike = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-9 * a;
