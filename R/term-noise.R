@@ -1,4 +1,59 @@
-# The noise beyond its family: a spread that varies, and serial correlation.
+#' Noise that varies, and noise that wanders
+#'
+#' Real noise is seldom constant and independent. By default [lark()] learns whether its spread varies and whether it is
+#' correlated, and each may turn out to be absent. `print()` says what was found, and `plot(fit, "noise")` shows it.
+#' `variance = FALSE, serial = FALSE` gives plain noise.
+#'
+#' @section The spread:
+#' With `variance = NULL`, the logarithm of the errors' variance is a field over the predictors of the mean. A formula
+#' names its predictors instead, and may use `field()`, `linear()` and `offset()`; its terms are then listed with
+#' the fit's others. `FALSE` holds the spread constant. [families] says which families have one.
+#'
+#' `predict(type = "sigma")` gives the spread at each row. `sigma()` is one typical value: the root mean square over the
+#' rows of the whole noise, serial noise included.
+#'
+#' @section Serial noise:
+#' Serial noise is a Matérn process of smoothness 1/2 or 3/2, added to the link. It comes on top of the family's own
+#' errors, and where the spread varies it does so too. Its *range* is the distance at which its correlation is
+#' \eqn{1/e}. The range is short, since whatever is correlated over much of the axis counts as signal. Uneven, tied and
+#' gappy times need no preparation.
+#'
+#' | `serial` | meaning |
+#' |---|---|
+#' | `NULL` | It is learned if all fields lie along the same one predictor, and that has more than a few values. |
+#' | `~ time` | It runs along `time`, which need not be a predictor. |
+#' | `~ time \| subject` | Each subject has its own, whose range may span the whole follow-up. |
+#' | `FALSE` | There is none. |
+#'
+#' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. Several
+#' classes, and a mean that must be positive under the identity link, take no serial noise.
+#'
+#' In [as.data.frame.lark()], `serial` is its standard deviation on the link scale, and `serial range` is in the
+#' axis's units (days for dates, seconds for times). Both are zero in a draw without it.
+#'
+#' @section Serial noise is noise:
+#' Whatever describes the function leaves it out: `fitted()`, `residuals()`, credible and simultaneous bands, standard
+#' errors, the link and its terms, `posterior_epred()`, `bayes_R2()`, marginaleffects, and the band of `plot()`. Under a
+#' link other than the identity, the expected response averages over it.
+#'
+#' Whatever predicts a reading conditions on the noise of the training rows near it: `predict()` with no interval or
+#' with a prediction interval, and `posterior_predict()` with `newdata`. So `predict(fit)` follows the data more closely
+#' than `fitted(fit)`. With `predict(exclude = "serial")` the estimate is the function's, and a prediction interval
+#' holds the whole noise.
+#'
+#' `log_lik()` is each row's density given the other training rows, so `loo()` judges the filling of single gaps and
+#' not forecasts. Replicates of the training rows, from `simulate()` or `posterior_predict()`, draw fresh noise. For
+#' errors that are not normal, the conditioning is approximate.
+#'
+#' @examples
+#' lake <- data.frame(year = 1875:1972, level = as.numeric(LakeHuron))
+#' fit <- lark(level ~ year, lake, seed = 1)
+#' fit
+#' plot(fit, "noise")
+#' predict(fit, data.frame(year = 1973:1975), interval = "prediction")
+#' predict(fit, data.frame(year = 1973:1975), interval = "prediction", exclude = "serial")
+#' @name lark_noise
+NULL
 
 # With `variance = NULL`, the log variance is a field over the mean's predictors, which is as likely as not to have no
 # atoms. It is kept apart from the components that the user wrote.
@@ -23,7 +78,8 @@ read_serial <- function(serial) {
   }
   side <- if (inherits(serial, "formula") && length(serial) == 2) serial[[2]]
   variables <- if (is_call_to(side, "|")) as.list(side)[-1] else list(side)
-  if (is.null(side) || any(vapply(variables, is_call_to, NA, c("+", "-", "*", "/", ":", "|"))) || anyDuplicated(variables)) {
+  has_operator <- any(vapply(variables, is_call_to, NA, c("+", "-", "*", "/", ":", "|")))
+  if (is.null(side) || has_operator || anyDuplicated(variables)) {
     abort("argument", "`serial` must be NULL, FALSE, or a formula such as `~ time` or `~ time | subject`.")
   }
   list(list(type = "serial", role = "serial", variables = variables))
@@ -53,7 +109,9 @@ with_serial <- function(fit, columns, frame) {
   }
   x <- sort(unique(encode(frame, inputs[[1]])))
   spacing <- pilot_axis(x, inputs[[1]])$spacing
-  longest <- max(part_defaults$serial_spacings[2] * spacing, if (length(columns) == 2) 1 else part_defaults$range[1])
+  # The axis counts without its gaps, or one far value would let the whole signal pass for noise.
+  span <- if (length(columns) == 2) 1 else part_defaults$range[1] * min(1, spacing * (length(x) - 1))
+  longest <- max(part_defaults$serial_spacings[2] * spacing, span)
   longest <- min(longest, part_defaults$serial_spacings[3] * spacing)
   # An odd number of steps fills the commonest gap, so evenly spaced rows lie exactly on the grid.
   finest <- longest / part_defaults$serial_steps
@@ -64,13 +122,21 @@ with_serial <- function(fit, columns, frame) {
     places <- c(places, input_places(fit, list(input)))
   }
   fit$serial <- list(
-    inputs = places, step = gap / (2 * (gap / finest) %/% 2 + 1), range = c(part_defaults$serial_spacings[1] * spacing, longest),
-    size = if (fit$family$is_located) part_defaults$serial_ratio else part_defaults$serial_size * fit$response$size,
+    inputs = places, step = gap / (2 * (gap / finest) %/% 2 + 1),
+    range = c(part_defaults$serial_spacings[1] * spacing, longest), size = serial_size(fit),
     chance = part_defaults$serial_chance
   )
   # Latent normals would hide from predictions how much the rows say about the noise.
   if (isTRUE(fit$family$latent)) fit$family$latent <- FALSE
   fit
+}
+
+# A family with no sigma has the pilot estimate in its place. Noise far larger than that would only hide the signal.
+serial_size <- function(fit) {
+  if (fit$family$is_located) {
+    return(part_defaults$serial_ratio)
+  }
+  part_defaults$serial_size * fit$response$size * min(1, fit$response$fineness)
 }
 
 serial_spec <- function(serial) {

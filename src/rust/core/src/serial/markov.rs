@@ -19,8 +19,9 @@ pub const SMOOTH_RATE: f64 = 2.146;
 const FARTHEST: f64 = 40.0;
 /// Transitions are remembered for this many different gaps.
 const REMEMBERED: usize = 256;
-/// A solution is cut off where it has fallen to this share of its size under the data.
-const NEGLIGIBLE: f64 = 1e-10;
+/// A solution is cut off where it has fallen to this share of its size under the data. Any more than rounding
+/// error would outweigh the prior where σ is tiny, and the fit to noise-free data would diverge.
+const NEGLIGIBLE: f64 = 1e-16;
 
 #[derive(Clone, Copy)]
 pub struct Markov {
