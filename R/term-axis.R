@@ -9,19 +9,27 @@ new_axis <- function(component, frame) {
   new_field("lark_axis", list(input), axis[c("knots", "periodic", "spacing")], generators, parts = parts)
 }
 
-# Atoms are placed on a scale halfway between x and its ranks, so dense data get more of them.
-# `spacing` is the typical gap between distinct values, averaged over runs to see past jitter.
+# `knots` are the quantiles of an atom's location. `spacing` is the typical gap between distinct values, averaged
+# over runs to see past jitter.
 pilot_axis <- function(x, input) {
   x <- sort(unique(x))
   ranks <- seq(0, 1, length.out = length(x))
   runs <- min(term_defaults$spacing_runs, length(x) - 1)
   spacing <- stats::median(diff(stats::approx(ranks, x, n = runs + 1)$y)) * runs / (length(x) - 1)
   periodic <- input$kind == "phase"
-  knots <- if (periodic) c(0, 1) else stats::approx((x + ranks) / 2, x, n = term_defaults$knots)$y
+  knots <- if (periodic) c(0, 1) else location_knots(x)
   if (spacing < term_defaults$least_spacing || anyDuplicated(knots)) {
     abort("data", ticked(input$name), " has values so far from the rest that these blur together.")
   }
   list(knots = knots, spacing = spacing, unit = input$scale, periodic = periodic)
+}
+
+# Atoms have an even rate along the axis, so a gap has as many as its neighbours. But each run of the values has at
+# least a share of the atoms, so that a far outlier does not leave the rest without any.
+location_knots <- function(x) {
+  ends <- stats::quantile(x, seq(0, 1, length.out = term_defaults$knots), names = FALSE)
+  shares <- pmax(diff(ends), term_defaults$dense_share / (term_defaults$knots - 1))
+  stats::approx(cumsum(c(0, shares)), ends, n = term_defaults$knots)$y
 }
 
 generator_settings <- function(generator, axis) {

@@ -7,6 +7,8 @@ term_defaults <- list(
 
   # An axis. The spacing of its values is averaged over runs to see past jitter, and a few knots follow their density.
   spacing_runs = 16, knots = 33,
+  # Values that are denser than even by more than one over this raise the rate of atoms in proportion.
+  dense_share = 0.5,
   # Values closer than this differ only by rounding.
   least_spacing = 1e-15,
   # The widest atom is all but straight over the data, or fills one period.
@@ -43,7 +45,7 @@ term_defaults <- list(
   harmonics = 3
 )
 
-# The Gaussian parts' defaults. Sizes are in units of the response's size, and a pair is the range of a log-uniform prior.
+# The Gaussian parts' defaults. Sizes are in units of the response's size. A pair is the range of a log-uniform prior.
 part_defaults <- list(
   # In the mean, a part is as likely present as not, and runs from too faint to see to larger than the response. A
   # table's drift has a floor of this many sigmas over all its variables, which costs under a tenth of sigma^2.
