@@ -14,7 +14,10 @@ lark_extend <- function(fit, iter, cores = getOption("mc.cores", 2L), verbose = 
   check_dots(...)
   fit <- open_fit(fit)
   if (isTRUE(fit$run$is_merged)) {
-    abort("fit", "An earlier version of lark fitted this to bins in place of the rows, so it cannot be extended. Fit it again.")
+    abort(
+      "fit", "An earlier version of lark fitted this to bins in place of the rows, so it cannot be extended. ",
+      "Fit it again."
+    )
   }
   run_chains(fit, check_count(iter, most = limits$sweeps), cores, verbose)
 }

@@ -52,7 +52,8 @@ stated_likelihood <- function(fit) {
 
 # A label only names a component.
 stated_prior <- function(fit) {
-  c(fit[c("intercept_sd", "inputs", "response")], list(fit$family$priors, fit$serial, lapply(core_components(fit), term_specs)))
+  terms <- lapply(core_components(fit), term_specs)
+  c(fit[c("intercept_sd", "inputs", "response")], list(fit$family$priors, fit$serial, terms))
 }
 
 #' @rdname lark_combine

@@ -24,8 +24,9 @@ await <- function(start, request, report = identity) {
 # conditioned on the rows that are `given`: see `conditioning()`.
 evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeric(), level = 0.95,
                      draws = all_draws(fit), cores = default_cores(), given = NULL) {
+  aspect <- switch(quantity, link = , mean = , replicate = which - 1, terms = term_places(fit, which))
   request <- list(
-    quantity = choice(quantity, switch(quantity, link = , mean = , replicate = which - 1, terms = term_places(fit, which))),
+    quantity = choice(quantity, aspect),
     summary = choice(summary, if (summary %in% c("pointwise", "simultaneous")) level),
     centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores
   )

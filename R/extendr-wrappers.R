@@ -6,6 +6,8 @@ rust_start_prediction <- function(request) .Call(wrap__rust_start_prediction, re
 
 rust_start_moments <- function(request) .Call(wrap__rust_start_moments, request)
 
+rust_start_shuffle <- function(request) .Call(wrap__rust_start_shuffle, request)
+
 rust_modes <- function(request) .Call(wrap__rust_modes, request)
 
 rust_generators <- function() .Call(wrap__rust_generators)

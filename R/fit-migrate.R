@@ -33,6 +33,8 @@ to_format_3 <- function(fit) {
 to_format_4 <- function(fit) {
   # Units and time zones were not recorded, and a blank could be a level.
   fit$blueprint[c("unmeasured", "keeps_blanks")] <- list(fit$blueprint$columns, TRUE)
+  # With no drift, inclusion asked whether a predictor had any effect.
+  fit$any_effect_counts <- TRUE
   records <- fit$components
   fit$components <- list()
   for (record in records) {
@@ -221,6 +223,20 @@ change_draws <- function(fit, change) {
 migrate_generator <- function(generator) {
   if (is.null(generator$rate_power)) generator$rate_power <- generator[["lambda"]]$power
   generator
+}
+
+# Importance came from 300 rows and 100 draws, in each pollutant's own unit, and did not contrast the classes.
+former_importance <- function(fit, terms, is_used) {
+  data <- training_rows(fit)
+  design <- design_rows(data, even_rows(length(data$y), 300))
+  draws <- some_draws(fit, 100)
+  whole <- bare_links(fit, design, draws)
+  change <- function(term) {
+    inputs <- names_of(fit$inputs) == term
+    design$inputs[, inputs] <- design$inputs[fixed_shuffle(length(design$y)), inputs]
+    mean((unlist(bare_links(fit, design, draws)) - unlist(whole))^2) / 2
+  }
+  shares_of(replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1)), mean_variance(whole))
 }
 
 # A fit of format 3 or older holds `log(x)` and not `x`. A table of the name in its call is taken only if it gives

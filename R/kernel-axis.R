@@ -35,6 +35,10 @@
 #' generator learns a histogram of its atoms' log widths, and of each shape parameter that is given
 #' as a range, so atoms borrow each other's size and shape.
 #'
+#' With a signed prior, `"auto"` also gives the field a `slope` and a smooth Gaussian `process`, each of which may be
+#' absent. They carry a trend into forecasts, and widen the band in gaps. A periodic field has no slope: it gets a
+#' periodic `process`, and a steady `change` from one period to the next. Naming the kernels gives atoms alone.
+#'
 #' @param width One width, a range or a [prior_lambda()], in the predictor's units (days for dates,
 #'   seconds for times).
 #'   `NULL` is from the spacing of the data (three spacings for the Gabor) to twice their range,

@@ -2,7 +2,9 @@
 #'
 #' Models an unknown function as an intercept plus a random number of kernels, or *atoms*, each
 #' with its own place, width and shape. The atoms have a Lévy random field prior, and are sampled
-#' by reversible-jump MCMC. The defaults follow the scale of the data and need no tuning.
+#' by reversible-jump MCMC. By default the field also has a drift and a Gaussian process, for trends and for effects too
+#' weak to earn an atom, and the [noise][lark_noise] may vary and be correlated. Each of these can drop out where the
+#' data do not want it. The defaults follow the scale of the data and need no tuning.
 #'
 #' @param formula A formula such as `y ~ x` or `y ~ .`. Predictors may be numbers, dates, times,
 #'   durations, logicals, factors or text. Several make one function of them all.

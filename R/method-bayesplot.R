@@ -31,9 +31,19 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, gro
     y <- read_response(frame, object$family)$y
     values <- t(predict_design(object, observed_design(object, frame), "mean", list(summary = "draws")))
   } else {
-    values <- as_detected(object, frame, replicates(object, frame, observation_weights(object, frame)))
+    given_rows <- ppc_conditioning(object, frame, newdata, type)
+    values <- as_detected(object, frame, replicates(object, frame, observation_weights(object, frame), given_rows))
   }
   do.call(function(...) draw(y, thinned(values, ndraws), ...), utils::modifyList(given, columns))
+}
+
+# New rows go on from the serial noise of the training rows, and a row that is left out from that of the others.
+ppc_conditioning <- function(fit, frame, newdata, type) {
+  if (!is.null(newdata)) {
+    conditioning(fit)
+  } else if (startsWith(type, "loo_")) {
+    conditioning(fit, frame, observed_design(fit, frame))
+  }
 }
 
 # The rows that have a response, a weight and all that is needed to predict them.

@@ -37,8 +37,7 @@ autoplot_axis <- function(fit, quantity, options) {
     frame <- series_rows(fit, used_frame(fit), 1, level, input)
     response <- shown_response(utils::modifyList(fit[names(fit) != "frame"], list(frame = frame)))
     x <- input_numbers(frame, input)
-    even <- list2DF(stats::setNames(list(as_class_of(plot_grid(x, range(x)), input$prototype)), input$name))
-    grid <- if (is_application(fit)) frame else even
+    grid <- if (is_application(fit)) frame else axis_frame(fit, as_class_of(plot_grid(x, range(x)), input$prototype))
     band <- predict_design(fit, new_design(fit, grid, rep(response$weight, nrow(grid))), quantity, options)
     list(
       band = band_table(band, x = grid[[input$name]], level),

@@ -28,7 +28,8 @@ posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, nd
   check_dots(...)
   object <- open_fit(object)
   type <- if (check_flag(transform)) "response" else "link"
-  thinned(stacked(stats::predict(without_gaps(object), newdata, type = type, summary = FALSE, exclude = "serial")), ndraws)
+  draws <- stats::predict(without_gaps(object), newdata, type = type, summary = FALSE, exclude = "serial")
+  thinned(stacked(draws), ndraws)
 }
 
 #' @rdname toolchain
@@ -38,17 +39,17 @@ posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weight
   object <- open_fit(object)
   replicate <- function(newdata) {
     frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-    replicates(object, frame, replicate_weights(object, newdata, weights), !is.null(newdata))
+    replicates(object, frame, replicate_weights(object, newdata, weights), if (!is.null(newdata)) conditioning(object))
   }
   thinned(stacked(by_pollutant(object, newdata, replicate)), ndraws)
 }
 
-# Draws of a new observation at each row of a frame, in the form of `observed_readings()`. New rows go on
-# from the serial noise of the training rows, whose own replicates draw it afresh.
-replicates <- function(fit, frame, weights, is_new) {
+# Draws of a new observation at each row of a frame, in the form of `observed_readings()`. Serial noise goes on
+# from the rows that are `given`, and without any is drawn afresh.
+replicates <- function(fit, frame, weights, given) {
   check_draws_size(fit, frame)
   design <- new_design(fit, frame, weights)
-  options <- list(summary = "draws", which = as_seed(NULL), given = if (is_new) conditioning(fit))
+  options <- list(summary = "draws", which = as_seed(NULL), given = given)
   values <- predict_design(fit, design, "replicate", options)
   if (has_trials(fit)) values <- as_successes(values, weights)
   as_readings(fit$family, `colnames<-`(t(values), rownames(frame)))
@@ -109,7 +110,10 @@ predictive_interval.lark <- function(object, prob = 0.9, newdata = NULL, weights
     if (has_trials(object)) band <- as_successes(band, weights)
     `colnames<-`(band[, -1, drop = FALSE], interval_names(prob))
   }
-  band <- stats::predict(without_gaps(object), newdata, interval = "prediction", level = prob, weights = weights, exclude = if (is.null(newdata)) "serial")
+  band <- stats::predict(
+    without_gaps(object), newdata,
+    interval = "prediction", level = prob, weights = weights, exclude = if (is.null(newdata)) "serial"
+  )
   stacked(if (is.list(band)) lapply(band, ends) else ends(band))
 }
 
@@ -127,7 +131,8 @@ predictive_error.lark <- function(object, newdata = NULL, ndraws = NULL, weights
   frame <- read_observed(object, newdata, weights)
   known <- stats::complete.cases(frame[1])
   y <- replace(rep(NA, nrow(frame)), known, observed_readings(object, frame[known, , drop = FALSE]))
-  thinned(-sweep(replicates(object, frame, observation_weights(object, frame), !is.null(newdata)), 2, y), ndraws)
+  values <- replicates(object, frame, observation_weights(object, frame), if (!is.null(newdata)) conditioning(object))
+  thinned(-sweep(values, 2, y), ndraws)
 }
 
 #' @rdname toolchain

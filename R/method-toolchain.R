@@ -29,6 +29,8 @@
 #' `confint()` and `vcov()` are the posterior's central intervals and covariance for `coef()`. The number of atoms
 #' varies, so `logLik()`, `AIC()`, `df.residual()`, `model.matrix()` and loo's moment matching are refused.
 #'
+#' [lark_noise] says which of these condition on correlated noise, and which leave it out.
+#'
 #' `log_lik()` is the density of each reading in the data's units, or the probability of a censored one. For a
 #' spectrum it takes no account of correlation. `bayes_R2()` is the variance of a draw's fit over that plus the
 #' variance of its residuals. `kfold()` refits without each fold, and keeps the scales of the whole data.

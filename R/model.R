@@ -13,7 +13,8 @@
 #'
 #' `period` makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 #' for times), a `difftime`, or words such as `"1 day"`, `"12 hours"` or `"year"`. Words follow the
-#' local clock of the training data, through changes to and from daylight saving time.
+#' local clock of the training data, through changes to and from daylight saving time. With the default
+#' [kernels] a cycle may grow or change its shape steadily over time; name a kernel to make it repeat exactly.
 #'
 #' `name` labels a field. Its further arguments `at`, `wind`, `mark`, `by` and `cycle` spread its atoms
 #' over space and pollutants: see [sources].
@@ -143,7 +144,9 @@ add_component <- function(fit, request, frame) {
   scale <- if (is_variance) term_defaults$variance_scale else c(fit$response, has_sigma = fit$family$is_located)
   component <- with_priors(new_component(request, frame, fit$family), request, scale)
   for (term in core_terms(component)) fit <- with_inputs(fit, term$inputs)
-  place <- function(term) `[[<-`(term, "inputs", input_places(fit, c(term$inputs, if (is.null(term$inputs)) component$inputs)))
+  place <- function(term) {
+    `[[<-`(term, "inputs", input_places(fit, if (is.null(term$inputs)) component$inputs else term$inputs))
+  }
   component$parts <- lapply(component$parts, place)
   component <- place(component)
   if (!is.null(component$reads)) component$reads <- split(component$inputs, component$reads)

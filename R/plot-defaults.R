@@ -14,6 +14,8 @@ plot_defaults <- list(
   effects = 6, traces = 9, bars = 30,
   # The most atoms, sources, marks of a rug, and curves from the prior.
   atoms = 4000, sources = 150, rug = 500, prior_curves = 8,
+  # The most residuals, and how many of the serial noise's ranges its correlation is drawn over.
+  residuals = 5000, ranges = 3,
   # The draws of a predictive check that overlays them, and of one that gives each a panel.
   overlaid_draws = 30, panel_draws = 8,
   # A series' line breaks at a gap of this many typical steps.

@@ -15,11 +15,25 @@ canvas <- function(x, y, defaults, ...) {
 
 # The band, then whatever `between()` draws, then the mean.
 draw_band <- function(x, band, between = invisible, lwd = 2) {
-  if (ncol(band) == 3) {
-    graphics::polygon(c(x, rev(x)), c(band[, 2], rev(band[, 3])), col = ink$band, border = NA)
-  }
+  draw_ribbon(x, band, ink$band)
   between()
   graphics::lines(x, band[, 1], col = ink$line, lwd = lwd)
+}
+
+draw_ribbon <- function(x, band, colour) {
+  if (NCOL(band) == 3) graphics::polygon(c(x, rev(x)), c(band[, 2], rev(band[, 3])), col = colour, border = NA)
+}
+
+# Only the mean, if no interval was asked for.
+shown_band <- function(band, options) if (options$summary == "mean") band[, 1, drop = FALSE] else band
+
+# A legend in one row, just above the plot.
+draw_top_legend <- function(entries, ...) {
+  graphics::legend(
+    "bottomright", entries,
+    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", cex = 0.85,
+    text.width = graphics::strwidth(paste(entries, " "), cex = 0.85), ...
+  )
 }
 
 # Crowded points are smaller and fainter.

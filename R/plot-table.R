@@ -8,17 +8,9 @@ plot_inclusion <- function(fit, variables, ...) {
   labels <- list(xlab = "", ylab = "", yaxt = "n")
   canvas(c(0, max(1, table$importance)), c(0.5, nrow(table) + 0.5), labels, ...)
   graphics::axis(2, at, strtrim(table$term, 20), las = 1, tick = FALSE, cex.axis = 0.85, gap.axis = 0)
-  graphics::rect(0, at - 0.35, table$in_atoms, at + 0.35, col = ink$band, border = NA)
-  graphics::rect(table$in_atoms, at - 0.35, table$probability, at + 0.35, col = ink$faint, border = NA)
+  graphics::rect(0, at - 0.35, table$probability, at + 0.35, col = ink$band, border = NA)
   graphics::points(table$importance, at, pch = 16, col = ink$line)
-  shown <- c(TRUE, any(table$probability - table$in_atoms > 0.05), TRUE)
-  entries <- c(if (shown[2]) "inclusion by atoms" else "inclusion probability", "by the process alone", "importance")
-  graphics::legend(
-    "bottomright", entries[shown],
-    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", cex = 0.85,
-    text.width = graphics::strwidth(paste(entries[shown], " "), cex = 0.85),
-    pch = c(15, 15, 16)[shown], col = c(ink$band, ink$faint, ink$line)[shown], pt.cex = c(2, 2, 1)[shown]
-  )
+  draw_top_legend(c("inclusion probability", "importance"), pch = 15:16, col = c(ink$band, ink$line), pt.cex = 2:1)
 }
 
 # The predictors that the user names, or else the `count` most important of `among`.
@@ -83,7 +75,7 @@ plot_effects <- function(fit, variables, class, options, ...) {
 effect_band <- function(fit, data, name, what, options) {
   grid <- list2DF(stats::setNames(list(column_grid(fit, name, plot_defaults$effect_points)), name))
   band <- band_of(t(partial_dependence(fit, data, grid, plot_defaults$effect_rows, what)), options$level)
-  if (options$summary == "mean") band[, 1, drop = FALSE] else band
+  shown_band(band, options)
 }
 
 draw_partial <- function(fit, name, band, labels, ...) {

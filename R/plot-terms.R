@@ -39,7 +39,14 @@ plot_curve <- function(component, fit, options, ends, ...) {
   grid <- plot_grid(x, ends)
   band <- predict_component(fit, component, varied_design(fit, component$inputs, grid), options)
   labels <- list(xlab = axis_label(input), ylab = component$label)
-  draw_effect(shown_values(grid, input), band, shown_values(x, input), labels, ...)
+  change <- cycle_change(fit, component)
+  at_end <- function(design) predict_component(fit, component, design, list(summary = "mean"))
+  ends <- if (!is.null(change)) vapply(cycle_ends(fit, change, grid), at_end, grid)
+  draw_effect(shown_values(grid, input), band, shown_values(x, input), c(labels, list(ylim = range(band, ends))), ...)
+  if (!is.null(ends)) {
+    graphics::matlines(shown_values(grid, input), ends, col = ink$accent, lty = 2:1)
+    draw_top_legend(c("first", "last"), col = ink$accent, lty = 2:1)
+  }
 }
 
 # A field of two numeric predictors is a surface. Any other shows its partial effect along its

@@ -3,12 +3,16 @@
 #' @param x A fit from [lark()].
 #' @param type What to draw. `NULL` picks among the first three.
 #'   * `"fit"`: the data, the posterior mean and its band, against the one predictor. For a prior,
-#'     some draws take the place of the data.
-#'   * `"terms"`: a panel for each component of the formula, on the link scale.
+#'     some draws take the place of the data. Where the fit has found [serial noise or a varying spread][lark_noise],
+#'     a faint band holds the readings, and a thin line adds the serial noise to the function.
+#'   * `"terms"`: a panel for each component of the formula, on the link scale. A cycle that changes is
+#'     shown at the mean time, with lines for the first and the last.
 #'   * `"effects"`: the partial dependence of the mean on each of several predictors, which is its
 #'     average over the training values of the others.
 #'   * `"surface"`: the same for two predictors at once.
 #'   * `"inclusion"`: the table of [lark_inclusion()].
+#'   * `"noise"`: the serial noise among the residuals and its correlation by distance, and the spread along the
+#'     predictors on which it depends most.
 #'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
 #'   * `"trace"`: the chains.
 #'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.
@@ -25,6 +29,7 @@
 #' fit <- lark(dist ~ speed, cars, seed = 1)
 #' plot(fit)
 #' plot(fit, interval = "prediction", xlim = c(0, 35))
+#' plot(fit, "noise")
 #' plot(fit, "atoms")
 #' plot(fit, "trace")
 #' @export
@@ -44,6 +49,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
     effects = plot_effects(x, variables, class, options, ...),
     surface = plot_surface(x, variables, shown_mean(x, class), ...),
     inclusion = plot_inclusion(x, variables, ...),
+    noise = plot_noise(x, variables, options, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...),
     map = plot_map(x, ...),
@@ -52,10 +58,21 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
   invisible(x)
 }
 
-plot_types <- c("fit", "terms", "effects", "surface", "inclusion", "atoms", "trace", "scales", "map")
+plot_types <- c("fit", "terms", "effects", "surface", "inclusion", "noise", "atoms", "trace", "scales", "map")
+
+# The columns that the formulas read, without those that only serial noise does.
+term_columns <- function(fit) {
+  input_columns(list(inputs = fit$inputs[unlist(lapply(core_components(fit), `[[`, "inputs"))]))
+}
+
+# A frame of some `values` of the only such column. Any others stay at those of the first row.
+axis_frame <- function(fit, values) {
+  frame <- fit$frame[rep(1, length(values)), input_columns(fit), drop = FALSE]
+  `[[<-`(frame, term_columns(fit), value = values)
+}
 
 has_one_axis <- function(fit) {
-  columns <- input_columns(fit)
+  columns <- term_columns(fit)
   x <- fit$frame[[columns[1]]]
   length(columns) == 1 && NCOL(x) == 1 && !is_categorical(x) && !has_several_means(fit$family)
 }
@@ -87,17 +104,21 @@ plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
   ends <- if (is.null(xlim)) range(x) else as_numbers(xlim, "`xlim`", 1:2)
   shown <- x >= min(ends) & x <= max(ends)
   grid <- in_class(plot_grid(x, ends))
-  design <- new_design(fit, list2DF(stats::setNames(list(grid), input$name)), rep(data$weight, length(grid)))
+  design <- new_design(fit, axis_frame(fit, grid), rep(data$weight, length(grid)))
   band <- predict_design(fit, design, quantity, options)
   examples <- if (fit$run$prior_only) {
     draws <- select_draws(all_draws(fit), seq_len(min(plot_defaults$prior_curves, nrow(draw_index(fit)))))
     predict_design(fit, design, "mean", list(summary = "draws", draws = draws))
   }
   defaults <- list(xlab = input$name, ylab = data$label, xlim = in_class(ends))
-  canvas(in_class(ends), range(band, examples, data$y[shown], finite = TRUE), defaults, ...)
+  noise <- noise_layers(fit, design, quantity, options)
+  canvas(in_class(ends), range(band, examples, noise, data$y[shown], finite = TRUE), defaults, ...)
+  draw_ribbon(grid, noise$readings, ink$faint)
+  draw_noise_legend(noise)
   draw_band(grid, band, function() {
     if (is.null(examples)) {
       draw_points(x[shown], data$y[shown])
+      if (!is.null(noise$serial)) graphics::lines(grid, noise$serial, col = ink$accent)
     } else {
       graphics::matlines(grid, examples, lty = 1, col = ink$data)
     }

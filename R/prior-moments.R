@@ -2,7 +2,8 @@
 #'
 #' Equations (21) and (22) of Clyde and Wolpert (2007), for the finite Lévy measure that the fit
 #' uses. They are integrated by Monte Carlo over half a million atoms, which is good to about 1%.
-#' Where the measure has hyperparameters, its prior mean takes its place.
+#' Where the measure has hyperparameters, its prior mean takes its place. The covariance includes the field's
+#' Gaussian parts.
 #'
 #' @param fit A fit from [lark()]. Only its prior matters, so `prior_only = TRUE` will do.
 #' @param newdata Rows within the range of the training data.

@@ -2,6 +2,12 @@
 result_defaults <- list(
   # The typical sigma is a mean over up to this many rows.
   spread_rows = 500,
+  # A finding is reported if it is likelier than not. A trend's line must hold this share of its field's variance.
+  found = 0.5, trend_share = 0.5,
+  # A spread varies if it does so by this factor. A predictor is named for this share of the largest one's effect.
+  spread_factor = 1.25, spread_share = 0.25,
+  # It is looked at in these points, and grows or shrinks if its ends differ by this share of its range.
+  spread_points = 21, steady_share = 0.75,
   # The posterior package splits each chain, and needs three draws in each half.
   diagnosed_draws = 6,
   # The warning of disagreeing chains needs this many draws in each, and looks at this many fitted values.
@@ -10,8 +16,10 @@ result_defaults <- list(
   warning_rhat = 1.3, advised_passes = 8,
   # The ends of the intervals in `print()` and `summary()`, and the rows at which the function is shown.
   interval = c(0.025, 0.975), summary_rows = 10,
-  # The rows and draws from which importance is estimated.
-  importance_rows = 300, importance_draws = 100,
+  # Total effects are found from these draws, and from this many rows times predictors, within a range of rows.
+  effect_draws = 200, effect_values = 30000, effect_rows = c(300, 3000),
+  # The step of a numerical derivative along the link, which is less than any noise.
+  score_step = 1e-8,
   # A function with less variance than this is flat.
   least_variance = 1e-100,
   # The rows over which a term is centred.

@@ -1,15 +1,26 @@
 #' Which predictors matter
 #'
+#' A table has a slope for every predictor in every draw, so the question is whether an effect is more than negligible.
+#'
+#' A predictor's *total effect* in a draw is the root mean square change of the link when the predictor is shuffled
+#' among the rows, over \eqn{\sqrt 2}. For a straight line that is the slope times the predictor's standard deviation.
+#' The effect counts if it exceeds \eqn{\sigma \sqrt{(\log n + 2 (df - 1)) / n}}, which shrinks as the rows grow.
+#' Here \eqn{1 / \sigma^2} is a row's Fisher information on the link, so in the Gaussian family \eqn{\sigma} is the
+#' noise. The degrees of freedom that the effect takes, \eqn{df \ge 1}, are its posterior variance over
+#' \eqn{\sigma^2 / n}. Both columns come from an even sample of the draws, and of the rows if they are many.
+#'
+#' In a draw from the prior, and in a fit saved by lark 0.3 or older, any effect counts.
+#'
 #' @param fit A fit from [lark()].
 #' @param pairs Whether to report pairs of predictors that interact, and not single ones.
 #' @return A data frame with one row for each predictor, in the order of the formula:
 #'   * `term`: its name;
-#'   * `probability`: the share of draws in which the function depends on it;
+#'   * `probability`: the share of draws in which its total effect counts;
 #'   * `importance`: the share of the function's variance, on the link scale, that changes when the
-#'     predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
+#'     predictor is shuffled (Sobol's total index). Interactions
 #'     count for each of their predictors, so the shares can sum to more than one;
-#'   * `in_atoms`: the `probability` without a table's [Gaussian process][table_kernels]. That process depends
-#'     on all predictors, so where the data want it, this column shows which have an effect beyond it.
+#'   * `in_atoms`: the share of draws in which an atom or a `linear()` term reads it, however weakly. An effect
+#'     that is only a slope needs no atom.
 #'
 #'   With `pairs = TRUE`, one row for each pair that ever shares an atom, likeliest first: `term1`,
 #'   `term2`, and the `probability` that some atom depends on both.
@@ -21,28 +32,47 @@
 lark_inclusion <- function(fit, pairs = FALSE) {
   fit <- open_fit(fit)
   terms <- mean_columns(fit)
-  uses <- do.call(rbind, lapply(components_with(fit, role = "mean"), variable_uses, fit = fit))
-  uses$term <- match(uses$name, terms)
-  draws <- nrow(draw_index(fit))
+  components <- components_with(fit, role = "mean")
   if (check_flag(pairs)) {
-    return(interacting_pairs(uses, terms, draws))
+    return(interacting_pairs(term_uses(fit, components, terms), terms, nrow(draw_index(fit))))
   }
-  in_atoms <- matrix(FALSE, draws, length(terms))
-  in_atoms[cbind(uses$draw, uses$term)] <- TRUE
-  in_any <- in_atoms
+  in_atoms <- atom_use(fit, components, terms)
+  counts <- in_any(fit, terms, in_atoms)
+  if (isTRUE(fit$any_effect_counts)) {
+    importance <- former_importance(fit, terms, colSums(counts) > 0)
+  } else {
+    effects <- total_effects(fit, terms, in_atoms)
+    importance <- shares_of(rowMeans(effects$of_draws), effects$whole)
+    if (!fit$run$prior_only) counts <- t(effects$of_draws > negligible(fit, effects))
+  }
+  data.frame(term = terms, probability = colMeans(counts), importance, in_atoms = colMeans(in_atoms))
+}
+
+# Whether anything in each draw reads each of the `terms`.
+in_any <- function(fit, terms, in_atoms) {
   for (part in do.call(c, lapply(components_with(fit, role = "mean"), `[[`, "parts"))) {
-    in_any[part_sizes(part, fit) > 0, terms %in% names_of(fit$inputs[part$inputs])] <- TRUE
+    in_atoms[is_present(part, fit), terms %in% names_of(fit$inputs[part$inputs])] <- TRUE
   }
-  probability <- colMeans(in_any)
-  data.frame(
-    term = terms, probability, importance = importance(fit, terms, probability > 0), in_atoms = colMeans(in_atoms)
-  )
+  in_atoms
 }
 
 # The frame's columns on which the mean depends.
-mean_columns <- function(fit) {
-  inputs <- fit$inputs[unlist(lapply(components_with(fit, role = "mean"), `[[`, "inputs"))]
-  intersect(names(fit$frame), vapply(inputs, `[[`, "", "name"))
+mean_columns <- function(fit) component_columns(fit, components_with(fit, role = "mean"))
+
+component_columns <- function(fit, components) {
+  intersect(names(fit$frame), names_of(fit$inputs[unlist(lapply(components, `[[`, "inputs"))]))
+}
+
+# The `variable_uses()` of some components, with each column's place among the `terms`.
+term_uses <- function(fit, components, terms) {
+  uses <- do.call(rbind, lapply(components, variable_uses, fit = fit))
+  `[[<-`(uses, "term", value = match(uses$name, terms))
+}
+
+# Whether each draw (row) has such a use of each term (column).
+atom_use <- function(fit, components, terms) {
+  uses <- term_uses(fit, components, terms)
+  `[<-`(matrix(FALSE, nrow(draw_index(fit)), length(terms)), cbind(uses$draw, uses$term), TRUE)
 }
 
 # One row for each use of a column in a draw. Rows of the same `draw` and `atom` interact.
@@ -71,8 +101,8 @@ variable_uses.lark_table <- function(component, fit) {
   factors <- stored_factors(fit, component)
   # A draw's radial atoms all use the same variables, so they count as one.
   radial <- lapply(radial_scales(fit, component), function(scale) {
-    is_present <- seq_len(nrow(scale$lambda)) %in% stored$draw[stored$atoms[, "generator"] == scale$generator]
-    used <- unname(which(scale$lambda > 0 & is_present, arr.ind = TRUE))
+    has_atom <- seq_len(nrow(scale$lambda)) %in% stored$draw[stored$atoms[, "generator"] == scale$generator]
+    used <- unname(which(scale$lambda > 0 & has_atom, arr.ind = TRUE))
     new_uses(used[, 1], paste(component$name, "radial", scale$generator), names[used[, 2]])
   })
   products <- new_uses(factors$draw, paste(component$name, factors$atom), names[factors$variable])
@@ -91,25 +121,54 @@ interacting_pairs <- function(uses, terms, draws) {
   data.frame(term1 = terms[pairs[, 1]], term2 = terms[pairs[, 2]], probability = counts[pairs] / draws)
 }
 
-importance <- function(fit, terms, is_used) {
+# The squared total effects on the standard scale, `of_draws` and `of_mean`, with the `design` and the `draws` at which
+# they were found. `whole` is the function's variance.
+total_effects <- function(fit, terms, in_atoms, predictors = mean_predictors(fit)) {
   data <- training_rows(fit)
-  design <- design_rows(data, even_rows(length(data$y), result_defaults$importance_rows))
-  design$offset[] <- 0
-  draws <- some_draws(fit, result_defaults$importance_draws)
-  names <- vapply(fit$inputs, `[[`, "", "name")
-  link <- function(design) {
-    one <- function(predictor) evaluate(fit, design, "link", "draws", which = predictor, draws = draws)
-    do.call(cbind, lapply(mean_predictors(fit), one))
-  }
-  whole <- link(design)
+  rows <- stats::median(c(result_defaults$effect_rows, result_defaults$effect_values %/% length(terms)))
+  design <- design_rows(data, even_rows(length(data$y), rows))
+  chosen <- even_rows(nrow(in_atoms), result_defaults$effect_draws)
+  draws <- select_draws(all_draws(fit), chosen)
+  inputs <- split(seq_along(fit$inputs) - 1L, factor(names_of(fit$inputs), terms))
+  column <- function(j) list(inputs = inputs[[j]], draws = which(in_atoms[chosen, j]) - 1L)
+  shuffle <- list(
+    rows = fixed_shuffle(length(design$y)) - 1L, columns = lapply(seq_along(terms), column),
+    predictors = list(start = min(predictors) - 1, end = max(predictors))
+  )
+  effects <- await(rust_start_shuffle, list(model = model_spec(fit), draws = draws, data = design, shuffle = shuffle))
+  links <- lapply(bare_links(fit, design, draws, predictors), `/`, design_units(fit, design))
+  if (length(links) > 1) links <- lapply(links, `-`, Reduce(`+`, links) / length(links))
+  c(effects, list(whole = mean_variance(links), design = design, draws = draws, rows = length(data$y)))
+}
+
+fixed_shuffle <- function(count) {
   local_fixed_seed()
-  shuffled <- sample.int(nrow(whole))
-  change <- function(term) {
-    design$inputs[, names == term] <- design$inputs[shuffled, names == term]
-    mean((link(design) - whole)^2) / 2
+  sample.int(count)
+}
+
+# Some linear predictors without their offset, each with a column for each draw.
+bare_links <- function(fit, design, draws, predictors = mean_predictors(fit)) {
+  design$offset[] <- 0
+  lapply(predictors, function(predictor) evaluate(fit, design, "link", "draws", which = predictor, draws = draws))
+}
+
+mean_variance <- function(links) mean(apply(do.call(cbind, links), 2, stats::var))
+
+# The largest squared effect of each predictor that is negligible. Where there is truly none, a draw's effect holds an
+# error of estimate and one of sampling, each of about `df` times `unit`. The logarithm is the margin of the BIC.
+negligible <- function(fit, effects) {
+  unit <- 1 / (effects$rows * row_information(fit, effects$design, effects$draws))
+  variance <- rowMeans(effects$of_draws) - effects$of_mean
+  unit * log(effects$rows) + 2 * pmax(0, variance - unit)
+}
+
+# A row's Fisher information on the first link: its mean squared score, in a typical draw.
+row_information <- function(fit, design, draws) {
+  at <- function(shift) {
+    evaluate(fit, `[[<-`(design, "offset", design$offset + shift), "log_likelihood", "draws", draws = draws)
   }
-  changes <- replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1))
-  shares_of(changes, mean(apply(whole, 2, stats::var)))
+  step <- result_defaults$score_step
+  stats::median(colMeans(((at(step) - at(0)) / step)^2), na.rm = TRUE)
 }
 
 # A function that is flat on the training rows has no variance to share, whatever shuffling does to it.

@@ -31,7 +31,8 @@ sampled_rows <- function(fit) {
   design_rows(rows, even_rows(length(rows$y), result_defaults$spread_rows))
 }
 
-# The serial noise's standard deviation, and the distance at which its correlation is 1/e. Both are zero where it is absent.
+# The serial noise's standard deviation, and the distance at which its correlation is 1/e. Both are zero where it is
+# absent.
 serial_draws <- function(fit, sigma) {
   if (is.null(fit$serial)) {
     return(list())

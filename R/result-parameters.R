@@ -4,10 +4,12 @@
 #' @param row.names,optional As in [as.data.frame()].
 #' @param ... Not used; a misspelt name is an error.
 #' @return `as.data.frame()` gives one row for each draw, in the units of the data: `chain`, `draw`,
-#'   the `intercept`, the parameters of the [family][families], for each
+#'   the `intercept`, the parameters of the [family][families] and of any [serial noise][lark_noise], for each
 #'   field the number of `atoms`, their expected number `mass`, the hyperparameters of its [prior][priors]
-#'   and the size of any [`process`][table_kernels], and the linear coefficients. `coef()` gives the posterior
-#'   means of the intercept and the linear coefficients. A wide atom can stand in for the intercept, so that
+#'   and the size of each Gaussian part, and the linear coefficients. A part's size, such as `slope` or `process`, is
+#'   the standard deviation of its prior, and zero where it is absent; a table's `drift` is that beyond its floor.
+#'   `coef()` gives the posterior means of the intercept and of the `linear()` terms.
+#'   A wide atom can stand in for the intercept, so that
 #'   alone means little. With several classes, both are contrasts with the first class, as log odds.
 #' @examples
 #' fit <- lark(mpg ~ field(hp) + linear(am), mtcars, seed = 1)

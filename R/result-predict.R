@@ -1,8 +1,8 @@
 #' Predictions and fitted values
 #'
-#' Beyond the range of the data, the atoms that the data cannot see are drawn from the prior, so
-#' bands widen. A row's prediction is repeatable and does not depend on the other rows, except
-#' that a simultaneous band covers all the rows given.
+#' Beyond the range of the data, any trend goes on, and the atoms that the data cannot see are drawn from the prior, so
+#' bands widen. A row's prediction is repeatable and does not depend on the other rows, except that a simultaneous
+#' band covers all the rows given, and that draws of new readings share their serial noise.
 #'
 #' @param object A fit from [lark()].
 #' @param newdata A data frame. `NULL` means the training rows. A row with NA gives NA.
@@ -15,7 +15,8 @@
 #' @param weights The weights of new observations. By default the fit's `weights`, and any numbers of trials, are
 #'   read from the columns of `newdata`. Where it lacks them they are one.
 #' @param summary `FALSE` gives every draw, and not their mean and interval.
-#' @param se.fit Whether to add the posterior standard deviation of what `type` names.
+#' @param se.fit Whether to add the posterior standard deviation of what `type` names. Like a credible band it
+#'   describes the function, so the estimate beside it leaves serial noise out, unless that has a prediction interval.
 #' @param exclude `"serial"` leaves correlated noise out of the estimate, though it still widens a prediction interval.
 #'   Otherwise a response or a class is predicted from the noise of the nearest training rows too, unless it has a
 #'   credible or a simultaneous band. See [lark_noise].
@@ -40,8 +41,10 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
   type <- check_type(type, object)
   interval <- check_interval(interval, type)
   check_class_summary(object, type, interval, summary)
+  is_conditioned <- predicts_readings(type, interval, exclude)
   if (check_flag(se.fit)) {
-    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores, exclude = "serial")
+    if (interval != "prediction") exclude <- "serial"
+    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores, exclude = exclude)
     errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores)
     scale <- unname(root_dispersion(object$family, family_means(object)))
     return(list(fit = fit, se.fit = errors, residual.scale = scale))
@@ -52,7 +55,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
-  if (predicts_readings(type, interval, exclude)) options$given <- conditioning(object)
+  if (is_conditioned) options$given <- conditioning(object)
   if (!summary) check_draws_size(object, frame)
   present <- function(result) {
     rownames(result) <- rownames(frame)
@@ -110,7 +113,8 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
     if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
   }
   block <- function(newdata, weights) {
-    deviations(stats::predict(fit, newdata, type = type, weights = weights, summary = FALSE, cores = cores, exclude = "serial"))
+    draws <- stats::predict(fit, newdata, type, weights = weights, summary = FALSE, cores = cores, exclude = "serial")
+    deviations(draws)
   }
   size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
   if (!is.null(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)

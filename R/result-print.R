@@ -3,7 +3,10 @@
 print.lark <- function(x, digits = 3, ...) {
   check_other_dots(names(formals(print.default)), ...)
   x <- open_fit(x)
-  draws <- cbind(family_draws(x), slope_draws(x), atom_counts(x))
+  # Serial noise is told in words, and only if it was found.
+  family <- family_draws(x)
+  family <- family[, setdiff(colnames(family), c("serial", "serial range")), drop = FALSE]
+  draws <- cbind(family, slope_draws(x), atom_counts(x))
   estimate <- function(values) {
     values <- vapply(c(mean(values), stats::quantile(values, result_defaults$interval)), format, "", digits = digits)
     paste0(values[1], " (95% interval ", values[2], " to ", values[3], ")")
@@ -16,6 +19,7 @@ labelled <- function(values) paste(format(paste0(names(values), ":")), values)
 
 describe <- function(fit) {
   missing <- length(attr(fit$frame, "na.action"))
+  findings <- describe_findings(fit)
   fields <- vapply(fields_of(fit), function(component) {
     kernels <- labels_of(c(component$generators, component$parts))
     paste0(component$label, ", ", component$prior$label, " prior over ", toString(kernels))
@@ -33,7 +37,7 @@ describe <- function(fit) {
       counted(length(fit$chains), "chain"), " of ", with_commas(draws_per_chain(fit)),
       if (fit$run$prior_only) ", from the prior"
     )
-  )))
+  )), if (length(findings) > 0) c("", labelled(findings)))
 }
 
 # The ordered factors that a table takes as numbers.

@@ -1,5 +1,8 @@
 #' Summarise a fit
 #'
+#' Both `print()` and `summary()` say in words what the fit has found, if anything: a trend along an axis, a cycle that
+#' changes, a spread that varies, or correlated noise. See [lark_noise].
+#'
 #' @param object,x A fit from [lark()], or its summary.
 #' @param digits The significant digits to print.
 #' @param ... Not used; a misspelt name is an error.
@@ -7,7 +10,8 @@
 #'   * `parameters` and `curve`: the posterior mean, standard deviation and central 95% interval of
 #'     the scalar unknowns, and of the expected response at a spread of training rows, with R-hat and the
 #'     effective sample sizes of the posterior package;
-#'   * `kernels`: for each field, each generator's mean number of atoms and the share of draws that use it;
+#'   * `kernels`: for each field, each generator's mean number of atoms and the share of draws that use it,
+#'     and that share for each Gaussian part;
 #'   * `moves`: the sampler's proposals after warm-up. `unsound` ones were rejected for rounding error.
 #' @examples
 #' summary(lark(dist ~ speed, cars, seed = 1))
@@ -49,7 +53,7 @@ kernel_use <- function(component, fit) {
     term = component$label, kernel = labels, atoms = tabulate(generator, length(labels)) / draws, used = users / draws
   )
   for (part in component$parts) {
-    use[nrow(use) + 1, ] <- list(component$label, part$label, NA, mean(part_sizes(part, fit) > 0))
+    use[nrow(use) + 1, ] <- list(component$label, part$label, NA, mean(is_present(part, fit)))
   }
   use[order(-use$atoms), ]
 }
@@ -70,7 +74,7 @@ print.summary.lark <- function(x, digits = 3, ...) {
   writeLines(x$description)
   show("Parameters, with 95% intervals", diagnosed(x$parameters))
   show("The function at a spread of points", diagnosed(x$curve), row.names = FALSE)
-  if (sum(x$moves) > 0) {
+  if (sum(x$moves) > 0 && !is.null(x$kernels)) {
     show("Kernels that the data chose", cbind(x$kernels[1:2], round(x$kernels[3:4], 2)), row.names = FALSE)
     accepted <- round(100 * x$moves[, "accepted"] / rowSums(x$moves))[rowSums(x$moves) > 0]
     cat("\nAccepted moves: ", paste0(names(accepted), " ", accepted, "%", collapse = ", "), "\n", sep = "")

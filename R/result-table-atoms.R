@@ -33,3 +33,25 @@ describe_table_atoms <- function(table, fit, component, shapes) {
   if (shapes) table$shape <- I(atom_expressions(fit, component))
   table
 }
+
+# A Gaussian part's rows of `lark_atoms()`, one for each draw in which its `sizes` are not zero. `expressions()`, if
+# there is one, gives the shapes.
+part_rows <- function(part, fit, component, sizes, expressions) {
+  draws <- which(sizes > 0)
+  if (length(draws) == 0) {
+    return(NULL)
+  }
+  table <- data.frame(
+    draw_index(fit)[draws, ],
+    term = component$label, kernel = part$label, coefficient = sizes[draws] * unit_of(fit, component),
+    variables = toString(labels_of(table_variables(fit, component)))
+  )
+  if (!is.null(expressions)) table$shape <- I(expressions(part, fit, component, draws))
+  table
+}
+
+# A drift's coefficient is the length of its vector of weights.
+#' @export
+part_atoms.lark_drift <- function(part, fit, component, shapes) {
+  part_rows(part, fit, component, sqrt(rowSums(part_weights(part, fit)^2)), if (shapes) drift_expressions)
+}

@@ -34,7 +34,21 @@ process_expressions <- function(process, fit, component, draws) {
   }
   total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
   modes <- process_modes(process)
-  weights <- lapply(paste0("weight", seq_len(ncol(modes))), term_stored, fit = fit, term = process)
-  weights <- tcrossprod(do.call(cbind, weights)[draws, , drop = FALSE], modes) / part_sizes(process, fit)[draws]
+  weights <- tcrossprod(part_weights(process, fit)[draws, , drop = FALSE], modes) / part_sizes(process, fit)[draws]
   lapply(asplit(weights, 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))
+}
+
+# The drift over its coefficient: a weighted sum of the standardised numbers and the centred indicators of levels.
+drift_expressions <- function(drift, fit, component, draws) {
+  columns <- function(input, levels) {
+    x <- input_expression(input)
+    if (levels == 0) {
+      return(x)
+    }
+    height <- if (levels > 2) sqrt(2) else 2
+    bquote(.(height) * (outer(.(x), .(if (levels > 2) seq_len(levels) - 1 else 0), "==") - .(1 / levels)))
+  }
+  modes <- as.call(c(quote(cbind), Map(columns, fit$inputs[drift$inputs], drift$levels)))
+  weights <- unname(part_weights(drift, fit)[draws, , drop = FALSE])
+  lapply(asplit(weights / sqrt(rowSums(weights^2)), 1), function(weights) call("drop", call("%*%", modes, c(weights))))
 }

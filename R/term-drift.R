@@ -1,4 +1,4 @@
-# The drift of a field, and its Gaussian process along an axis. They come only with `kernel = "auto"` and a signed prior.
+# The drift of a field, and its Gaussian process along an axis. They need `kernel = "auto"` and a signed prior.
 
 has_parts <- function(request) identical(request$kernel, "auto") && !isTRUE(request$prior$positive)
 
@@ -23,7 +23,9 @@ cycle_parts <- function(request, frame, phase, rank) {
   time <- linear_inputs(frame, phase$name)[[1]]
   list(
     new_part("lark_harmonics", "process", prior$process_size, prior$chance, rank = rank),
-    new_part("lark_harmonics", "change", part_defaults$change_size, prior$chance, rank = rank, inputs = list(phase, time))
+    new_part("lark_harmonics", "change", part_defaults$change_size, prior$chance,
+      rank = rank, inputs = list(phase, time)
+    )
   )
 }
 
@@ -66,4 +68,6 @@ scale_part.lark_drift <- function(part, scale) {
 }
 
 #' @export
-term_spec.lark_drift <- function(term) gaussian_spec(term, choice("drift", list(levels = as.integer(term$levels), floor = term$floor)))
+term_spec.lark_drift <- function(term) {
+  gaussian_spec(term, choice("drift", list(levels = as.integer(term$levels), floor = term$floor)))
+}

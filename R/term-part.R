@@ -17,10 +17,22 @@ gaussian_spec <- function(part, basis) choice("gaussian", list(basis = basis, si
 scale_part <- function(part, scale) UseMethod("scale_part")
 
 #' @export
-scale_part.lark_part <- function(part, scale) `[[<-`(part, "size", part$size * scale$size * c(min(1, scale$fineness), 1))
+scale_part.lark_part <- function(part, scale) {
+  `[[<-`(part, "size", part$size * scale$size * c(min(1, scale$fineness), 1))
+}
 
 # Its size in each draw, which is zero where it is absent.
 part_sizes <- function(part, fit) term_stored(fit, part, "size")
+
+# Whether each draw has it. A floor keeps it there whatever its size.
+is_present <- function(part, fit) part_sizes(part, fit) > 0 | isTRUE(part$floor > 0)
+
+# Its weights on the standard scale, with a row for each draw and a column for each mode.
+part_weights <- function(part, fit) {
+  parameters <- all_draws(fit)$parameters
+  stem <- paste0(part$name, ".weight")
+  parameters[, paste0(stem, seq_len(sum(startsWith(colnames(parameters), stem)))), drop = FALSE]
+}
 
 # Its rows of `lark_atoms()`, if it has any.
 part_atoms <- function(part, fit, component, shapes) UseMethod("part_atoms")

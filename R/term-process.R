@@ -51,16 +51,5 @@ process_modes <- function(process) matrix(process$modes, length(process$centres)
 
 #' @export
 part_atoms.lark_process <- function(part, fit, component, shapes) {
-  sizes <- part_sizes(part, fit)
-  draws <- which(sizes > 0)
-  if (length(draws) == 0) {
-    return(NULL)
-  }
-  table <- data.frame(
-    draw_index(fit)[draws, ],
-    term = component$label, kernel = part$label, coefficient = sizes[draws] * unit_of(fit, component),
-    variables = toString(labels_of(table_variables(fit, component)))
-  )
-  if (shapes) table$shape <- I(process_expressions(part, fit, component, draws))
-  table
+  part_rows(part, fit, component, part_sizes(part, fit), if (shapes) process_expressions)
 }

@@ -1,7 +1,7 @@
 #' Kernels for several predictors
 #'
-#' With several predictors, or a categorical one, `kernel = "auto"` mixes three kinds of atom, and adds a Gaussian
-#' process.
+#' With several predictors, or a categorical one, `kernel = "auto"` mixes three kinds of atom, and adds a drift and
+#' a Gaussian process.
 #'
 #' * A **product** of one to four factors, each of one variable. A numeric factor is a bump, a
 #'   sigmoid, a smooth hinge or a line, with its own location and width. A categorical one is the
@@ -11,20 +11,24 @@
 #'   at a data point \eqn{\chi}, with \eqn{\lambda} common to all atoms. A \eqn{\lambda_d} of zero
 #'   drops variable \eqn{d}. In the default mixture each radial atom also has a width of its own.
 #'
+#' The **drift** is a slope for every numeric variable and an effect for every level. Their common size is learned, but
+#' has a floor that follows the noise, so a weak effect among null ones keeps an honest interval. It comes only with
+#' `"auto"` and a signed prior, and it alone goes on however far a new value lies from the data.
+#'
 #' The **process** stands for the countless jumps that are too small to be atoms. Its covariance is
 #' \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
 #' \eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes. Its size and
 #' its roughness are learned, and so is whether it is there at all: among \eqn{d} variables its prior
 #' probability is \eqn{1 / 2d}. It takes up many weak effects, and drops out where a few atoms explain the
-#' data. Tables of over 4,000 rows go without it, as do positive priors and fields for the variance.
+#' data. Positive priors and fields for the variance go without it.
 #'
 #' Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 #' whatever its number of levels; an ordered factor counts as numeric.
 #'
 #' A numeric variable is mapped to `[0, 1]` in two ways: linearly, and halfway between that and a smooth
 #' curve through its ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
-#' second. New values count as at most half a range beyond the training data. Radial atoms sit at up
-#' to 1,000 training rows.
+#' second. For atoms and the process, new values count as at most half a range beyond the training data. Radial atoms
+#' sit at up to 1,000 training rows.
 #'
 #' With `u = (x - location) / width` and `d = direction * (x - location)`, the curves are
 #' `exp(-u^2 / 2)`, `plogis(2 * d / width)`, `d + sqrt(d^2 + width^2)` and `2 * d`.

@@ -18,10 +18,12 @@
 }
 \value{
 \code{as.data.frame()} gives one row for each draw, in the units of the data: \code{chain}, \code{draw},
-the \code{intercept}, the parameters of the \link[=families]{family}, for each
+the \code{intercept}, the parameters of the \link[=families]{family} and of any \link[=lark_noise]{serial noise}, for each
 field the number of \code{atoms}, their expected number \code{mass}, the hyperparameters of its \link[=priors]{prior}
-and the size of any \code{\link[=table_kernels]{process}}, and the linear coefficients. \code{coef()} gives the posterior
-means of the intercept and the linear coefficients. A wide atom can stand in for the intercept, so that
+and the size of each Gaussian part, and the linear coefficients. A part's size, such as \code{slope} or \code{process}, is
+the standard deviation of its prior, and zero where it is absent; a table's \code{drift} is that beyond its floor.
+\code{coef()} gives the posterior means of the intercept and of the \code{linear()} terms.
+A wide atom can stand in for the intercept, so that
 alone means little. With several classes, both are contrasts with the first class, as log odds.
 }
 \description{

@@ -33,8 +33,9 @@ logarithms. An offset is on the link scale.
 A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
 its row, except under \code{"student"}, which is the family for such data and gives that reading no weight.
 
-With the first three families, \code{variance = ~ x} adds a field for the log variance of the errors.
-An \code{offset()} there is added to the log variance, so \code{~ offset(log(v))} makes the variance proportional to \code{v}.
+The first three families learn a field for the log variance of the errors: see \link{lark_noise}.
+An \code{offset()} in \code{variance} is added to the log variance, so \code{~ offset(log(v))} makes the variance
+proportional to \code{v}.
 }
 \examples{
 counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))

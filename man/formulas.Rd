@@ -22,7 +22,8 @@ level but the first.
 
 \code{period} makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 for times), a \code{difftime}, or words such as \code{"1 day"}, \code{"12 hours"} or \code{"year"}. Words follow the
-local clock of the training data, through changes to and from daylight saving time.
+local clock of the training data, through changes to and from daylight saving time. With the default
+\link{kernels} a cycle may grow or change its shape steadily over time; name a kernel to make it repeat exactly.
 
 \code{name} labels a field. Its further arguments \code{at}, \code{wind}, \code{mark}, \code{by} and \code{cycle} spread its atoms
 over space and pollutants: see \link{sources}.

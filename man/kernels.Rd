@@ -108,6 +108,10 @@ positive prior drops the Gabor; a periodic field has the Gaussian, peak, exponen
 field for the variance has the Gaussian, sigmoid and step. Each
 generator learns a histogram of its atoms' log widths, and of each shape parameter that is given
 as a range, so atoms borrow each other's size and shape.
+
+With a signed prior, \code{"auto"} also gives the field a \code{slope} and a smooth Gaussian \code{process}, each of which may be
+absent. They carry a trend into forecasts, and widen the band in gaps. A periodic field has no slope: it gets a
+periodic \code{process}, and a steady \code{change} from one period to the next. Naming the kernels gives atoms alone.
 }
 \examples{
 lark(dist ~ speed, cars, kernel = list("hinge", kernel_gaussian(width = c(2, 10))))

@@ -78,7 +78,9 @@ A list of class \code{lark}, which \code{\link[=saveRDS]{saveRDS()}} stores whol
 \description{
 Models an unknown function as an intercept plus a random number of kernels, or \emph{atoms}, each
 with its own place, width and shape. The atoms have a Lévy random field prior, and are sampled
-by reversible-jump MCMC. The defaults follow the scale of the data and need no tuning.
+by reversible-jump MCMC. By default the field also has a drift and a Gaussian process, for trends and for effects too
+weak to earn an atom, and the \link[=lark_noise]{noise} may vary and be correlated. Each of these can drop out where the
+data do not want it. The defaults follow the scale of the data and need no tuning.
 }
 \examples{
 nile <- data.frame(year = 1871:1970, flow = as.numeric(Nile))

@@ -17,7 +17,7 @@ A data frame with one row for each atom of each draw, in the units of the data: 
 \code{draw} (counted within the chain), the field's \code{term}, \code{kernel}, \code{coefficient}, \code{location},
 \code{width}, \code{direction}, and the shape parameters of the kernels in use. A column is NA for a
 kernel that has no such parameter. An atom of several predictors has its \code{variables} instead.
-A draw's \link[=table_kernels]{Gaussian process} is one more row, whose coefficient is its size.
+The coefficient of a table's \link[=table_kernels]{drift or process} is its size.
 An atom of a field of \link{sources} also has its \code{east}, \code{north} and \code{radius}, and its \code{loading} on each mark.
 }
 \description{
@@ -25,6 +25,13 @@ On the link scale, a draw's fitted value is its intercept, linear terms and offs
 \code{\link[=as.data.frame.lark]{as.data.frame.lark()}}), plus the sum over its atoms of \code{coefficient} times the shape that
 \link{kernels} gives. In a periodic field an atom repeats every period, and its location counts from
 the start of one.
+}
+\details{
+With \code{kernel = "auto"} a field also has Gaussian parts. Those of a table, its \code{drift} and its \code{process}, are rows
+here, so the sum is whole. Those of a field along one predictor have no place or width and are not rows: they are its
+\code{slope} and its \code{process}, or in a cycle its \code{process} and its \code{change}. \code{\link[=as.data.frame.lark]{as.data.frame.lark()}} has their sizes,
+and the fitted value is the sum above plus their values. Name the kernels to get a field of atoms alone. The
+noise, whether its spread varies or it is correlated, is no part of a fitted value: see \link{lark_noise}.
 }
 \examples{
 head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))

@@ -15,19 +15,29 @@ lark_inclusion(fit, pairs = FALSE)
 A data frame with one row for each predictor, in the order of the formula:
 \itemize{
 \item \code{term}: its name;
-\item \code{probability}: the share of draws in which the function depends on it;
+\item \code{probability}: the share of draws in which its total effect counts;
 \item \code{importance}: the share of the function's variance, on the link scale, that changes when the
-predictor is shuffled (Sobol's total index), from up to 300 rows and 100 draws. Interactions
+predictor is shuffled (Sobol's total index). Interactions
 count for each of their predictors, so the shares can sum to more than one;
-\item \code{in_atoms}: the \code{probability} without a table's \link[=table_kernels]{Gaussian process}. That process depends
-on all predictors, so where the data want it, this column shows which have an effect beyond it.
+\item \code{in_atoms}: the share of draws in which an atom or a \code{linear()} term reads it, however weakly. An effect
+that is only a slope needs no atom.
 }
 
 With \code{pairs = TRUE}, one row for each pair that ever shares an atom, likeliest first: \code{term1},
 \code{term2}, and the \code{probability} that some atom depends on both.
 }
 \description{
-Which predictors matter
+A table has a slope for every predictor in every draw, so the question is whether an effect is more than negligible.
+}
+\details{
+A predictor's \emph{total effect} in a draw is the root mean square change of the link when the predictor is shuffled
+among the rows, over \eqn{\sqrt 2}. For a straight line that is the slope times the predictor's standard deviation.
+The effect counts if it exceeds \eqn{\sigma \sqrt{(\log n + 2 (df - 1)) / n}}, which shrinks as the rows grow.
+Here \eqn{1 / \sigma^2} is a row's Fisher information on the link, so in the Gaussian family \eqn{\sigma} is the
+noise. The degrees of freedom that the effect takes, \eqn{df \ge 1}, are its posterior variance over
+\eqn{\sigma^2 / n}. Both columns come from an even sample of the draws, and of the rows if they are many.
+
+In a draw from the prior, and in a fit saved by lark 0.3 or older, any effect counts.
 }
 \examples{
 fit <- lark(Ozone ~ ., airquality, seed = 1)

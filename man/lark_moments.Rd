@@ -21,7 +21,8 @@ and without the intercept. A moment that does not exist is NA: a stable prior wi
 \description{
 Equations (21) and (22) of Clyde and Wolpert (2007), for the finite Lévy measure that the fit
 uses. They are integrated by Monte Carlo over half a million atoms, which is good to about 1\%.
-Where the measure has hyperparameters, its prior mean takes its place.
+Where the measure has hyperparameters, its prior mean takes its place. The covariance includes the field's
+Gaussian parts.
 }
 \examples{
 prior <- lark(dist ~ speed, cars, levy_normal(10), kernel_gaussian(3), prior_only = TRUE, iter = 10)

@@ -20,12 +20,16 @@
 \item{type}{What to draw. \code{NULL} picks among the first three.
 \itemize{
 \item \code{"fit"}: the data, the posterior mean and its band, against the one predictor. For a prior,
-some draws take the place of the data.
-\item \code{"terms"}: a panel for each component of the formula, on the link scale.
+some draws take the place of the data. Where the fit has found \link[=lark_noise]{serial noise or a varying spread},
+a faint band holds the readings, and a thin line adds the serial noise to the function.
+\item \code{"terms"}: a panel for each component of the formula, on the link scale. A cycle that changes is
+shown at the mean time, with lines for the first and the last.
 \item \code{"effects"}: the partial dependence of the mean on each of several predictors, which is its
 average over the training values of the others.
 \item \code{"surface"}: the same for two predictors at once.
 \item \code{"inclusion"}: the table of \code{\link[=lark_inclusion]{lark_inclusion()}}.
+\item \code{"noise"}: the serial noise among the residuals and its correlation by distance, and the spread along the
+predictors on which it depends most.
 \item \code{"atoms"}: each atom's place and width along one predictor, sized by its coefficient.
 \item \code{"trace"}: the chains.
 \item \code{"scales"}: the chains of the radial kernels' \eqn{\lambda_d}.
@@ -54,6 +58,7 @@ Plot a fit
 fit <- lark(dist ~ speed, cars, seed = 1)
 plot(fit)
 plot(fit, interval = "prediction", xlim = c(0, 35))
+plot(fit, "noise")
 plot(fit, "atoms")
 plot(fit, "trace")
 }

@@ -42,7 +42,8 @@ read from the columns of \code{newdata}. Where it lacks them they are one.}
 
 \item{cores}{The most threads to use. The draws do not depend on it.}
 
-\item{se.fit}{Whether to add the posterior standard deviation of what \code{type} names.}
+\item{se.fit}{Whether to add the posterior standard deviation of what \code{type} names. Like a credible band it
+describes the function, so the estimate beside it leaves serial noise out, unless that has a prediction interval.}
 
 \item{exclude}{\code{"serial"} leaves correlated noise out of the estimate, though it still widens a prediction interval.
 Otherwise a response or a class is predicted from the noise of the nearest training rows too, unless it has a
@@ -58,9 +59,9 @@ is a column for each class, or a list of such results. With \code{se.fit}, a lis
 and \code{residual.scale}, as in \code{\link[stats:predict.glm]{stats::predict.glm()}}.
 }
 \description{
-Beyond the range of the data, the atoms that the data cannot see are drawn from the prior, so
-bands widen. A row's prediction is repeatable and does not depend on the other rows, except
-that a simultaneous band covers all the rows given.
+Beyond the range of the data, any trend goes on, and the atoms that the data cannot see are drawn from the prior, so
+bands widen. A row's prediction is repeatable and does not depend on the other rows, except that a simultaneous
+band covers all the rows given, and that draws of new readings share their serial noise.
 }
 \examples{
 fit <- lark(dist ~ speed, cars, seed = 1)

@@ -25,12 +25,14 @@
 \item \code{parameters} and \code{curve}: the posterior mean, standard deviation and central 95\% interval of
 the scalar unknowns, and of the expected response at a spread of training rows, with R-hat and the
 effective sample sizes of the posterior package;
-\item \code{kernels}: for each field, each generator's mean number of atoms and the share of draws that use it;
+\item \code{kernels}: for each field, each generator's mean number of atoms and the share of draws that use it,
+and that share for each Gaussian part;
 \item \code{moves}: the sampler's proposals after warm-up. \code{unsound} ones were rejected for rounding error.
 }
 }
 \description{
-Summarise a fit
+Both \code{print()} and \code{summary()} say in words what the fit has found, if anything: a trend along an axis, a cycle that
+changes, a spread that varies, or correlated noise. See \link{lark_noise}.
 }
 \examples{
 summary(lark(dist ~ speed, cars, seed = 1))

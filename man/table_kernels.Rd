@@ -26,8 +26,8 @@ An object of class \code{lark_kernel}. The names \code{"product"}, \code{"ridge"
 too, and with several predictors \code{"gaussian"} means \code{kernel_radial(adaptive = TRUE)}.
 }
 \description{
-With several predictors, or a categorical one, \code{kernel = "auto"} mixes three kinds of atom, and adds a Gaussian
-process.
+With several predictors, or a categorical one, \code{kernel = "auto"} mixes three kinds of atom, and adds a drift and
+a Gaussian process.
 }
 \details{
 \itemize{
@@ -40,20 +40,24 @@ at a data point \eqn{\chi}, with \eqn{\lambda} common to all atoms. A \eqn{\lamb
 drops variable \eqn{d}. In the default mixture each radial atom also has a width of its own.
 }
 
+The \strong{drift} is a slope for every numeric variable and an effect for every level. Their common size is learned, but
+has a floor that follows the noise, so a weak effect among null ones keeps an honest interval. It comes only with
+\code{"auto"} and a signed prior, and it alone goes on however far a new value lies from the data.
+
 The \strong{process} stands for the countless jumps that are too small to be atoms. Its covariance is
 \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
 \eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes. Its size and
 its roughness are learned, and so is whether it is there at all: among \eqn{d} variables its prior
 probability is \eqn{1 / 2d}. It takes up many weak effects, and drops out where a few atoms explain the
-data. Tables of over 4,000 rows go without it, as do positive priors and fields for the variance.
+data. Positive priors and fields for the variance go without it.
 
 Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
 whatever its number of levels; an ordered factor counts as numeric.
 
 A numeric variable is mapped to \verb{[0, 1]} in two ways: linearly, and halfway between that and a smooth
 curve through its ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
-second. New values count as at most half a range beyond the training data. Radial atoms sit at up
-to 1,000 training rows.
+second. For atoms and the process, new values count as at most half a range beyond the training data. Radial atoms
+sit at up to 1,000 training rows.
 
 With \code{u = (x - location) / width} and \code{d = direction * (x - location)}, the curves are
 \code{exp(-u^2 / 2)}, \code{plogis(2 * d / width)}, \code{d + sqrt(d^2 + width^2)} and \code{2 * d}.

@@ -190,6 +190,8 @@ while \code{posterior_epred()} gives probabilities. These generics leave out the
 \code{confint()} and \code{vcov()} are the posterior's central intervals and covariance for \code{coef()}. The number of atoms
 varies, so \code{logLik()}, \code{AIC()}, \code{df.residual()}, \code{model.matrix()} and loo's moment matching are refused.
 
+\link{lark_noise} says which of these condition on correlated noise, and which leave it out.
+
 \code{log_lik()} is the density of each reading in the data's units, or the probability of a censored one. For a
 spectrum it takes no account of correlation. \code{bayes_R2()} is the variance of a draw's fit over that plus the
 variance of its residuals. \code{kfold()} refits without each fold, and keeps the scales of the whole data.

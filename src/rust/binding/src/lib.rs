@@ -12,8 +12,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use lark_core::{
-    Data, Generator, Levy, Model, Moments, leading_modes, log_density, pilot_correlation, predict,
-    run, unit_shape,
+    Data, Generator, Levy, Model, Moments, Shuffle, TotalEffects, leading_modes, log_density,
+    pilot_correlation, predict, run, unit_shape,
 };
 
 use job::Job;
@@ -70,6 +70,23 @@ fn rust_start_moments(request: Robj) -> List {
             let Moments { mean, covariance } = model.prior_moments(terms, &design, progress)?;
             Ok(Box::new(move || {
                 list!(mean = mean.to_vec(), covariance = write::matrix(&covariance)).into()
+            }))
+        })
+    })
+}
+
+#[extendr]
+fn rust_start_shuffle(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let (model, shuffle): (Model, Shuffle) = (request.spec("model")?, request.spec("shuffle")?);
+        let (draws, design) =
+            (request.list("draws")?.draws(&model)?, request.list("data")?.design()?);
+        Job::start(move |progress| {
+            let TotalEffects { of_draws, of_mean } =
+                shuffle.total_effects(&model, &draws, &design, progress)?;
+            Ok(Box::new(move || {
+                list!(of_draws = write::matrix(&of_draws), of_mean = of_mean.to_vec()).into()
             }))
         })
     })
@@ -184,6 +201,7 @@ extendr_module! {
     fn rust_start_sampling;
     fn rust_start_prediction;
     fn rust_start_moments;
+    fn rust_start_shuffle;
     fn rust_modes;
     fn rust_generators;
     fn rust_parameters;

@@ -29,7 +29,7 @@ pub use model::{Declared, Design, Draw, DrawTable, Model, Moments};
 #[doc(hidden)]
 pub use numeric::{elementary::exp, vector};
 pub use parameter::{Parameter, Scales, Shown};
-pub use prediction::{Given, Quantity, Request, Summary, predict};
+pub use prediction::{Given, Quantity, Request, Shuffle, Summary, TotalEffects, predict};
 pub use prior::{Levy, log_density};
 pub use sampler::{ChainRun, ChainState, Effort, Phase, Tally};
 pub use work::Progress;

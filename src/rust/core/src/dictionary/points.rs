@@ -28,6 +28,12 @@ impl Points {
         &self.0[input][rows]
     }
 
+    /// The same points, but for some inputs that are those of `other`.
+    pub fn with_inputs(&self, other: &Self, inputs: &[usize]) -> Self {
+        let source = |input| if inputs.contains(&input) { other } else { self };
+        Self((0..self.0.len()).map(|input| source(input).0[input].clone()).collect())
+    }
+
     /// The points whose first input lies in a closed interval.
     pub fn within(&self, interval: (f64, f64)) -> Range<usize> {
         rows_within(interval, &self.0[0])

@@ -3,10 +3,10 @@
 //! A size that is learned alone would shrink a weak effect among null ones to nothing, with an interval to
 //! match. So the weights' standard deviation has a floor, which follows the noise.
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use serde::Deserialize;
 
-use super::{Basis, Hyperparameters};
+use super::{Basis, Changes, Hyperparameters};
 use crate::dictionary::Points;
 
 #[derive(Deserialize)]
@@ -26,6 +26,21 @@ impl Drift {
             (0..modes).map(move |level| (input, (levels > 0).then_some(level)))
         })
     }
+
+    /// Two levels differ by twice a weight's standard deviation, as for a standardised indicator.
+    fn some_modes(&self, columns: &[(usize, Option<u16>)], points: &Points) -> Array2<f64> {
+        let mut modes = Array2::zeros((columns.len(), points.count()));
+        for (&(input, level), mut mode) in columns.iter().zip(modes.rows_mut()) {
+            let levels = f64::from(self.levels[input]);
+            let height = if levels > 2.0 { std::f64::consts::SQRT_2 } else { 2.0 };
+            for (out, &x) in mode.iter_mut().zip(points.input(input, 0..points.count())) {
+                *out = level.map_or(x, |level| {
+                    height * (f64::from(x == f64::from(level)) - levels.recip())
+                });
+            }
+        }
+        modes
+    }
 }
 
 impl Basis for Drift {
@@ -37,19 +52,17 @@ impl Basis for Drift {
         self.columns().count()
     }
 
-    /// Two levels differ by twice a weight's standard deviation, as for a standardised indicator.
     fn modes(&self, points: &Points) -> Array2<f64> {
-        let mut modes = Array2::zeros((self.rank(), points.count()));
-        for ((input, level), mut mode) in self.columns().zip(modes.rows_mut()) {
-            let levels = f64::from(self.levels[input]);
-            let height = if levels > 2.0 { std::f64::consts::SQRT_2 } else { 2.0 };
-            for (out, &x) in mode.iter_mut().zip(points.input(input, 0..points.count())) {
-                *out = level.map_or(x, |level| {
-                    height * (f64::from(x == f64::from(level)) - levels.recip())
-                });
-            }
-        }
-        modes
+        self.some_modes(&self.columns().collect::<Vec<_>>(), points)
+    }
+
+    fn changes(&self, weights: Array2<f64>, before: Points, after: Points) -> Changes<'_> {
+        Box::new(move |inputs| {
+            let (places, columns): (Vec<_>, Vec<_>) =
+                self.columns().enumerate().filter(|(_, (input, _))| inputs.contains(input)).unzip();
+            let change = self.some_modes(&columns, &after) - self.some_modes(&columns, &before);
+            weights.select(Axis(1), &places).dot(&change)
+        })
     }
 
     /// The size is that of all variables' effects together.

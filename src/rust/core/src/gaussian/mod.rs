@@ -23,6 +23,9 @@ registry! { Basis:
     table { "table" => TableProcess }
 }
 
+/// From the inputs that change, to the change in each draw (row) at each point (column).
+pub type Changes<'a> = Box<dyn Fn(&[usize]) -> Array2<f64> + 'a>;
+
 /// The modes of a part, and the prior of their weights.
 pub trait Basis: Send + Sync {
     /// How many adjacent columns of the design it reads.
@@ -33,6 +36,15 @@ pub trait Basis: Send + Sync {
 
     /// One row for each mode, one column for each point. The points may come in any order.
     fn modes(&self, points: &Points) -> Array2<f64>;
+
+    /// How the part changes when some inputs go from their values `before` to those `after`. The weights have
+    /// one row for each draw. A basis of many inputs should not have to find all its modes again.
+    fn changes(&self, weights: Array2<f64>, before: Points, after: Points) -> Changes<'_> {
+        let modes = self.modes(&before);
+        Box::new(move |inputs| {
+            weights.dot(&(self.modes(&before.with_inputs(&after, inputs)) - &modes))
+        })
+    }
 
     /// The weight of one mode.
     fn weight(&self, mode: usize) -> Parameter {

@@ -107,7 +107,7 @@ impl<'a> Links<'a> {
         }
     }
 
-    fn add_field(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) -> Result<()> {
+    pub fn add_field(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) -> Result<()> {
         let field = &self.model.fields[k];
         let inputs = self.design.inputs_of(field);
         let mut places: Vec<usize> = (0..rows.len()).collect();

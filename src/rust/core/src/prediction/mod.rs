@@ -4,6 +4,7 @@ mod beyond;
 mod evaluate;
 mod links;
 mod serial;
+mod shuffle;
 mod summary;
 
 use ndarray::{Array2, Axis, s};
@@ -16,6 +17,7 @@ use crate::work::{self, Progress};
 use evaluate::Evaluator;
 use serial::Conditioner;
 pub use serial::Given;
+pub use shuffle::{Shuffle, TotalEffects};
 
 /// What is predicted.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]

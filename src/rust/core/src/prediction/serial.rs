@@ -166,13 +166,14 @@ impl Conditioner<'_> {
         let quadratic = self.likelihood(draw, eta, &scales, knots, rng);
         let sums = knots.readings(0.0, &[], &scales, &quadratic);
         let smoother = self.serial.markov(draw.serial).smoother(&knots.gaps, &sums.precisions);
-        let is_joint = self.draw_seed.is_some();
+        let leaves_out = self.given.is_some_and(|given| given.leaves_out);
+        let is_joint = self.draw_seed.is_some() && !leaves_out;
         let states =
             smoother.states(&sums.pulls, &mut |_| if is_joint { random::normal(rng) } else { 0.0 });
         let variances = if is_joint { vec![0.0; knots.count()] } else { smoother.variances() };
         let law = |(&row, &knot): (&usize, &usize)| {
             let (mut mean, mut variance) = (states[smoother.dimension() * knot], variances[knot]);
-            if self.given.is_some_and(|given| given.leaves_out) {
+            if leaves_out {
                 let loading = draw.serial.size * scales[row];
                 let without = (variance.recip() - loading * loading * quadratic.precision[row])
                     .max(1.0)

@@ -6,7 +6,6 @@ use serde::Deserialize;
 
 use crate::dictionary::{Points, add_square};
 use crate::error::{Error, Result, ensure};
-use crate::numeric::vector::apply;
 use crate::spec::matrix;
 
 /// It reads each variable of a table on its own scale, which is the first of its two inputs.
@@ -50,25 +49,31 @@ impl Covariance {
 
     /// One row for each centre, one column for each point.
     pub fn at(&self, points: &Points) -> Array2<f64> {
-        let count = points.count();
-        let (mut values, mut sum) = (Array2::zeros((self.centres(), count)), vec![0.0; count]);
-        for (centre, mut values) in self.centres.rows().into_iter().zip(values.rows_mut()) {
-            sum.fill(1.0);
-            for (v, (&rate, &is_categorical)) in
-                self.rates.iter().zip(&self.is_categorical).enumerate()
-            {
-                add_square(
-                    points.input(2 * v, 0..count),
-                    is_categorical,
-                    centre[v],
-                    rate,
-                    &mut sum,
-                );
+        self.sums(points).mapv_into(f64::recip)
+    }
+
+    /// The reciprocals of those covariances.
+    pub fn sums(&self, points: &Points) -> Array2<f64> {
+        let mut sums = Array2::ones((self.centres(), points.count()));
+        self.add_squares(0..self.rates.len(), points, 1.0, &mut sums);
+        sums
+    }
+
+    /// Adds to such sums a multiple of some variables' terms.
+    pub fn add_squares(
+        &self,
+        variables: impl Iterator<Item = usize> + Clone,
+        points: &Points,
+        multiple: f64,
+        sums: &mut Array2<f64>,
+    ) {
+        for (centre, mut sum) in self.centres.rows().into_iter().zip(sums.rows_mut()) {
+            let Some(sum) = sum.as_slice_mut() else { continue };
+            for v in variables.clone() {
+                let x = points.input(2 * v, 0..points.count());
+                add_square(x, self.is_categorical[v], centre[v], multiple * self.rates[v], sum);
             }
-            apply(&mut sum, f64::recip);
-            values.assign(&ndarray::aview1(&sum));
         }
-        values
     }
 
     pub fn among_centres(&self) -> Array2<f64> {

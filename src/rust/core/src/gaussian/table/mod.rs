@@ -7,7 +7,7 @@ mod modes;
 use ndarray::Array2;
 use serde::Deserialize;
 
-use super::{Basis, Hyperparameters};
+use super::{Basis, Changes, Hyperparameters};
 use crate::dictionary::Points;
 use crate::error::{Error, Result};
 use crate::numeric::elementary::{exp, ln};
@@ -61,6 +61,18 @@ impl Basis for TableProcess {
 
     fn modes(&self, points: &Points) -> Array2<f64> {
         self.modes.dot(&self.covariance.at(points))
+    }
+
+    fn changes(&self, weights: Array2<f64>, before: Points, after: Points) -> Changes<'_> {
+        let (weights, sums) = (weights.dot(&self.modes), self.covariance.sums(&before));
+        let covariances = sums.recip();
+        Box::new(move |inputs| {
+            let variables = || inputs.iter().filter(|&input| input % 2 == 0).map(|input| input / 2);
+            let mut sums = sums.clone();
+            self.covariance.add_squares(variables(), &before, -1.0, &mut sums);
+            self.covariance.add_squares(variables(), &after, 1.0, &mut sums);
+            weights.dot(&(sums.recip() - &covariances))
+        })
     }
 
     fn shape(&self) -> Option<(Parameter, [f64; 2])> {

@@ -1,0 +1,89 @@
+# What a fit has learned of its noise.
+
+plot_noise <- function(fit, variables, options, ...) {
+  has_serial <- !is.null(fit$serial)
+  if (!has_serial && !has_variance_predictor(fit)) {
+    abort("argument", "This fit has neither `serial` noise nor a `variance` that is learned, so there is none to plot.")
+  }
+  columns <- if (has_variance_predictor(fit)) spread_columns(fit)
+  if (!is.null(variables)) columns <- chosen_variables(fit, variables, among = plain_columns(fit))
+  columns <- intersect(columns, if (has_variance_predictor(fit)) plain_columns(fit))
+  local_panels(2 * has_serial + length(columns))
+  if (has_serial) {
+    plot_serial(fit, ...)
+    plot_correlation(fit, options, ...)
+  }
+  lapply(columns, plot_spread, fit = fit, options = options, ...)
+}
+
+# Up to a few thousand training rows, with their `residuals` from the function.
+shown_residuals <- function(fit) {
+  frame <- used_frame(fit)
+  frame <- frame[even_rows(nrow(frame), plot_defaults$residuals), , drop = FALSE]
+  design <- observed_design(fit, frame)
+  mean <- c(predict_design(fit, design, "mean", list(summary = "mean")))
+  list(frame = frame, design = design, mean = mean, residuals = read_response(frame, fit$family)$y - mean)
+}
+
+# The residuals, and the part of them that is correlated. Each subject has a line.
+plot_serial <- function(fit, ...) {
+  shown <- shown_residuals(fit)
+  input <- fit$inputs[[fit$serial$inputs[1]]]
+  x <- observed_values(shown, input$name)
+  noise <- predict_design(fit, shown$design, "mean", list(summary = "mean", given = conditioning(fit))) - shown$mean
+  canvas(range(x), range(shown$residuals, noise), list(xlab = input$name, ylab = "residual and serial noise"), ...)
+  graphics::abline(h = 0, col = ink$data, lty = 3)
+  draw_points(x, shown$residuals)
+  subjects <- if (length(fit$serial$inputs) == 2) shown$design$inputs[order(x), fit$serial$inputs[2]] else 1
+  for (rows in split(order(x), subjects)) graphics::lines(x[rows], noise[rows], col = ink$accent)
+}
+
+# The correlation of two readings' noise by their distance. Without independent errors it is that of the process.
+plot_correlation <- function(fit, options, ...) {
+  input <- fit$inputs[[fit$serial$inputs[1]]]
+  ranges <- stored(fit, "serial.range") * input$scale
+  lags <- seq(0, plot_defaults$ranges * stats::median(ranges), length.out = plot_defaults$effect_points)
+  size <- serial_sizes(fit)
+  share <- if (fit$family$is_located) size^2 / (1 + size^2) else size > 0
+  band <- band_of(share * matern(outer(1 / ranges, lags), stored(fit, "serial.smoothness")), options$level)
+  unit <- phase_unit(list(prototype = input$prototype, scale = max(lags)))
+  labels <- list(xlab = paste0("distance in ", input$name, unit$label), ylab = "correlation")
+  canvas(range(lags) / unit$size, 0:1, labels, ...)
+  draw_band(lags / unit$size, shown_band(band, options))
+}
+
+# Matern's correlation of smoothness 1/2 or 3/2, at distances in units of the range. There it is 1/e.
+matern <- function(distance, smoothness) {
+  rate <- stats::uniroot(function(rate) (1 + rate) * exp(1 - rate) - 1, c(1, 3), tol = 1e-10)$root
+  distance <- distance * ifelse(smoothness > 1, rate, 1)
+  (1 + (smoothness > 1) * distance) * exp(-distance)
+}
+
+plot_spread <- function(name, fit, options, ...) {
+  values <- column_grid(fit, name, plot_defaults$effect_points)
+  band <- shown_band(band_of(t(spread_along(fit, name, values)), options$level), options)
+  draw_partial(fit, name, band, list(ylab = "spread of the noise", ylim = range(0, band)), ...)
+}
+
+# What the plot of a curve adds to the function's band: the `readings`' wider band where the noise is not plain, and
+# the function plus its `serial` noise.
+noise_layers <- function(fit, design, quantity, options) {
+  has_serial <- has_found_serial(fit) && identical(fit$serial$inputs, fit$components[[1]]$inputs)
+  has_band <- quantity == "mean" && options$summary != "mean" && fit$family$has_scale && !fit$run$prior_only
+  list(
+    readings = if (has_band && (has_serial || !is.null(found_spread(fit)))) {
+      predict_design(fit, design, "observation", list(summary = "pointwise", level = options$level))
+    },
+    serial = if (has_serial) predict_design(fit, design, "mean", list(summary = "mean", given = conditioning(fit)))
+  )
+}
+
+draw_noise_legend <- function(layers) {
+  shown <- c(TRUE, !is.null(layers$readings), !is.null(layers$serial))
+  if (sum(shown) > 1) {
+    draw_top_legend(
+      c("function", "readings", "with serial noise")[shown],
+      col = c(ink$line, ink$faint, ink$accent)[shown], lwd = c(2, 10, 1)[shown]
+    )
+  }
+}
