@@ -33,7 +33,7 @@ install:
 
 test-tools:
 	sh tools/setup.sh bayesplot bit64 callr coda data.table future generics ggplot2 gstat haven insight loo \
-	  MALDIquant MASS rstantools survival testthat tibble units wavethresh
+	  MALDIquant MASS quantreg rstantools survival testthat tibble units wavethresh
 
 tools: test-tools
 	sh tools/setup.sh pandoc knitr lintr rmarkdown roxygen2

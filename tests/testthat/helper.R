@@ -21,6 +21,11 @@ band_width <- function(fit, x, interval = "credible") {
   unname(band[, "upr"] - band[, "lwr"])
 }
 
+uniform_table <- function(n, d) data.frame(matrix(runif(n * d), n))
+
+# Autoregressive noise of unit variance.
+ar_noise <- function(n, rho) c(arima.sim(list(ar = rho), n)) * sqrt(1 - rho^2)
+
 rmse <- function(a, b) sqrt(mean((a - b)^2))
 
 # The shapes as `?kernels` states them, written apart from the engine.

@@ -7,7 +7,7 @@ test_that("64-bit integers are their values, wherever they are", {
   for (fit in entry_points) {
     made <- fit(y ~ x, long)
     expect_identical(made$chains, fit(y ~ x, bump)$chains)
-    expect_equal(predict(made, long), fitted(made))
+    expect_equal(predict(made, long), predict(made))
   }
   chains <- function(data) quick(cbind(w, y) ~ scale(x), data, weights = w, offset = 0.1 * w)$chains
   expect_identical(chains(long), chains(bump))
@@ -23,13 +23,13 @@ test_that("new rows are converted to the training units", {
   minutes <- transform(hours, x = as_unit(x, "min"), y = as_unit(y, "g"))
   for (fit in entry_points) {
     made <- fit(y ~ x, hours)
-    expect_equal(predict(made, minutes), fitted(made))
-    expect_equal(predict(made, bump), fitted(made))
+    expect_equal(predict(made, minutes), predict(made))
+    expect_equal(predict(made, bump), predict(made))
     expect_equal(rstantools::log_lik(made, minutes), rstantools::log_lik(made))
     expect_error(predict(made, transform(bump, x = as_unit(x, "m"))), "`x` was in h", class = "lark_error_data")
   }
   logged <- quick(y ~ log(x) + offset(z), hours)
-  expect_equal(predict(logged, transform(minutes, z = as_unit(z, "g"))), fitted(logged))
+  expect_equal(predict(logged, transform(minutes, z = as_unit(z, "g"))), predict(logged))
   weighted <- quick(y ~ w, hours, weights = x)
   expect_equal(rstantools::log_lik(weighted, minutes), rstantools::log_lik(weighted))
   expect_equal(predict(weighted, minutes, interval = "prediction"), predict(weighted, interval = "prediction"))

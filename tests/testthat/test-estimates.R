@@ -32,7 +32,7 @@ test_that("under a log link a mean in or near the data lies in its interval, and
 })
 
 test_that("a lognormal variance has a ceiling, which the likelihood and predictions share", {
-  fit <- quick(exp(y) ~ x, wave, family = "lognormal", variance = ~x, prior_only = TRUE)
+  fit <- quick(exp(y) ~ x, wave, family = "lognormal", variance = ~x, serial = FALSE, prior_only = TRUE)
   sigma <- predict(fit, type = "sigma", summary = FALSE)
   expect_equal(max(sigma), sqrt(diff(range(wave$y))))
   link <- predict(fit, type = "link", summary = FALSE)

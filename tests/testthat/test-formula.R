@@ -19,6 +19,8 @@ test_that("an additive model finds each part", {
 })
 
 test_that("atoms, their periodic images, the intercept and the slopes sum to the fit", {
+  fields <- y ~ field(a, prior = "gamma") + field(b, period = 24, kernel = c("gaussian", "laplace")) + linear(z, g)
+  additive <- quick(fields, parts)
   atoms <- split(lark_atoms(additive), ~term)
   draws <- as.data.frame(additive)
   row <- parts[which(parts$g == "r")[1], ]
@@ -27,9 +29,12 @@ test_that("atoms, their periodic images, the intercept and the slopes sum to the
   expect_equal(c(predict(additive, row, summary = FALSE)), total, tolerance = 1e-7)
 })
 
-test_that("a periodic field repeats however far from the data", {
+test_that("a periodic field repeats however far from the data, in every draw in which it does not change", {
   far <- transform(parts[1:5, ], b = b + 24 * 1e4)
-  expect_equal(predict(additive, far), predict(additive, parts[1:5, ]), tolerance = 1e-6)
+  is_steady <- as.data.frame(additive)[["change of field(b, period = 24)"]] == 0
+  expect_gt(mean(is_steady), 0.5)
+  draws <- function(rows) predict(additive, rows, summary = FALSE)[is_steady, ]
+  expect_equal(draws(far), draws(parts[1:5, ]), tolerance = 1e-6)
   by_kernel <- quick(y ~ b, parts, kernel = kernel_periodic("gaussian", 24))
   expect_identical(by_kernel$chains, quick(y ~ field(b, kernel = "gaussian", period = 24), parts)$chains)
   expect_error(quick(y ~ field(b, kernel = "step", period = 24), parts), "cannot be periodic")
@@ -45,7 +50,7 @@ test_that("a period in words follows the local clock through daylight saving", {
 })
 
 test_that("linear terms alone give the least-squares answer", {
-  fit <- lark(y ~ linear(z) + linear(poly(a, 2)), parts, seed = 1)
+  fit <- lark(y ~ linear(z) + linear(poly(a, 2)), parts, variance = FALSE, seed = 1)
   expect_equal(coef(fit), coef(lm(y ~ z + poly(a, 2), parts)), tolerance = 0.02, ignore_attr = TRUE)
 })
 
@@ -84,7 +89,7 @@ test_that("far too many predictors are refused, however they are given", {
 
 test_that("an offset in the log variance acts as a weight, in fit, prediction and likelihood", {
   data <- transform(toy, v = 100 * exp(3 * x))
-  for (variance in list(list(~ offset(log(v)), NULL), list(~ x + offset(log(v)), ~x))) {
+  for (variance in list(list(~ offset(log(v)), FALSE), list(~ x + offset(log(v)), ~x))) {
     fit <- quick(y ~ x, data, variance = variance[[1]])
     weighted <- quick(y ~ x, data, variance = variance[[2]], weights = exp(-log(v)))
     expect_equal(fitted(fit), fitted(weighted))

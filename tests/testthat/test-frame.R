@@ -11,7 +11,7 @@ test_that("tibbles, data tables, integers and loose vectors give the same fit", 
 test_that("transformations reuse the training values", {
   for (formula in c(y ~ log(x), y ~ scale(x), y ~ poly(x, 1))) {
     fit <- quick(formula, toy)
-    expect_equal(predict(fit, toy[c(9, 70), ]), fitted(fit)[c(9, 70)])
+    expect_equal(predict(fit, toy[c(9, 70), ]), predict(fit)[c(9, 70)])
   }
 })
 
@@ -21,7 +21,7 @@ test_that("a term that depends on the other rows cannot be predicted", {
 
 test_that("names are only text", {
   withr::local_pdf(NULL)
-  reference <- unname(fitted(quick(y ~ x, toy)))
+  reference <- unname(predict(quick(y ~ x, toy)))
   for (name in c("dose %s (mg)", "temp\u00e9rature", "fit", "sigma", "mean", "a`b")) {
     data <- setNames(toy, c(name, "100% y"))
     fit <- quick(`100% y` ~ ., data)
@@ -53,10 +53,10 @@ test_that("dates, times and durations work, and are converted or refused in new 
 
   times <- as.POSIXct("2021-03-27", tz = "Europe/Paris") + 3600 * 0:119
   fit <- quick(y ~ x, transform(toy, x = times))
-  expect_identical(predict(fit, data.frame(x = .POSIXct(times, "Asia/Tokyo"))), fitted(fit))
+  expect_identical(predict(fit, data.frame(x = .POSIXct(times, "Asia/Tokyo"))), predict(fit))
 
   fit <- quick(y ~ x, transform(toy, x = as.difftime(1:120, units = "hours")))
-  expect_identical(predict(fit, data.frame(x = as.difftime(60 * 1:120, units = "mins"))), fitted(fit))
+  expect_identical(predict(fit, data.frame(x = as.difftime(60 * 1:120, units = "mins"))), predict(fit))
 })
 
 test_that("bad columns get an error that names the column and the cause", {

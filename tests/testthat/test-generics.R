@@ -44,7 +44,7 @@ test_that("residuals and weights are those of glm() at the same fitted values", 
   for (case in cases) {
     formula <- case[[1]]
     family <- case[[2]]
-    fit <- quick(formula, data, family = family, weights = w, na.action = na.exclude)
+    fit <- quick(formula, data, family = family, variance = FALSE, weights = w, na.action = na.exclude)
     if (is.character(family)) family <- MASS::negative.binomial(mean(as.data.frame(fit)$size))
     data$eta <- family$linkfun(fitted(fit))
     peer <- glm(update(formula, . ~ 0 + offset(eta)), family, data, weights = w, na.action = na.exclude)
@@ -68,7 +68,7 @@ test_that("every kind of fit answers the generics of stats", {
     expect_equal(unname(weights(fit)), rep(1, nobs(fit)))
     expect_equal(sign(residuals(fit, "pearson")), sign(residuals(fit)))
     expect_gt(deviance(fit), 0)
-    draws <- predict(fit, summary = FALSE)
+    draws <- fitted(fit, summary = FALSE)
     if (is.list(draws)) draws <- do.call(cbind, draws)
     result <- predict(fit, se.fit = TRUE)
     expect_equal(result$fit, fitted(fit))
@@ -96,12 +96,14 @@ test_that("the training data as newdata keep their weights and trials", {
   skip_if_not_installed("rstantools")
   lognormal <- quick(exp(y) ~ x, trials, family = "lognormal", weights = 1 / w)
   for (fit in list(weighted_fit, counts_fit, lognormal, quick(y ~ x, trials, weights = trials$w))) {
+    # Replicates draw fresh serial noise, while new rows go on from that of the data.
+    expect_equal(rstantools::log_lik(fit, trials), rstantools::log_lik(fit))
+    expect_equal(predict(fit, trials, interval = "prediction"), predict(fit, interval = "prediction"))
+    fit <- update(fit, serial = FALSE)
     replicate <- function(...) withr::with_seed(1, rstantools::posterior_predict(fit, ...))
     expect_equal(replicate(trials), replicate())
-    expect_equal(rstantools::log_lik(fit, trials), rstantools::log_lik(fit))
     expect_equal(rstantools::posterior_epred(fit, trials), rstantools::posterior_epred(fit))
     expect_equal(rstantools::predictive_interval(fit, newdata = trials), rstantools::predictive_interval(fit))
-    expect_equal(predict(fit, trials, interval = "prediction"), predict(fit, interval = "prediction"))
   }
   bare <- trials[c("x", "y", "g")]
   expect_error(rstantools::log_lik(weighted_fit, bare), "weights = w", class = "lark_error_data")

@@ -100,7 +100,7 @@ test_that("prior_only ignores the response", {
 
 test_that("every method works with one chain, one draw and no atoms", {
   withr::local_pdf(NULL)
-  fit <- quick(y ~ x, toy, prior = levy_cauchy(atoms = 1e-9), chains = 1, iter = 1, warmup = 0)
+  fit <- quick(y ~ x, toy, levy_cauchy(atoms = 1e-9), "gaussian", serial = FALSE, chains = 1, iter = 1, warmup = 0)
   expect_identical(nrow(lark_atoms(fit)), 0L)
   for (interval in c("credible", "simultaneous", "prediction")) {
     expect_equal(unname(predict(fit, toy[1, ], interval = interval)[, "fit"]), as.data.frame(fit)$intercept)

@@ -19,7 +19,7 @@ test_that("a predictor that newdata lacks is not taken from the workspace", {
 })
 
 test_that("credible intervals are quantiles of the draws", {
-  draws <- predict(toy_fit, toy, summary = FALSE)
+  draws <- fitted(toy_fit, summary = FALSE)
   expected <- cbind(colMeans(draws), t(apply(draws, 2, quantile, c(0.1, 0.9), type = 1)))
   expect_equal(predict(toy_fit, toy, interval = "confidence", level = 0.8), expected, ignore_attr = TRUE)
   expect_equal(residuals(toy_fit), toy$y - colMeans(draws))
@@ -32,13 +32,16 @@ test_that("a simultaneous band holds its share of whole curves", {
 })
 
 test_that("prediction intervals hold their share of the predictive distribution", {
+  # The law with serial noise is tested against dense algebra in test-noise.R.
+  fit <- lark(y ~ x, toy, serial = FALSE, seed = 1)
   new <- data.frame(x = c(0.2, 0.9))
-  draws <- predict(toy_fit, new, summary = FALSE)
+  draws <- predict(fit, new, summary = FALSE)
+  sigma <- predict(fit, new, type = "sigma", summary = FALSE)
   for (weight in c(1, 0.25)) {
-    band <- predict(toy_fit, new, interval = "prediction", level = 0.9, weights = weight)
-    below <- function(y) colMeans(pnorm(-sweep(draws, 2, y) * sqrt(weight) / as.data.frame(toy_fit)$sigma))
+    band <- predict(fit, new, interval = "prediction", level = 0.9, weights = weight)
+    below <- function(y) colMeans(pnorm(-sweep(draws, 2, y) * sqrt(weight) / sigma))
     expect_lt(max(abs(below(band[, "lwr"]) - 0.05), abs(below(band[, "upr"]) - 0.95)), 0.012)
-    expect_identical(band[, "fit"], predict(toy_fit, new))
+    expect_identical(band[, "fit"], predict(fit, new))
   }
 })
 

@@ -25,18 +25,17 @@ test_that("the process drops out where a few atoms explain the data", {
   expect_lt(mean(as.data.frame(suppressWarnings(lark(y ~ ., sparse, seed = 1)))$process > 0), 0.05)
 })
 
-test_that("the process is a row of the atoms, and counts for inclusion, print and summary", {
-  fit <- quick(y ~ ., train, iter = 2)
-  atoms <- subset(lark_atoms(fit, shapes = TRUE), chain == 2 & draw == 1)
-  draw <- as.data.frame(fit)[3, ]
-  expect_equal(atoms$coefficient[atoms$kernel == "process"], draw$process)
+test_that("the drift and the process are rows of the atoms, and show in print and summary", {
+  fit <- quick(y ~ X1 + X2 + group, train, prior_only = TRUE, chains = 1, iter = 60)
+  draws <- as.data.frame(fit)
+  number <- which.max(draws$process)
+  atoms <- subset(lark_atoms(fit, shapes = TRUE), draw == number)
+  expect_equal(atoms$coefficient[atoms$kernel == "process"], draws$process[number])
   values <- Map(function(shape, coefficient) coefficient * eval(shape, test), atoms$shape, atoms$coefficient)
-  expect_equal(Reduce(`+`, values, draw$intercept), unname(predict(fit, test, summary = FALSE)[3, ]))
-  inclusion <- lark_inclusion(diffuse_fit)
-  expect_equal(inclusion$probability, rep(1, 31))
-  expect_lt(mean(inclusion$in_atoms), 0.5)
-  expect_output(print(fit), "radial, process")
-  expect_equal(subset(summary(fit)$kernels, kernel == "process")$used, 1)
+  expect_equal(Reduce(`+`, values, draws$intercept[number]), unname(predict(fit, test, summary = FALSE)[number, ]))
+  expect_lt(mean(lark_inclusion(diffuse_fit)$in_atoms), 0.5)
+  expect_output(print(fit), "radial, drift, process")
+  expect_equal(subset(summary(fit)$kernels, is.na(atoms))$used, c(1, mean(draws$process > 0)))
 })
 
 test_that("the prior's moments include the process", {

@@ -2,8 +2,11 @@
 # `testthat::snapshot_review()`, and keep it with `testthat::snapshot_accept()`.
 
 # Printed output without what the seed and the processor decide: each number below the heading, and so the widths
-# of columns. A fit's heading ends at the first blank line, and only its estimate of the noise is sampled.
+# of columns. A fit's heading ends at the first blank line, and only its estimate of the noise is sampled. What a short
+# run has found, which is a block of its own, is left to test-findings.R.
 without_draws <- function(lines) {
+  block <- cumsum(lines == "")
+  lines <- lines[!block %in% block[block > 0 & grepl("^(Trend|Cycle|Spread|Noise):", lines)]]
   is_below <- cumsum(lines == "") > 0
   is_sampled <- is_below | startsWith(lines, "Noise:")
   number <- "(?<![[:alnum:]_.])(?!95% interval)(-?[0-9][0-9,]*([.][0-9]+)?(e[-+][0-9]+)?(?<!,)|NA|Inf)"
@@ -30,6 +33,12 @@ test_that("each kind of fit prints", {
   for (kind in each_kind) expect_text(printed(kind$fit))
   holes <- transform(toy, y = replace(y, 1:2, NA))
   expect_text(printed(quick(y ~ x, holes, family = "student", variance = ~x, prior_only = TRUE)))
+})
+
+test_that("findings print", {
+  rows <- withr::with_seed(1, data.frame(t = 1:400, y = (1:400) / 10 + exp((1:400) / 200) * ar_noise(400, 0.7)))
+  lines <- capture.output(print(quick(y ~ t, rows, warmup = 80)))
+  expect_text(gsub("[0-9][0-9.]*(?![0-9%])", "#", lines[cumsum(lines == "") == 1], perl = TRUE))
 })
 
 test_that("a summary prints", {

@@ -61,7 +61,7 @@ test_that("odd columns are dropped, used or refused by name", {
   expect_identical(fit$chains, quick(y ~ x, toy)$chains)
   expect_lt(rmse(fitted(lark(y ~ ., cbind(toy, copy = toy$x), seed = 1)), truth(toy$x)), 0.15)
   fit <- quick(y ~ poly(x, 2), toy)
-  expect_equal(predict(fit, toy[c(9, 70), ]), fitted(fit)[c(9, 70)])
+  expect_equal(predict(fit, toy[c(9, 70), ]), predict(fit)[c(9, 70)])
   expect_error(quick(y ~ ., cbind(toy, id = paste0("case", 1:120))), "`id` has a different text")
   expect_error(quick(y ~ ., cbind(toy, dose = paste0(1:120, ",5"))), "`dose` is text.*comma")
   expect_error(quick(y ~ a + noise, train, kernel = "hinge"), "one numeric predictor")

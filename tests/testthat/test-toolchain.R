@@ -19,7 +19,7 @@ for_each_kind("posterior and coda keep the chains apart", "coda", function(fit, 
 
 for_each_kind("rstantools' generics agree with predict()", "rstantools", function(fit, new, kind) {
   expected <- rstantools::posterior_epred(fit, new)
-  expect_equal(colMeans(expected), predict(fit, new))
+  expect_equal(colMeans(expected), predict(fit, new, exclude = "serial"))
   expect_equal(colMeans(rstantools::posterior_linpred(fit, newdata = new)), predict(fit, new, type = "link"))
   expect_equal(dim(rstantools::posterior_predict(fit, new, ndraws = 5))[1:2], c(5, 3))
   expect_equal(dim(rstantools::log_lik(fit)), c(30, nobs(fit)))
@@ -39,7 +39,9 @@ test_that("log_lik() is each family's density in the data's units, with weights 
       tolerance = 1e-6, ignore_attr = TRUE
     )
   }
-  weighted <- function(formula, family, ...) quick(formula, data, family = family, weights = w, offset = o, ...)
+  weighted <- function(formula, family) {
+    quick(formula, data, family = family, variance = FALSE, weights = w, offset = o, serial = FALSE)
+  }
   check(weighted(y ~ x, "gaussian"), quote(dnorm(y, mu, sigma / sqrt(w), log = TRUE)))
   check(weighted(y ~ x, "student"), quote(dt((y - mu) * sqrt(w) / sigma, df, log = TRUE) - log(sigma / sqrt(w))))
   check(weighted(y ~ x, "lognormal"), quote(dlnorm(y, log(mu) - sigma^2 / w / 2, sigma / sqrt(w), log = TRUE)))
@@ -48,7 +50,8 @@ test_that("log_lik() is each family's density in the data's units, with weights 
   check(quick(count ~ x, data, "gamma", family = poisson("identity")), quote(dpois(count, mu, log = TRUE)))
   check(weighted(count ~ x, "negative_binomial"), quote(dnbinom(count * w, size * w, mu = mu * w, log = TRUE)))
   for (link in c("probit", "logit")) check(
-    quick(cbind(count, 7 - count) ~ x, data, family = binomial(link)), quote(dbinom(count, 7, mu, log = TRUE))
+    quick(cbind(count, 7 - count) ~ x, data, family = binomial(link), serial = FALSE),
+    quote(dbinom(count, 7, mu, log = TRUE))
   )
   check(
     quick(y ~ x, data, "gamma", family = "intensity", weights = w, detection_limit = 70),
@@ -94,7 +97,8 @@ for_each_kind("broom tidies every fit", "generics", function(fit, new, kind) {
   expect_equal(generics::glance(fit)$nobs, nobs(fit))
   expect_equal(nrow(generics::augment(fit)), nobs(fit))
   added <- generics::augment(fit, newdata = new, interval = "credible")
-  expect_equal(unlist(added[startsWith(names(added), ".fitted")]), c(predict(fit, new)), ignore_attr = TRUE)
+  expected <- c(predict(fit, new, exclude = "serial"))
+  expect_equal(unlist(added[startsWith(names(added), ".fitted")]), expected, ignore_attr = TRUE)
 })
 
 test_that("the accessors of stats work", {
