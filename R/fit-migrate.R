@@ -236,7 +236,7 @@ former_importance <- function(fit, terms, is_used) {
     design$inputs[, inputs] <- design$inputs[fixed_shuffle(length(design$y)), inputs]
     mean((unlist(bare_links(fit, design, draws)) - unlist(whole))^2) / 2
   }
-  shares_of(replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1)), mean_variance(whole))
+  shares_of(replace(numeric(length(terms)), is_used, vapply(terms[is_used], change, 1)), mean(link_variances(whole)))
 }
 
 # A fit of format 3 or older holds `log(x)` and not `x`. A table of the name in its call is taken only if it gives

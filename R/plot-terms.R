@@ -41,7 +41,7 @@ plot_curve <- function(component, fit, options, ends, ...) {
   labels <- list(xlab = axis_label(input), ylab = component$label)
   change <- cycle_change(fit, component)
   at_end <- function(design) predict_component(fit, component, design, list(summary = "mean"))
-  ends <- if (!is.null(change)) vapply(cycle_ends(fit, change, grid), at_end, grid)
+  ends <- if (!is.null(change)) vapply(cycle_ends(fit, component, change, grid), at_end, grid)
   draw_effect(shown_values(grid, input), band, shown_values(x, input), c(labels, list(ylim = range(band, ends))), ...)
   if (!is.null(ends)) {
     graphics::matlines(shown_values(grid, input), ends, col = ink$accent, lty = 2:1)

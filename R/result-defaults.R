@@ -2,8 +2,10 @@
 result_defaults <- list(
   # The typical sigma is a mean over up to this many rows.
   spread_rows = 500,
-  # A finding is reported if it is likelier than not. A trend's line must hold this share of its field's variance.
-  found = 0.5, trend_share = 0.5,
+  # A finding is reported if it is likelier than not.
+  found = 0.5,
+  # A trend's line goes through these even points, and must hold this share of its field's variance.
+  trend_points = 200, trend_share = 0.5,
   # A spread varies if it does so by this factor. A predictor is named for this share of the largest one's effect.
   spread_factor = 1.25, spread_share = 0.25,
   # It is looked at in these points, and grows or shrinks if its ends differ by this share of its range.
@@ -18,6 +20,8 @@ result_defaults <- list(
   interval = c(0.025, 0.975), summary_rows = 10,
   # Total effects are found from these draws, and from this many rows times predictors, within a range of rows.
   effect_draws = 200, effect_values = 30000, effect_rows = c(300, 3000),
+  # An effect beyond the link's typical size is never negligible if it has this share of the function's variance.
+  large_share = 0.1,
   # The step of a numerical derivative along the link, which is less than any noise.
   score_step = 1e-8,
   # A function with less variance than this is flat.

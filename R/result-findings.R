@@ -43,9 +43,8 @@ centred_term <- function(fit, field, design) {
 
 # The slope, the process and wide atoms can stand in for each other, so a trend is the straight line through their sum.
 describe_trend <- function(field, fit) {
-  design <- sampled_rows(fit)
-  x <- design$inputs[, field$inputs] - mean(design$inputs[, field$inputs])
-  values <- centred_term(fit, field, design)
+  x <- seq(-0.5, 0.5, length.out = result_defaults$trend_points)
+  values <- centred_term(fit, field, varied_design(fit, field$inputs, x + 0.5))
   rises <- colSums(x * values) / sum(x^2)
   ends <- stats::quantile(rises, result_defaults$interval)
   if (prod(ends) > 0 && mean(rises)^2 * sum(x^2) > result_defaults$trend_share * sum(rowMeans(values)^2)) {
@@ -63,14 +62,9 @@ cycle_change <- function(fit, field) {
 }
 
 # Designs of some `phases` of a cycle that changes, at the first and at the last time.
-cycle_ends <- function(fit, change, phases) {
+cycle_ends <- function(fit, field, change, phases) {
   times <- range(encode(used_frame(fit), fit$inputs[[change$inputs[2]]]))
-  lapply(times, function(time) varied_design(fit, cycle_inputs(fit, change), cbind(phases, time, phases)))
-}
-
-# A part's phase and time, and then every input that holds the same phase.
-cycle_inputs <- function(fit, change) {
-  c(change$inputs, Position(function(input) identical(input, fit$inputs[[change$inputs[1]]]), fit$inputs))
+  lapply(times, function(time) varied_design(fit, c(field$inputs, change$inputs), cbind(phases, phases, time)))
 }
 
 describe_cycle <- function(field, fit) {
@@ -80,7 +74,7 @@ describe_cycle <- function(field, fit) {
   }
   phases <- sampled_rows(fit)$inputs[, field$inputs]
   swing <- function(design) diff(range(rowMeans(centred_term(fit, field, design))))
-  swings <- vapply(cycle_ends(fit, change, phases), swing, 1)
+  swings <- vapply(cycle_ends(fit, field, change, phases), swing, 1)
   paste0(
     field$label, " changes over time", with_probability(mean(is_present(change, fit))), "; its swing goes from ",
     rough(swings[1]), " to ", rough(swings[2]), on_link(fit)

@@ -4,10 +4,12 @@
 #'
 #' A predictor's *total effect* in a draw is the root mean square change of the link when the predictor is shuffled
 #' among the rows, over \eqn{\sqrt 2}. For a straight line that is the slope times the predictor's standard deviation.
-#' The effect counts if it exceeds \eqn{\sigma \sqrt{(\log n + 2 (df - 1)) / n}}, which shrinks as the rows grow.
+#' The effect counts if it exceeds \eqn{\sigma \sqrt{(\log n + 3 (df - 1)) / n}}, which shrinks as the rows grow.
 #' Here \eqn{1 / \sigma^2} is a row's Fisher information on the link, so in the Gaussian family \eqn{\sigma} is the
 #' noise. The degrees of freedom that the effect takes, \eqn{df \ge 1}, are its posterior variance over
-#' \eqn{\sigma^2 / n}. Both columns come from an even sample of the draws, and of the rows if they are many.
+#' \eqn{\sigma^2 / n}. Where classes are separated the cut has no meaning, so an effect also counts if it is both
+#' large on the link and a large share of the function. The results come from an even sample of the draws, and of
+#' the rows if they are many.
 #'
 #' In a draw from the prior, and in a fit saved by lark 0.3 or older, any effect counts.
 #'
@@ -42,7 +44,7 @@ lark_inclusion <- function(fit, pairs = FALSE) {
     importance <- former_importance(fit, terms, colSums(counts) > 0)
   } else {
     effects <- total_effects(fit, terms, in_atoms)
-    importance <- shares_of(rowMeans(effects$of_draws), effects$whole)
+    importance <- shares_of(rowMeans(effects$of_draws), mean(effects$wholes))
     if (!fit$run$prior_only) counts <- t(effects$of_draws > negligible(fit, effects))
   }
   data.frame(term = terms, probability = colMeans(counts), importance, in_atoms = colMeans(in_atoms))
@@ -122,7 +124,7 @@ interacting_pairs <- function(uses, terms, draws) {
 }
 
 # The squared total effects on the standard scale, `of_draws` and `of_mean`, with the `design` and the `draws` at which
-# they were found. `whole` is the function's variance.
+# they were found. `wholes` are the function's variances in those draws.
 total_effects <- function(fit, terms, in_atoms, predictors = mean_predictors(fit)) {
   data <- training_rows(fit)
   rows <- stats::median(c(result_defaults$effect_rows, result_defaults$effect_values %/% length(terms)))
@@ -138,7 +140,7 @@ total_effects <- function(fit, terms, in_atoms, predictors = mean_predictors(fit
   effects <- await(rust_start_shuffle, list(model = model_spec(fit), draws = draws, data = design, shuffle = shuffle))
   links <- lapply(bare_links(fit, design, draws, predictors), `/`, design_units(fit, design))
   if (length(links) > 1) links <- lapply(links, `-`, Reduce(`+`, links) / length(links))
-  c(effects, list(whole = mean_variance(links), design = design, draws = draws, rows = length(data$y)))
+  c(effects, list(wholes = link_variances(links), design = design, draws = draws, rows = length(data$y)))
 }
 
 fixed_shuffle <- function(count) {
@@ -152,23 +154,31 @@ bare_links <- function(fit, design, draws, predictors = mean_predictors(fit)) {
   lapply(predictors, function(predictor) evaluate(fit, design, "link", "draws", which = predictor, draws = draws))
 }
 
-mean_variance <- function(links) mean(apply(do.call(cbind, links), 2, stats::var))
+link_variances <- function(links) Reduce(`+`, lapply(links, apply, 2, stats::var)) / length(links)
 
-# The largest squared effect of each predictor that is negligible. Where there is truly none, a draw's effect holds an
-# error of estimate and one of sampling, each of about `df` times `unit`. The logarithm is the margin of the BIC.
+# The largest squared effect that is negligible, by predictor and draw. A draw strays from the estimate by `unit` for
+# each degree of freedom. The estimate must pass the BIC's margin for the first, and the AIC's for the others.
 negligible <- function(fit, effects) {
   unit <- 1 / (effects$rows * row_information(fit, effects$design, effects$draws))
   variance <- rowMeans(effects$of_draws) - effects$of_mean
-  unit * log(effects$rows) + 2 * pmax(0, variance - unit)
+  cuts <- unit * log(effects$rows) + 3 * pmax(0, variance - unit)
+  # Separated classes hold next to no information, and leave the link's scale open. A large share of it still counts.
+  outer(cuts, pmax(fit$response$size^2, result_defaults$large_share * effects$wholes), pmin)
 }
 
-# A row's Fisher information on the first link: its mean squared score, in a typical draw.
+# A row's Fisher information on a link, in a typical draw. It is the mean squared score, or among classes p (1 - p).
 row_information <- function(fit, design, draws) {
-  at <- function(shift) {
-    evaluate(fit, `[[<-`(design, "offset", design$offset + shift), "log_likelihood", "draws", draws = draws)
+  at <- function(shift, quantity = "log_likelihood", ...) {
+    evaluate(fit, `[[<-`(design, "offset", design$offset + shift), quantity, "draws", draws = draws, ...)
   }
   step <- result_defaults$score_step
-  stats::median(colMeans(((at(step) - at(0)) / step)^2), na.rm = TRUE)
+  squares <- if (has_several_means(fit$family)) {
+    chances <- do.call(rbind, lapply(mean_predictors(fit), function(class) at(0, "mean", which = class)))
+    chances * (1 - chances) * design$weights
+  } else {
+    ((at(step) - at(0)) / step)^2
+  }
+  stats::median(colMeans(squares), na.rm = TRUE)
 }
 
 # A function that is flat on the training rows has no variance to share, whatever shuffling does to it.

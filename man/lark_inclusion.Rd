@@ -32,10 +32,12 @@ A table has a slope for every predictor in every draw, so the question is whethe
 \details{
 A predictor's \emph{total effect} in a draw is the root mean square change of the link when the predictor is shuffled
 among the rows, over \eqn{\sqrt 2}. For a straight line that is the slope times the predictor's standard deviation.
-The effect counts if it exceeds \eqn{\sigma \sqrt{(\log n + 2 (df - 1)) / n}}, which shrinks as the rows grow.
+The effect counts if it exceeds \eqn{\sigma \sqrt{(\log n + 3 (df - 1)) / n}}, which shrinks as the rows grow.
 Here \eqn{1 / \sigma^2} is a row's Fisher information on the link, so in the Gaussian family \eqn{\sigma} is the
 noise. The degrees of freedom that the effect takes, \eqn{df \ge 1}, are its posterior variance over
-\eqn{\sigma^2 / n}. Both columns come from an even sample of the draws, and of the rows if they are many.
+\eqn{\sigma^2 / n}. Where classes are separated the cut has no meaning, so an effect also counts if it is both
+large on the link and a large share of the function. The results come from an even sample of the draws, and of
+the rows if they are many.
 
 In a draw from the prior, and in a fit saved by lark 0.3 or older, any effect counts.
 }

@@ -45,6 +45,16 @@ test_that("null predictors stay low beside linear effects, in counts and classes
   }
 })
 
+test_that("a predictor that separates classes counts, and a null one beside it does not", {
+  # Every flower comes with both values of the null predictor, so that cannot separate any by chance.
+  flowers <- merge(iris[c(TRUE, FALSE), c("Species", "Petal.Length")], data.frame(null = 0:1))
+  for (rows in list(flowers, droplevels(subset(flowers, Species != "virginica")))) {
+    probability <- lark_inclusion(quick(Species ~ ., rows, warmup = 100))$probability
+    expect_gt(probability[1], 0.7)
+    expect_lt(probability[2], 0.3)
+  }
+})
+
 test_that("the cut shrinks as the rows grow, so 20,000 of them show an effect of 0.05 sigma", {
   rows <- withr::with_seed(1, transform(uniform_table(20000, 6), y = X1 + 0.05 * sqrt(12) * X2 + rnorm(20000)))
   probability <- lark_inclusion(quick(y ~ ., rows))$probability

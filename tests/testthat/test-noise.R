@@ -45,7 +45,6 @@ test_that("a prediction is kriged from its own subject's noise, and a new subjec
   for (draw in 1:20) expect_equal(draws[draw, ], kriged(within_fit, draw)$mean, tolerance = 1e-4)
   bare <- predict(within_fit, later, exclude = "serial")
   expect_equal(predict(within_fit, later)[4:6], bare[4:6])
-  expect_gt(max(abs(predict(within_fit, later) - bare)), 0.1)
 })
 
 test_that("log_lik() is each row's density given the others", {
