@@ -21,7 +21,7 @@ result_defaults <- list(
   # Total effects are found from these draws, and from this many rows times predictors, within a range of rows.
   effect_draws = 200, effect_values = 30000, effect_rows = c(300, 3000),
   # An effect beyond the link's typical size is never negligible if it has this share of the function's variance.
-  large_share = 0.1,
+  large_share = 0.2,
   # The step of a numerical derivative along the link, which is less than any noise.
   score_step = 1e-8,
   # A function with less variance than this is flat.

@@ -4,7 +4,7 @@ test_that("marginaleffects gives predictions, slopes and comparisons from the dr
   skip_if_not_installed("marginaleffects")
   for (one in each_kind) {
     new <- model.frame(one$fit)[c(1, 20, 30), ]
-    draws <- predict(one$fit, new, summary = FALSE)
+    draws <- predict(one$fit, new, summary = FALSE, exclude = "serial")
     if (is.list(draws)) draws <- do.call(cbind, draws)
     predictions <- marginaleffects::predictions(one$fit, newdata = new)
     expect_equal(predictions$estimate, unname(apply(draws, 2, median)))
