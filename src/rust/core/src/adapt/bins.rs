@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, aview1, s};
 use serde::Deserialize;
 
 use super::data::even_places;
-use super::{Data, Runner, all_draws};
+use super::{Data, Runner};
 use crate::error::Result;
 use crate::model::Model;
 use crate::numeric::statistics::{differences, quantile, running_sums};
@@ -137,7 +137,9 @@ impl Bins {
         for (i, x) in points.inputs.column_mut(0).iter_mut().enumerate() {
             *x = edge(i / 4) + (edge(i / 4 + 1) - edge(i / 4)) * (i % 4) as f64 / 4.0;
         }
-        let draws = all_draws(chains);
+        // The first half of a round may still be travelling.
+        let draws: Vec<_> =
+            chains.iter().flat_map(|chain| &chain.draws[chain.draws.len() / 2..]).collect();
         let draws: Vec<_> =
             even_places(draws.len(), BEND_DRAWS).map(|i| draws[i].clone()).collect();
         let (family, members) = (&runner.model.family, self.members(rows));

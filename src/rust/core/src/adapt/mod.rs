@@ -94,7 +94,7 @@ pub fn run(
     guides::guide_births(model, rows);
     let runner = Runner { model, rows, plan, progress };
     let mut tuning = runner.first_tuning()?;
-    let stages = stages::of(plan, effort::is_dense(model), rows.len());
+    let stages = stages::of(plan, effort::is_dense(model), tuning.bins.is_some(), rows.len());
     progress.expect(starts.len() * stages.iter().map(|stage| stage.sweeps.len()).sum::<usize>());
     let mut stages = stages.into_iter().peekable();
     while let Some(count) = stages.peek().map(|stage| stage.rows) {

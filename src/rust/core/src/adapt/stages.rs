@@ -18,6 +18,12 @@ const MOST_ROUND_DRAWS: usize = 100;
 /// posterior is too wide to trap them.
 const FIRST_SAMPLE: usize = 1000;
 
+/// With bins and more rows than this, a pass makes several rounds of moves for each visit to the rows. So a
+/// round of warm-up is shorter in proportion, by up to this factor and down to this many sweeps.
+const FULL_ROUND_ROWS: usize = 300_000;
+const MOST_SAVING: usize = 4;
+const SHORTEST_ROUND: usize = 10;
+
 /// Sweeps between which nothing but the expansion points adapts.
 pub struct Stage {
     pub sweeps: Range<usize>,
@@ -29,7 +35,7 @@ pub struct Stage {
 }
 
 /// The stages of any warm-up, and then that of sampling.
-pub fn of(plan: &Plan, is_dense: bool, rows: usize) -> Vec<Stage> {
+pub fn of(plan: &Plan, is_dense: bool, has_bins: bool, rows: usize) -> Vec<Stage> {
     let mut stages = Vec::new();
     let mut add = |sweeps: Range<usize>, phase, rows| {
         let (first_kept, thin) = (sweeps.start, sweeps.len().div_ceil(MOST_ROUND_DRAWS));
@@ -43,12 +49,18 @@ pub fn of(plan: &Plan, is_dense: bool, rows: usize) -> Vec<Stage> {
         for round in 0..ROUNDS {
             let phase = if start(round) == founded { Phase::Settling } else { Phase::Adapting };
             let count = if is_dense { sample_size(round, rows) } else { rows };
-            add(start(round)..start(round + 1), phase, count);
+            let (end, length) = (start(round + 1), start(round + 1) - start(round));
+            let length = if has_bins { binned_length(length, rows) } else { length };
+            add(end - length..end, phase, count);
         }
     }
     let (sweeps, first_kept, thin) = (plan.sweeps.clone(), plan.warmup, plan.thin);
     stages.push(Stage { sweeps, phase: Phase::Sampling, rows, first_kept, thin });
     stages
+}
+
+fn binned_length(length: usize, rows: usize) -> usize {
+    (length * FULL_ROUND_ROWS / rows).max(length / MOST_SAVING).max(SHORTEST_ROUND).min(length)
 }
 
 fn sample_size(round: usize, rows: usize) -> usize {

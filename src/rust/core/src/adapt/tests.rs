@@ -107,7 +107,10 @@ fn passes_rise_while_chains_disagree_and_fall_once_they_agree() {
 #[test]
 fn dense_moves_warm_up_on_a_growing_sample() {
     let counts = |is_dense| -> Vec<_> {
-        stages::of(&plan(1, 200, 10), is_dense, 16_000).iter().map(|stage| stage.rows).collect()
+        stages::of(&plan(1, 200, 10), is_dense, false, 16_000)
+            .iter()
+            .map(|stage| stage.rows)
+            .collect()
     };
     assert_eq!(counts(true), [1000, 2000, 4000, 8000, 16_000, 16_000]);
     assert_eq!(counts(false), [16_000; 6]);

@@ -115,17 +115,21 @@ impl Conditional {
         }
     }
 
+    /// Without a loss, writes the score at `eta`.
+    pub fn centre(&self, eta: &[f64], out: &mut Quadratic) {
+        for (((score, weight), y), eta) in
+            out.score.iter_mut().zip(&self.weights).zip(&self.y).zip(eta)
+        {
+            *score = weight * (y - eta);
+        }
+    }
+
     /// The quadratic in the change from `eta`. A loss is expanded about `expansion_point`, which must not
     /// follow the state, or the approximation would not be a fixed proposal.
     pub fn approximate(&self, eta: &[f64], expansion_point: &[f64], out: &mut Quadratic) {
         let Some(loss) = self.loss else {
             out.precision.copy_from_slice(&self.weights);
-            for (((score, weight), y), eta) in
-                out.score.iter_mut().zip(&self.weights).zip(&self.y).zip(eta)
-            {
-                *score = weight * (y - eta);
-            }
-            return;
+            return self.centre(eta, out);
         };
         for i in 0..eta.len() {
             let scale = self.scale.get(i).copied().unwrap_or(1.0);

@@ -27,6 +27,11 @@ use crate::serial::SerialDraw;
 const COARSE: f64 = 1.5;
 const FINE: f64 = 3.0;
 
+/// A visit to the rows costs about as much as a round of moves on the bins, if there are this many rows to a
+/// site. With more, a proposal is made of several rounds.
+const ROWS_PER_SITE: usize = 100;
+const MOST_ROUNDS: usize = 8;
+
 /// A chain that is still travelling would stall on the exact test. So warm-up forgives the surrogate this
 /// share of the gain that it promised, and this much more.
 const FORGIVEN_SHARE: f64 = 0.7;
@@ -78,7 +83,6 @@ impl<'a> BinnedSampler<'a> {
             damping: 1.0,
         };
         sampler.values = sampler.at_rows(draw);
-        sampler.proposed = sampler.values.clone();
         Some(sampler)
     }
 
@@ -109,18 +113,13 @@ impl<'a> BinnedSampler<'a> {
         pass: &mut Pass,
     ) -> Result<()> {
         let (field, draw, intercept) = (self.field(), &mut fields[self.number], *pass.intercept);
-        match &self.reference {
-            Some((values, level)) => {
-                let shift = intercept - level;
-                vector::map_pairs(&self.values, values, &mut self.proposed, move |a, b| {
-                    a - b + shift
-                });
-            }
-            None => self.proposed.fill(0.0),
-        }
+        let values = &self.values[..];
+        let (reference, level) =
+            self.reference.as_ref().map_or((values, intercept), |it| (&it.0, it.1));
+        let departure = |row: usize| values[row] - reference[row] + (intercept - level);
         let markov = self.model.serial.as_ref().map(|prior| prior.markov(serial));
         let Surrogate { quadratic, serial } =
-            Surrogate::new(self.binning, pass, markov, &mut self.proposed, self.damping);
+            Surrogate::new(self.binning, pass, markov, departure, self.damping);
 
         let mut sampler = FieldSampler::new(field, &self.set.sites, draw, self.effort);
         let jumps = draw.jumps.clone();
@@ -137,12 +136,13 @@ impl<'a> BinnedSampler<'a> {
         };
         let promised = self.move_on_bins(&mut sampler, atoms, draw, parts, on_bins)?;
 
+        self.proposed.resize(self.values.len(), 0.0);
         self.binning.evaluate(field, draw, parts, &mut self.proposed);
-        let (mut change, shift) = (vec![0.0; self.values.len()], *pass.intercept - intercept);
-        vector::map_pairs(&self.proposed, &self.values, &mut change, move |a, b| a - b + shift);
+        let shift = *pass.intercept - intercept;
+        let change = self.proposed.iter().zip(&self.values).map(|(new, old)| new - old + shift);
         let is_warm_up = pass.phase != Phase::Sampling;
         let forgiven = if is_warm_up { FORGIVEN + FORGIVEN_SHARE * promised.max(0.0) } else { 0.0 };
-        let gain = true_gain(pass, &mut change);
+        let gain = true_gain(pass, change);
         let accepted = random::accept(gain - promised + forgiven, pass.rng);
         if std::env::var_os("LARK_DEBUG").is_some() {
             eprintln!(
@@ -161,6 +161,10 @@ impl<'a> BinnedSampler<'a> {
         } else {
             (*draw, *pass.intercept) = (before.0, intercept);
             parts.clone_from_slice(&before.1);
+        }
+        // The spread is seldom updated, and so gives its room back.
+        if self.model.family.is_spread(self.set.predictor) {
+            self.proposed = Vec::new();
         }
         if is_warm_up {
             let factor = if accepted { DAMPING[0].recip() } else { DAMPING[0] };
@@ -184,7 +188,9 @@ impl<'a> BinnedSampler<'a> {
             |atom: &Atom| binning.rows.is_none() || binning.resolution(field, atom) >= COARSE;
         self.workspace.begin(pass);
         let (start, mut score) = (self.at_sites(&atoms, parts, *pass.intercept), self.score());
-        let mut stages = [Stage::Shared, Stage::Parts, Stage::Atoms];
+        let rounds = binning.row_count() / (ROWS_PER_SITE * binning.firsts.len());
+        let mut stages =
+            [Stage::Shared, Stage::Parts, Stage::Atoms].repeat(rounds.clamp(1, MOST_ROUNDS));
         stages.shuffle(pass.rng);
         for stage in stages {
             let workspace = &mut self.workspace;

@@ -7,8 +7,9 @@ use super::panels::Panels;
 use super::sites::Sites;
 use crate::dictionary::{Atom, Cost, Points};
 use crate::gaussian::{Basis, GaussianDraw};
+use crate::likelihood::Quadratic;
 use crate::model::{Design, Field, FieldDraw, Model, Placed};
-use crate::numeric::vector;
+use crate::numeric::vector::{self, LANE};
 use crate::serial::Knots;
 
 /// Atoms are evaluated at this many rows at a time, which stay in the cache.
@@ -84,23 +85,26 @@ impl Binning {
         field.dictionary.detail(atom) / span
     }
 
-    /// Shares a value of each row between the two sites around it, in proportion to its nearness. This is
-    /// the transpose of linear interpolation.
-    pub fn share_out(&self, values: &[f64], sums: &mut [f64]) {
-        let x = self.x();
-        sums.fill(0.0);
+    /// Shares each row's precision and score between the two sites around it, in proportion to its nearness.
+    /// This is the transpose of linear interpolation.
+    pub fn share_out(&self, of_row: impl Fn(usize) -> [f64; 2]) -> Quadratic {
+        let (x, mut sums) = (self.x(), Quadratic::zeros(self.firsts.len().next_multiple_of(LANE)));
         for (site, &first) in self.firsts.iter().enumerate() {
             let next = self.firsts.get(site + 1).copied();
-            let (rows, start) = (first..next.unwrap_or(x.len()), x[first]);
-            let (mut total, mut moment) = (0.0, 0.0);
-            for (value, x) in values[rows.clone()].iter().zip(&x[rows]) {
-                total += value;
-                moment += value * (x - start);
+            let (mut totals, mut moments) = ([0.0; 2], [0.0; 2]);
+            for row in first..next.unwrap_or(x.len()) {
+                for (i, value) in of_row(row).into_iter().enumerate() {
+                    totals[i] += value;
+                    moments[i] += value * (x[row] - x[first]);
+                }
             }
-            let onward = next.map_or(0.0, |next| moment / (x[next] - start));
-            sums[site] += total - onward;
-            next.iter().for_each(|_| sums[site + 1] = onward);
+            for (i, sums) in [&mut sums.precision, &mut sums.score].into_iter().enumerate() {
+                let onward = next.map_or(0.0, |next| moments[i] / (x[next] - x[first]));
+                sums[site] += totals[i] - onward;
+                next.iter().for_each(|_| sums[site + 1] = onward);
+            }
         }
+        sums
     }
 
     /// Writes the sum of the field and its parts at every row.

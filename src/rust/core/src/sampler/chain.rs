@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::likelihood::{Conditional, Quadratic};
 use crate::model::Draw;
 use crate::numeric::random::{self, Rng};
+use crate::numeric::vector;
 use crate::work::Progress;
 
 /// Late in warm-up, the likelihood is tempered only while the squared errors are this many times
@@ -44,7 +45,11 @@ pub struct Chain<'a> {
     y: Vec<f64>,
     /// The linear predictors. The first is the function plus any serial noise.
     eta: Vec<Vec<f64>>,
+    /// The function alone, which is kept only while there is serial noise.
     function: Vec<f64>,
+    /// If `conditional` is still the first predictor's normal likelihood, the parameters that made it.
+    normal_at: Option<Vec<f64>>,
+    has_searched: bool,
     conditional: Conditional,
     quadratic: Quadratic,
 }
@@ -68,7 +73,9 @@ impl<'a> Chain<'a> {
             full_share: effort.full_share,
             samplers,
             serial,
-            function: vec![0.0; y.len()],
+            function: Vec::new(),
+            normal_at: None,
+            has_searched: false,
             y: y.to_vec(),
             eta: vec![vec![0.0; y.len()]; predictors],
             conditional: Conditional::default(),
@@ -91,18 +98,17 @@ impl<'a> Chain<'a> {
     /// Sums a linear predictor afresh, so that rounding errors cannot build up.
     fn sum_predictor(&mut self, predictor: usize) {
         let (draw, eta) = (&self.state.draw, &mut self.eta[predictor]);
-        eta.fill(draw.intercepts[predictor]);
-        if predictor == 0 {
-            eta.iter_mut()
-                .zip(&self.posterior.design.offset)
-                .for_each(|(eta, offset)| *eta += offset);
+        let intercept = draw.intercepts[predictor];
+        match predictor {
+            0 => vector::map(&self.posterior.design.offset, eta, move |offset| intercept + offset),
+            _ => eta.fill(intercept),
         }
         let samplers = self.samplers.iter_mut().zip(&self.posterior.sets);
         for (sampler, _) in samplers.filter(|(_, set)| set.predictor == predictor) {
             sampler.add_to(draw, eta);
         }
-        if predictor == 0 && self.serial.is_some() {
-            self.function.copy_from_slice(eta);
+        if predictor == 0 && draw.serial.is_present() {
+            self.function.clone_from(eta);
             self.add_serial();
         }
     }
@@ -150,7 +156,14 @@ impl<'a> Chain<'a> {
 
     /// Sets up the likelihood of one predictor given all else.
     fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
-        let Posterior { model, design, .. } = self.posterior;
+        let Posterior { model, design, censored, .. } = self.posterior;
+        let theta = &self.state.draw.family;
+        if predictor == 0 && self.normal_at.as_ref() == Some(theta) {
+            return self.conditional.centre(&self.eta[0], &mut self.quadratic);
+        }
+        let is_normal = model.family.scale(theta).is_some() && !model.family.has_latents();
+        self.normal_at =
+            (predictor == 0 && is_normal && censored.is_empty()).then(|| theta.clone());
         let rows = self.posterior.rows(&self.y, &self.eta);
         self.conditional.reset(&self.y, &design.weights);
         model.family.condition(
@@ -202,6 +215,13 @@ impl<'a> Chain<'a> {
         self.condition(0, phase, rng);
         let (model, scales) = (self.posterior.model, self.scales());
         let Some(sampler) = &mut self.serial else { return };
+        if !self.state.draw.serial.is_present() {
+            self.function.clone_from(&self.eta[0]);
+        }
+        let has_bins = self.posterior.has_bins();
+        let searches = has_bins
+            && phase == Phase::Adapting
+            && !std::mem::replace(&mut self.has_searched, true);
         let Draw { family, parts, serial, .. } = &mut self.state.draw;
         let highest =
             self.eta.get(1).map_or(0.0, |logs| logs.iter().copied().fold(f64::MIN, f64::max));
@@ -220,11 +240,16 @@ impl<'a> Chain<'a> {
             eta: &self.eta[0],
             scales: &scales,
             switches,
+            searches,
+            stays_short: has_bins && phase <= Phase::Settling,
             rescale: model.family.scale(family).map(|_| &log_prior as _),
         };
         let factor = sampler.update(serial, &mut self.state.serial, update, &mut self.tally, rng);
         family.iter_mut().take(1).for_each(|sigma| *sigma *= factor);
         self.add_serial();
+        if !self.state.draw.serial.is_present() {
+            (self.function, self.state.serial) = (Vec::new(), Vec::new());
+        }
     }
 
     /// The serial noise given the first predictor's likelihood, which must be set up.
@@ -253,6 +278,7 @@ impl<'a> Chain<'a> {
             self.y.iter().zip(&self.function).map(|(y, function)| y - function).collect();
         let spread = Arc::new(Spread::new(self.serial_posterior()?, scale, residuals));
         self.conditional.replace_by(spread.clone());
+        self.normal_at = None;
         self.follow_predictor(predictor, phase);
         spread.approximate(
             &self.eta[predictor],
@@ -314,14 +340,17 @@ impl<'a> Chain<'a> {
             self.refer();
         }
         // The choice of updates must not depend on the state.
-        let share = self.posterior.rare_share();
+        let share = self.posterior.rare_share(phase);
         let is_due = |rng: &mut Rng| share >= 1.0 || random::uniform(rng) < share;
         self.serial.iter_mut().for_each(SerialSampler::forget);
         self.impute(rng);
-        self.update_family(rng);
+        if share >= 1.0 || random::uniform(rng) < share.sqrt() {
+            self.update_family(rng);
+        }
         let is_full = random::uniform(rng) < self.full_share;
         if is_full && self.serial.is_some() {
-            let switches = is_due(rng);
+            let switches =
+                is_due(rng) || phase != Phase::Sampling && self.state.draw.serial.is_present();
             if switches || self.state.draw.serial.is_present() {
                 self.update_serial(phase, switches, rng);
             }

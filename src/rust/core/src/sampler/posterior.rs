@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::binning::{Binning, takes_bins};
 use super::column::Column;
+use super::pass::Phase;
 use super::sites::Sites;
 use crate::dictionary::Points;
 use crate::error::Result;
@@ -18,7 +19,7 @@ const SITES_AT_ONCE: usize = 2048;
 
 /// With bins, the share of passes that make the rare updates is this many rows over all, within these limits.
 const RARE_ROWS: f64 = 20_000.0;
-const RARE_SHARES: [f64; 2] = [0.125, 0.5];
+const RARE_SHARES: [f64; 2] = [0.08, 0.5];
 
 pub struct Posterior<'a> {
     pub model: &'a Model,
@@ -79,10 +80,16 @@ impl<'a> Posterior<'a> {
     }
 
     /// The share of passes that make the updates which cost many visits to each row and seldom change much:
-    /// those of the spread, of the finest atoms, and of the presence of serial noise.
-    pub fn rare_share(&self) -> f64 {
+    /// those of the spread, of the finest atoms, and of the presence of serial noise. Warm-up makes more, as they
+    /// may have far to go.
+    pub fn rare_share(&self, phase: Phase) -> f64 {
         let [least, most] = RARE_SHARES;
-        if self.has_bins() { (RARE_ROWS / self.y.len() as f64).clamp(least, most) } else { 1.0 }
+        let share = if self.has_bins() {
+            (RARE_ROWS / self.y.len() as f64).clamp(least, most)
+        } else {
+            1.0
+        };
+        if phase == Phase::Sampling { share } else { share.sqrt() }
     }
 
     /// The data as the family sees them, given a chain's response and linear predictors.

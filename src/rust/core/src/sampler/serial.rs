@@ -24,6 +24,21 @@ const PLAIN_SHARE: f64 = 0.1;
 /// that are log-uniform from about 1 / √knots to one.
 const SHAKES: usize = 4;
 
+/// A search steps in these directions of the log size and log range, while that gains this much in the log
+/// likelihood, and halves its step down to the finest.
+const COMPASS: [[f64; 2]; 8] = [
+    [1.0, 0.0],
+    [-1.0, 0.0],
+    [0.0, 1.0],
+    [0.0, -1.0],
+    [1.0, -0.3],
+    [-1.0, 0.3],
+    [0.5, 1.0],
+    [-0.5, -1.0],
+];
+const LEAST_CLIMB: f64 = 0.3;
+const FINEST_SEARCH: f64 = 0.02;
+
 /// What an update gets from its chain, for the first linear predictor.
 pub struct SerialUpdate<'a> {
     pub conditional: &'a Conditional,
@@ -33,6 +48,10 @@ pub struct SerialUpdate<'a> {
     pub scales: &'a [f64],
     /// Whether the noise may be born or die.
     pub switches: bool,
+    /// For the warm-up of many rows: whether to begin with a search for the best mode, and whether the range
+    /// must not pass its start. Slow noise would take up the signal before the atoms had found it.
+    pub searches: bool,
+    pub stays_short: bool,
     /// In a family with a scale, the log prior if σ is multiplied by a factor.
     pub rescale: Option<&'a dyn Fn(f64) -> f64>,
 }
@@ -121,7 +140,16 @@ impl<'a> SerialSampler<'a> {
         &mut self,
         draw: &mut SerialDraw,
         states: &mut Vec<f64>,
-        SerialUpdate { conditional, quadratic, eta, scales, switches, rescale }: SerialUpdate,
+        SerialUpdate {
+            conditional,
+            quadratic,
+            eta,
+            scales,
+            switches,
+            searches,
+            stays_short,
+            rescale,
+        }: SerialUpdate,
         tally: &mut Tally,
         rng: &mut Rng,
     ) -> f64 {
@@ -132,35 +160,40 @@ impl<'a> SerialSampler<'a> {
         }
         self.exact.reset(self.rows, conditional, quadratic, eta, None);
         let mut point = self.point(*draw, &readings);
+        if let Some(rescale) = rescale.filter(|_| searches && draw.is_present()) {
+            point = self.search(point.draw, &readings, rescale).unwrap_or(point);
+        }
+        let longest = if stays_short { self.prior.start().range } else { f64::INFINITY };
         for kind in MOVES.into_iter().filter(|&kind| switches || kind != Move::Switch) {
             let Some((next, log_ratio)) = self.propose(kind, point.draw, rng) else { continue };
-            let accepted = self.prior.admits(next) && {
-                let mut next = Point { factor: point.factor, ..self.point(next, &readings) };
-                let mut log_ratio = log_ratio;
-                if let Some(rescale) = rescale.filter(|_| random::uniform(rng) > PLAIN_SHARE) {
-                    next.factor *=
-                        (readings.unexplained(&next) / readings.unexplained(&point)).sqrt();
-                    log_ratio += rescale(next.factor) - rescale(point.factor);
-                }
-                log_ratio += readings.log_likelihood(&next) - readings.log_likelihood(&point);
-                let accepted = if self.exact.is_needed() {
-                    let screened = log_ratio.clamp(-SCREEN, SCREEN);
-                    let change = Change {
-                        from: point.draw,
-                        to: next.draw,
-                        share: 0.0,
-                        log_ratio: log_ratio - screened,
+            let accepted =
+                self.prior.admits(next) && (next.range <= longest || !next.is_present()) && {
+                    let mut next = Point { factor: point.factor, ..self.point(next, &readings) };
+                    let mut log_ratio = log_ratio;
+                    if let Some(rescale) = rescale.filter(|_| random::uniform(rng) > PLAIN_SHARE) {
+                        next.factor *=
+                            (readings.unexplained(&next) / readings.unexplained(&point)).sqrt();
+                        log_ratio += rescale(next.factor) - rescale(point.factor);
+                    }
+                    log_ratio += readings.log_likelihood(&next) - readings.log_likelihood(&point);
+                    let accepted = if self.exact.is_needed() {
+                        let screened = log_ratio.clamp(-SCREEN, SCREEN);
+                        let change = Change {
+                            from: point.draw,
+                            to: next.draw,
+                            share: 0.0,
+                            log_ratio: log_ratio - screened,
+                        };
+                        random::accept(screened, rng)
+                            && self.try_states(change, states, scales, &readings, rng)
+                    } else {
+                        random::accept(log_ratio, rng)
                     };
-                    random::accept(screened, rng)
-                        && self.try_states(change, states, scales, &readings, rng)
-                } else {
-                    random::accept(log_ratio, rng)
+                    if accepted {
+                        point = next;
+                    }
+                    accepted
                 };
-                if accepted {
-                    point = next;
-                }
-                accepted
-            };
             tally.record((kind, accepted.into()));
         }
         *draw = point.draw;
@@ -191,6 +224,49 @@ impl<'a> SerialSampler<'a> {
     fn point(&self, draw: SerialDraw, Readings { precisions, pulls, .. }: &Readings) -> Point {
         let evidence = self.prior.markov(draw).evidence(&self.knots.gaps, precisions, pulls);
         Point { draw, evidence, factor: 1.0 }
+    }
+
+    /// Many rows give each smoothness a narrow mode, and no walk leads from one to the other. So this climbs to
+    /// both by a compass search, with σ at its best, and gives the higher.
+    fn search(
+        &self,
+        start: SerialDraw,
+        readings: &Readings,
+        rescale: &dyn Fn(f64) -> f64,
+    ) -> Option<Point> {
+        let height = |draw: SerialDraw| {
+            let mut point = self.prior.admits(draw).then(|| self.point(draw, readings))?;
+            point.factor = (readings.unexplained(&point) / readings.count).sqrt();
+            let height = readings.log_likelihood(&point) + rescale(point.factor);
+            height.is_finite().then_some((height, point))
+        };
+        let climb = |smoothness: f64| {
+            let (mut best, mut step) = (height(SerialDraw { smoothness, ..start })?, 1.0);
+            while step > FINEST_SEARCH {
+                let SerialDraw { size, range, .. } = best.1.draw;
+                let beside = |[a, b]: [f64; 2]| {
+                    height(SerialDraw {
+                        size: size * (a * step).exp(),
+                        range: range * (b * step).exp(),
+                        smoothness,
+                    })
+                };
+                match COMPASS
+                    .into_iter()
+                    .filter_map(beside)
+                    .find(|next| next.0 > best.0 + LEAST_CLIMB)
+                {
+                    Some(next) => best = next,
+                    None => step *= 0.5,
+                }
+            }
+            Some(best)
+        };
+        SMOOTHNESSES
+            .into_iter()
+            .filter_map(climb)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|best| best.1)
     }
 
     /// New hyperparameters, and the log of their prior and proposal ratio.

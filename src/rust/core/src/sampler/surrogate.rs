@@ -10,7 +10,7 @@ use super::binning::Binning;
 use super::operator::SerialPosterior;
 use super::pass::Pass;
 use crate::likelihood::Quadratic;
-use crate::numeric::vector::{self, LANE};
+use crate::numeric::vector;
 use crate::serial::{Knots, Markov};
 
 pub struct Surrogate {
@@ -33,36 +33,30 @@ impl SerialPosterior {
         let [pulls, taken] = self.take_up(std::iter::repeat(1.0));
         precisions.iter().sum::<f64>() - vector::sum(&pulls, &taken, |a, b| a * b)
     }
-
-    /// Takes from each row's score the pull of some values at the knots.
-    fn release(&self, values: impl Fn(usize) -> f64, scores: &mut [f64]) {
-        for ((score, weight), &knot) in scores.iter_mut().zip(&self.weights).zip(&self.knots.of_row)
-        {
-            *score -= weight * values(knot);
-        }
-    }
 }
 
 impl Surrogate {
-    /// `departure` holds e at each row, and is used up. `damping` multiplies the precision.
+    /// `departure` gives e at each row. `damping` multiplies the precision.
     pub fn new(
         binning: &Binning,
         pass: &Pass,
         markov: Option<Markov>,
-        departure: &mut [f64],
+        departure: impl Fn(usize) -> f64,
         damping: f64,
     ) -> Self {
-        let Quadratic { precision, score } = pass.quadratic;
-        let at_sites: Vec<f64> = binning.firsts.iter().map(|&row| departure[row]).collect();
-        let taken = pass.serial.map(|serial| (serial, serial.take_up(departure.iter().copied())));
-        vector::multiply(precision, departure, |precision| precision);
-        vector::fold(score, departure, |pull, score| pull + score);
-        if let Some((serial, [_, taken])) = taken {
-            serial.release(|knot| serial.shortfalls[knot] + taken[knot], departure);
-        }
-        let mut quadratic = Quadratic::zeros(at_sites.len().next_multiple_of(LANE));
-        binning.share_out(departure, &mut quadratic.score);
-        binning.share_out(precision, &mut quadratic.precision);
+        let (precision, score) = (&pass.quadratic.precision[..], &pass.quadratic.score[..]);
+        let at_sites: Vec<f64> = binning.firsts.iter().map(|&row| departure(row)).collect();
+        let own = |row: usize| score[row] + precision[row] * departure(row);
+        let mut quadratic = match pass.serial {
+            None => binning.share_out(|row| [precision[row], own(row)]),
+            Some(serial @ SerialPosterior { knots, weights, shortfalls, .. }) => {
+                let [_, taken] = serial.take_up((0..score.len()).map(&departure));
+                binning.share_out(|row| {
+                    let knot = knots.of_row[row];
+                    [precision[row], own(row) - weights[row] * (shortfalls[knot] + taken[knot])]
+                })
+            }
+        };
         let precisions = &mut quadratic.precision[..at_sites.len()];
 
         let noise = pass.serial.zip(markov).zip(binning.knots.as_ref());
@@ -80,7 +74,9 @@ impl Surrogate {
             None => precisions.iter_mut().for_each(|precision| *precision *= damping),
             Some(serial) => {
                 let [_, taken] = serial.take_up(at_sites.iter().copied());
-                serial.release(|knot| -taken[knot], &mut quadratic.score);
+                let sites =
+                    quadratic.score.iter_mut().zip(&serial.weights).zip(&serial.knots.of_row);
+                sites.for_each(|((score, weight), &knot)| *score += weight * taken[knot]);
             }
         }
         for ((score, precision), e) in quadratic.score.iter_mut().zip(&*precisions).zip(at_sites) {
@@ -122,29 +118,30 @@ fn on_bins(
     SerialPosterior { knots: Arc::clone(knots), smoother, scales, weights, shortfalls }
 }
 
-/// What the log posterior gains on the rows by a `change` in the function, to which any serial noise gives
-/// way. The change is used up.
-pub fn true_gain(pass: &Pass, change: &mut [f64]) -> f64 {
-    let Quadratic { precision, score } = pass.quadratic;
-    let quadratic_gain = |change: &[f64]| {
-        vector::sum(score, change, |score, change| score * change)
-            - 0.5 * vector::sum(precision, change, |precision, change| precision * change * change)
-    };
-    let mut gain = quadratic_gain(change);
-    let is_quadratic = pass.conditional.loss.is_none();
-    if let Some(serial) = pass.serial {
-        let [pulls, taken] = serial.take_up(change.iter().copied());
+/// What the log posterior gains on the rows by a `change` in the function, to which any serial noise gives way.
+pub fn true_gain(pass: &Pass, change: impl Iterator<Item = f64> + Clone) -> f64 {
+    let mut gain = quadratic_gain(pass.quadratic, change.clone());
+    let noise = pass.serial.map(|serial| {
+        let [pulls, taken] = serial.take_up(change.clone());
         gain += 0.5 * vector::sum(&pulls, &taken, |a, b| a * b)
             - vector::sum(&pulls, &serial.shortfalls, |a, b| a * b);
-        if !is_quadratic {
-            let rows = change.iter_mut().zip(&serial.scales).zip(&serial.knots.of_row);
-            rows.for_each(|((change, scale), &knot)| *change -= scale * taken[knot]);
-        }
-    }
-    if is_quadratic {
+        (serial, taken)
+    });
+    if pass.conditional.loss.is_none() {
         return gain;
     }
-    gain -= quadratic_gain(change);
-    vector::fold(pass.eta, change, |change, eta| eta + change);
-    gain + pass.conditional.log_likelihood(change) - pass.conditional.log_likelihood(pass.eta)
+    // The loss replaces its quadratic, for the change in the whole predictor.
+    let mut next: Vec<f64> = change.collect();
+    if let Some((serial, taken)) = noise {
+        let rows = next.iter_mut().zip(&serial.scales).zip(&serial.knots.of_row);
+        rows.for_each(|((change, scale), &knot)| *change -= scale * taken[knot]);
+    }
+    gain -= quadratic_gain(pass.quadratic, next.iter().copied());
+    vector::fold(pass.eta, &mut next, |change, eta| eta + change);
+    gain + pass.conditional.log_likelihood(&next) - pass.conditional.log_likelihood(pass.eta)
+}
+
+fn quadratic_gain(quadratic: &Quadratic, change: impl Iterator<Item = f64>) -> f64 {
+    let rows = change.zip(quadratic.score.iter().zip(quadratic.precision.iter()));
+    rows.map(|(change, (score, precision))| change * (score - 0.5 * precision * change)).sum()
 }
