@@ -11,7 +11,7 @@ use super::data::even_places;
 use super::{Data, Runner};
 use crate::error::Result;
 use crate::model::Model;
-use crate::numeric::statistics::{differences, quantile, running_sums};
+use crate::numeric::statistics::{MEDIAN_NORMAL_SIZE, differences, median, quantile, running_sums};
 use crate::prediction::Quantity;
 use crate::sampler::{ChainRun, takes_bins};
 
@@ -36,12 +36,13 @@ const RUN_LENGTHS: [usize; 3] = [4, 16, 64];
 const ROUGH: f64 = 5.5;
 const SAMPLED_RUNS: usize = 2000;
 
-/// The median size of a standard normal.
-const MEDIAN_SIZE: f64 = 0.6745;
-
 /// This many draws split a bin if their bend across it averages this many of its standard errors.
 const BEND_DRAWS: usize = 24;
 const BENT: f64 = 0.3;
+
+/// Slow noise makes those errors larger than neighbouring rows show, so a bend must also be this many times
+/// the median.
+const UNUSUAL: f64 = 10.0;
 
 /// A floor under the noise, so that exact data divide by no zero.
 const LEAST_NOISE: f64 = 1e-10;
@@ -117,7 +118,7 @@ impl Bins {
         let noise = rough_noise(rows);
         let errors = RUN_LENGTHS.map(|length| {
             let sample = even_places(rows.len(), SAMPLED_RUNS).filter_map(|row| z(row, length));
-            (length, noise.max(quantile(sample, 0.5) / MEDIAN_SIZE))
+            (length, noise.max(quantile(sample, 0.5) / MEDIAN_NORMAL_SIZE))
         });
         let largest = |bin: Range<usize>| {
             let scores =
@@ -158,7 +159,7 @@ impl Bins {
                     (bend(means.slice(s![4 * i..=4 * i + 4, ..])) * weight.sqrt()).max(*largest);
             }
         }
-        self.split(rows, &bends, BENT);
+        self.split(rows, &bends, BENT.max(UNUSUAL * median(&bends)));
         Ok(())
     }
 }

@@ -4,13 +4,13 @@
 use serde::Deserialize;
 
 use super::rhat::split_rhat;
-use super::{Data, Runner, all_draws};
+use super::{Data, Runner, Tuning, all_draws};
 use crate::dictionary::Cost;
 use crate::error::Result;
 use crate::model::{Draw, Model};
 use crate::numeric::statistics::quantile;
 use crate::prediction::Quantity;
-use crate::sampler::ChainRun;
+use crate::sampler::{ChainRun, takes_bins};
 
 /// The moves in a pass for each atom. Dense ones are at most the second number over the root of the rows.
 const MOVES: f64 = 8.0;
@@ -55,6 +55,9 @@ const DENSE_ROW_COST: f64 = 32.0;
 
 /// Integrating serial noise out of a move costs this much for each row.
 const SERIAL_ROW_COST: f64 = 12.0;
+
+/// A pass on bins also visits each row, at this cost.
+const VISIT_COST: f64 = 30.0;
 
 /// A field makes moves for this many more atoms than it expects, and this many modes cost as much as an atom.
 const SPARE_ATOMS: f64 = 2.0;
@@ -131,7 +134,7 @@ impl EffortSettings {
     pub(super) fn next_passes(
         &self,
         runner: &Runner,
-        sweep: Sweep,
+        Tuning { sweep, bins, .. }: &Tuning,
         data: &Data,
         chains: &[ChainRun],
     ) -> Result<usize> {
@@ -150,7 +153,13 @@ impl EffortSettings {
                 _ => sweep.passes,
             };
         let is_expanded = !chains[0].last.expansion_points[0].is_empty();
-        let of_field = |k| field_work(model, k, data, &draws, sweep, is_expanded);
+        let of_field = |k| match bins.as_ref().filter(|_| takes_bins(model, &model.fields[k])) {
+            Some(bins) => {
+                VISIT_COST * data.len() as f64
+                    + field_work(model, k, &data.spread(bins.0.len()), &draws, *sweep, false)
+            }
+            None => field_work(model, k, data, &draws, *sweep, is_expanded),
+        };
         let affordable = BUDGET / mean_fields(model).map(of_field).sum::<f64>();
         Ok(wanted.min(MOST_PASSES).min(affordable as usize).max(self.floor(model)))
     }

@@ -183,7 +183,7 @@ impl Runner<'_> {
         if self.plan.prior_only || stage.phase == Phase::Founding {
             return Ok(());
         }
-        tuning.sweep.passes = settings.effort.next_passes(self, tuning.sweep, data, chains)?;
+        tuning.sweep.passes = settings.effort.next_passes(self, tuning, data, chains)?;
         // The last round must run on the same data as the sampling that it prepares.
         if stage.sweeps.end < self.plan.warmup {
             tuning.bins.iter_mut().try_for_each(|bins| bins.refine(self, chains))?;

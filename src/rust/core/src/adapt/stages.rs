@@ -7,6 +7,9 @@ use crate::sampler::Phase;
 
 const ROUNDS: usize = 5;
 
+/// In this many of them, atoms have the first chance at what could also be slow noise.
+const FINDING_ROUNDS: usize = 3;
+
 /// Where the first field is fitted alone at first, it has one in this many of warm-up's sweeps.
 const FOUNDING_DIVISOR: usize = 15;
 
@@ -20,7 +23,7 @@ const FIRST_SAMPLE: usize = 1000;
 
 /// With bins and more rows than this, a pass makes several rounds of moves for each visit to the rows. So a
 /// round of warm-up is shorter in proportion, by up to this factor and down to this many sweeps.
-const FULL_ROUND_ROWS: usize = 300_000;
+const FULL_ROUND_ROWS: usize = 250_000;
 const MOST_SAVING: usize = 4;
 const SHORTEST_ROUND: usize = 10;
 
@@ -47,7 +50,11 @@ pub fn of(plan: &Plan, is_dense: bool, has_bins: bool, rows: usize) -> Vec<Stage
         let start =
             |round: usize| founded + ((plan.warmup - founded) * round + ROUNDS / 2) / ROUNDS;
         for round in 0..ROUNDS {
-            let phase = if start(round) == founded { Phase::Settling } else { Phase::Adapting };
+            let phase = match round {
+                _ if start(round) == founded => Phase::Settling,
+                ..FINDING_ROUNDS => Phase::Finding,
+                _ => Phase::Adapting,
+            };
             let count = if is_dense { sample_size(round, rows) } else { rows };
             let (end, length) = (start(round + 1), start(round + 1) - start(round));
             let length = if has_bins { binned_length(length, rows) } else { length };

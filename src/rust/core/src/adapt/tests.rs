@@ -93,7 +93,8 @@ fn passes_rise_while_chains_disagree_and_fall_once_they_agree() {
             }
         }
         let sweep = Sweep { passes, moves: settings.moves.unwrap_or(8.0), block_size: 48.0 };
-        with_runner(&rows, |runner| settings.next_passes(runner, sweep, &rows, &chains))
+        let tuning = Tuning { sweep, bins: None, noise: None };
+        with_runner(&rows, |runner| settings.next_passes(runner, &tuning, &rows, &chains))
     };
     let free = EffortSettings::default;
     assert_eq!([after(3, 2.0, free()), after(12, 2.0, free())], [6, 16]);

@@ -1,5 +1,8 @@
 //! Summaries of a sample, as R defines them.
 
+/// The median of the absolute value of a standard normal.
+pub const MEDIAN_NORMAL_SIZE: f64 = 0.6745;
+
 pub fn mean(x: &[f64]) -> f64 {
     x.iter().sum::<f64>() / x.len() as f64
 }

@@ -9,11 +9,16 @@ use crate::dictionary::{Atom, Cost, Points};
 use crate::gaussian::{Basis, GaussianDraw};
 use crate::likelihood::Quadratic;
 use crate::model::{Design, Field, FieldDraw, Model, Placed};
+use crate::numeric::statistics::{MEDIAN_NORMAL_SIZE, differences, quantile, variance};
 use crate::numeric::vector::{self, LANE};
 use crate::serial::Knots;
 
 /// Atoms are evaluated at this many rows at a time, which stay in the cache.
 const ROWS_AT_ONCE: usize = 1024;
+
+/// Runs of this many rows look white if they vary by under this multiple of what white noise would give.
+const RUN: usize = 128;
+const WHITE: f64 = 1.4;
 
 pub struct Binning {
     /// Every row's place on the axis.
@@ -40,6 +45,17 @@ pub fn takes_bins(model: &Model, field: &Placed<Field>) -> bool {
         && field.bins == 0
         && model.serial.iter().all(|serial| serial.axis == 0 && serial.subject.is_none())
         && (!model.is_positive || model.family.affine().is_some())
+}
+
+/// Slow noise is everywhere, whereas a signal is mostly smooth. So this sets the second difference of three
+/// adjacent runs' sums against what the steps between their rows imply, and takes the median along the axis.
+pub fn looks_white(y: &[f64]) -> bool {
+    let score = |y: &[f64]| {
+        let sums = y.chunks(RUN).map(|run| run.iter().sum::<f64>());
+        let contrast: f64 = sums.zip([1.0, -2.0, 1.0]).map(|(sum, weight)| sum * weight).sum();
+        contrast.abs() / (3.0 * RUN as f64 * variance(&differences(y, 1))).sqrt()
+    };
+    quantile(y.windows(3 * RUN).step_by(RUN).map(score), 0.5) < WHITE * MEDIAN_NORMAL_SIZE
 }
 
 impl Binning {

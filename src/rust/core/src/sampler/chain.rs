@@ -220,7 +220,7 @@ impl<'a> Chain<'a> {
         }
         let has_bins = self.posterior.has_bins();
         let searches = has_bins
-            && phase == Phase::Adapting
+            && matches!(phase, Phase::Finding | Phase::Adapting)
             && !std::mem::replace(&mut self.has_searched, true);
         let Draw { family, parts, serial, .. } = &mut self.state.draw;
         let highest =
@@ -241,7 +241,7 @@ impl<'a> Chain<'a> {
             scales: &scales,
             switches,
             searches,
-            stays_short: has_bins && phase <= Phase::Settling,
+            stays_short: phase <= Phase::Finding && self.posterior.looks_white,
             rescale: model.family.scale(family).map(|_| &log_prior as _),
         };
         let factor = sampler.update(serial, &mut self.state.serial, update, &mut self.tally, rng);

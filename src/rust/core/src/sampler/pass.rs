@@ -13,6 +13,8 @@ pub enum Phase {
     /// The quadratic is taken for the truth, and follows the chain: a damped Newton's method,
     /// which gets away from the start where corrected moves would stall.
     Settling,
+    /// As when adapting, but the serial noise of many rows that look white is still kept short.
+    Finding,
     /// The expansion points follow the running mean of the linear predictors.
     Adapting,
     /// Nothing adapts, and the chain targets the posterior.

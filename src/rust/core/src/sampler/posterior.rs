@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::binning::{Binning, takes_bins};
+use super::binning::{Binning, looks_white, takes_bins};
 use super::column::Column;
 use super::pass::Phase;
 use super::sites::Sites;
@@ -19,7 +19,7 @@ const SITES_AT_ONCE: usize = 2048;
 
 /// With bins, the share of passes that make the rare updates is this many rows over all, within these limits.
 const RARE_ROWS: f64 = 20_000.0;
-const RARE_SHARES: [f64; 2] = [0.08, 0.5];
+const RARE_SHARES: [f64; 2] = [0.06, 0.5];
 
 pub struct Posterior<'a> {
     pub model: &'a Model,
@@ -29,6 +29,8 @@ pub struct Posterior<'a> {
     pub groups: Vec<usize>,
     pub censored: Vec<usize>,
     pub sets: Vec<TermSet>,
+    /// Whether there are bins, and most of the response shows no slow noise.
+    pub looks_white: bool,
     /// If the model has serial noise: its knots, and a site for each row.
     pub serial: Option<(Arc<Knots>, Sites)>,
 }
@@ -64,7 +66,9 @@ impl<'a> Posterior<'a> {
         let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
         let knots = model.serial.as_ref().map(|serial| Knots::new(&design.positions(serial)));
         let serial = knots.map(|knots| (Arc::new(knots), Sites::unsorted(y.len())));
+        let looks_white = edges.is_some() && looks_white(y);
         Ok(Self {
+            looks_white,
             model,
             design,
             y,

@@ -51,9 +51,13 @@ impl Surrogate {
             None => binning.share_out(|row| [precision[row], own(row)]),
             Some(serial @ SerialPosterior { knots, weights, shortfalls, .. }) => {
                 let [_, taken] = serial.take_up((0..score.len()).map(&departure));
+                let missed = missed_score(pass, serial, |row| {
+                    departure(row) - serial.scales[row] * taken[knots.of_row[row]]
+                });
                 binning.share_out(|row| {
                     let knot = knots.of_row[row];
-                    [precision[row], own(row) - weights[row] * (shortfalls[knot] + taken[knot])]
+                    let own = own(row) + missed.get(row).unwrap_or(&0.0);
+                    [precision[row], own - weights[row] * (shortfalls[knot] + taken[knot])]
                 })
             }
         };
@@ -84,6 +88,33 @@ impl Surrogate {
         }
         Self { quadratic, serial }
     }
+}
+
+/// What the quadratic misses of the true score at the reference, or nothing if it is the true likelihood. Serial
+/// noise strays far from the expansion point, and over many rows that biases the quadratic by many standard
+/// errors. `departure` is that of the whole predictor. The noise keeps its deviates while the function moves, so
+/// the predictor at the reference is the same from both ends of a proposal.
+fn missed_score(
+    pass: &Pass,
+    serial: &SerialPosterior,
+    departure: impl Fn(usize) -> f64,
+) -> Vec<f64> {
+    if pass.conditional.loss.is_none() {
+        return Vec::new();
+    }
+    let Quadratic { precision, score } = pass.quadratic;
+    let eta: Vec<f64> =
+        pass.eta.iter().enumerate().map(|(row, eta)| eta - departure(row)).collect();
+    let mut tangent = Quadratic::zeros(eta.len());
+    pass.conditional.approximate(&eta, &eta, &mut tangent);
+    let of_row = |row: usize| tangent.score[row] - score[row] - precision[row] * departure(row);
+    let mut missed: Vec<f64> = (0..eta.len()).map(of_row).collect();
+    // The noise gives way to a change in the function, and so passes on only part of that.
+    let mut taken = serial.knots.sum(missed.iter().zip(&serial.scales).map(|(a, b)| a * b));
+    serial.smoother.solve(&mut taken, 0..serial.knots.count(), &mut Vec::new());
+    let rows = missed.iter_mut().zip(&serial.weights).zip(&serial.knots.of_row);
+    rows.for_each(|((missed, weight), &knot)| *missed -= weight * taken[knot]);
+    missed
 }
 
 /// The multiple of the noise at each site that stands for its mean over the m knots around. It keeps the
