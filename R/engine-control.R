@@ -1,6 +1,6 @@
 #' Settings of the sampler
 #'
-#' Apart from `bins`, these change only how the posterior is explored and stored.
+#' These change only how the posterior is explored and stored.
 #'
 #' @param thin Store every `thin`-th sweep after warm-up.
 #' @param passes The passes over all unknowns that make one sweep. `NULL` lets warm-up choose: more
@@ -9,9 +9,8 @@
 #'   fewer for a table of over 1,000 rows; 5 for a spectrum; and 3 for a series.
 #' @param block_size How many atoms have their coefficients integrated out together. `NULL` is 48,
 #'   or as few as 12 for a table of many rows, and 8 if the mean must be positive.
-#' @param bins Whether a model of one predictor with over 8,192 distinct values may merge neighbouring rows.
-#'   Warm-up splits the bins until the function is straight across each to within a twentieth of that bin's
-#'   standard error, up to 32,768 bins. The posterior is then that given the bins' means.
+#' @param bins Whether moves may be proposed on bins of neighbouring rows, when the first predictor has over 8,192
+#'   distinct values. The rows accept or refuse each proposal, so `FALSE` gives the same posterior, far more slowly.
 #' @param ... Not used; a misspelt name is an error.
 #' @return A list of class `lark_control`, for [lark()].
 #' @examples

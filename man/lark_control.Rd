@@ -25,9 +25,8 @@ fewer for a table of over 1,000 rows; 5 for a spectrum; and 3 for a series.}
 \item{block_size}{How many atoms have their coefficients integrated out together. \code{NULL} is 48,
 or as few as 12 for a table of many rows, and 8 if the mean must be positive.}
 
-\item{bins}{Whether a model of one predictor with over 8,192 distinct values may merge neighbouring rows.
-Warm-up splits the bins until the function is straight across each to within a twentieth of that bin's
-standard error, up to 32,768 bins. The posterior is then that given the bins' means.}
+\item{bins}{Whether moves may be proposed on bins of neighbouring rows, when the first predictor has over 8,192
+distinct values. The rows accept or refuse each proposal, so \code{FALSE} gives the same posterior, far more slowly.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }
@@ -35,7 +34,7 @@ standard error, up to 32,768 bins. The posterior is then that given the bins' me
 A list of class \code{lark_control}, for \code{\link[=lark]{lark()}}.
 }
 \description{
-Apart from \code{bins}, these change only how the posterior is explored and stored.
+These change only how the posterior is explored and stored.
 }
 \examples{
 lark(dist ~ speed, cars, iter = 500, control = lark_control(thin = 5))

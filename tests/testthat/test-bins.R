@@ -40,6 +40,37 @@ test_that("binned and unbinned fits agree, for counts and classes too", {
   expect_equal(mean(ratios), 1, tolerance = 0.15)
 })
 
+test_that("the rows, and not the bins, give a negative binomial its size", {
+  data <- many(3e4, function(x) 1 + sin(6 * x))
+  data$y <- withr::with_seed(2, rnbinom(3e4, mu = exp(data$mean), size = 2))
+  fit <- suppressWarnings(quick(y ~ x, data, family = "negative_binomial", serial = FALSE))
+  expect_lt(length(fit$bins), 1e4)
+  expect_equal(mean(as.data.frame(fit)$size), 2, tolerance = 0.07)
+})
+
+test_that("a long cycle at uneven times is signal, and not serial noise", {
+  data <- transform(many(1e4, function(x) sinpi(801 * x) + sin(5 * x)), y = mean + e)
+  fit <- suppressWarnings(quick(y ~ x, data, warmup = 80))
+  expect_lt(rmse(fitted(fit), data$mean), 0.08)
+  expect_equal(sigma(fit), 1, tolerance = 0.03)
+})
+
+test_that("many rows with serial noise predict a missing one from its neighbours", {
+  noise <- withr::with_seed(1, c(arima.sim(list(ar = 0.5), 2e4))) * sqrt(0.75)
+  data <- data.frame(x = 1:2e4, y = sin(3e-4 * 1:2e4) + noise)
+  held <- seq(10, 2e4, 20)
+  fit <- suppressWarnings(quick(y ~ x, data[-held, ]))
+  # Given both its neighbours, a value of this process has a variance of 0.6.
+  expect_equal(mean((predict(fit, data[held, ]) - data$y[held])^2), 0.6, tolerance = 0.12)
+  expect_equal(sigma(fit), 1, tolerance = 0.03)
+})
+
+test_that("a fit of format 3 that had bins is not extended", {
+  old <- readRDS(test_path("fixtures", "format-3.rds"))[[1]]$fit
+  old$bins <- 0:9 / 10
+  expect_error(lark_extend(old, 1), "bins in place of the rows", class = "lark_error_fit")
+})
+
 test_that("a binned fit and a large table extend exactly", {
   data <- transform(many(9000, sin), y = mean + e, z = e^2)
   for (formula in c(y ~ x, y ~ x + z)) {

@@ -144,18 +144,6 @@ impl<'a> BinnedSampler<'a> {
         let forgiven = if is_warm_up { FORGIVEN + FORGIVEN_SHARE * promised.max(0.0) } else { 0.0 };
         let gain = true_gain(pass, change);
         let accepted = random::accept(gain - promised + forgiven, pass.rng);
-        if std::env::var_os("LARK_DEBUG").is_some() {
-            eprintln!(
-                "DBG {} {:?} {} {} {:.2} {:.2} {}",
-                self.set.predictor,
-                pass.phase,
-                accepted,
-                draw.jumps.len(),
-                promised,
-                gain - promised,
-                pass.serial.is_some()
-            );
-        }
         if accepted {
             std::mem::swap(&mut self.values, &mut self.proposed);
         } else {
