@@ -58,6 +58,8 @@ part_defaults <- list(
   range = c(0.05, 1),
   # The modes of a cycle, and the size of its change over one standard deviation of the times.
   harmonics = 24, change_size = c(0.01, 1),
+  # A table's additive process: its chance, its most modes, and the most half waves along one variable.
+  additive_chance = 0.5, additive_modes = 128, additive_frequencies = 8,
   # The most weights that the core integrates out together.
   collapsed_modes = 128,
 

@@ -145,7 +145,7 @@ new_table <- function(component, frame, family) {
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  parts <- list(table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels), process)
+  parts <- list(table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels), additive_process(component, x, space$levels, family), process)
   new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, parts))
 }
 

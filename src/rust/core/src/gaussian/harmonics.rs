@@ -48,7 +48,7 @@ impl Basis for Harmonics {
         Some((Parameter::hidden("decay"), DECAYS))
     }
 
-    fn deviations(&self, Hyperparameters { size, shape }: Hyperparameters, _: f64) -> Vec<f64> {
+    fn deviations(&self, Hyperparameters { size, shape, .. }: Hyperparameters, _: f64) -> Vec<f64> {
         let relative: Vec<f64> = (0..self.rank()).map(|k| order(k).powf(-shape)).collect();
         let variance = 0.5 * relative.iter().map(|sd| sd * sd).sum::<f64>();
         relative.iter().map(|sd| size * sd / variance.sqrt()).collect()

@@ -3,6 +3,8 @@
 //! A finite Lévy measure drops countless tiny atoms, whose sum is close to a Gaussian process. A part
 //! puts it back. The weights' law has a size, which is zero or log-uniform, and may have a shape.
 
+mod subset;
+
 use ndarray::Array2;
 use serde::Deserialize;
 
@@ -12,9 +14,11 @@ use crate::numeric::scalar::LogUniform;
 use crate::parameter::{Parameter, Shown};
 use crate::spec::{positive, registry};
 pub use identity::Identity;
+pub use subset::Subset;
 pub use table::{Covariance, leading_modes};
 
 registry! { Basis:
+    additive { "additive" => Additive }
     drift { "drift" => Drift }
     harmonics { "harmonics" => Harmonics }
     identity { "identity" => Identity }
@@ -33,6 +37,11 @@ pub trait Basis: Send + Sync {
 
     /// The number of modes.
     fn rank(&self) -> usize;
+
+    /// The number of variables that it can leave out.
+    fn variables(&self) -> usize {
+        0
+    }
 
     /// One row for each mode, one column for each point. The points may come in any order.
     fn modes(&self, points: &Points) -> Array2<f64>;
@@ -89,6 +98,7 @@ pub struct Gaussian {
 pub struct Hyperparameters {
     pub size: f64,
     pub shape: f64,
+    pub kept: Subset,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -119,7 +129,7 @@ impl Gaussian {
     }
 
     /// Whether the prior allows these values.
-    pub fn admits(&self, Hyperparameters { size, shape }: Hyperparameters) -> bool {
+    pub fn admits(&self, Hyperparameters { size, shape, .. }: Hyperparameters) -> bool {
         let [lower, upper] = self.shape_range();
         (size == 0.0 || self.size.contains(size)) && (lower..=upper).contains(&shape)
     }
@@ -128,14 +138,25 @@ impl Gaussian {
         let [lower, upper] = self.shape_range();
         let (size, shape) = (self.size.quantile(START), 0.5 * (lower + upper));
         let weights = vec![0.0; self.basis.rank()];
-        GaussianDraw { hyperparameters: Hyperparameters { size, shape }, weights }
+        GaussianDraw {
+            hyperparameters: Hyperparameters {
+                size,
+                shape,
+                kept: Subset::all(self.basis.variables()),
+            },
+            weights,
+        }
     }
 
     /// Hyperparameters from the prior, given whether the part is present.
     pub fn draw_given(&self, is_present: bool, rng: &mut Rng) -> Hyperparameters {
         let [lower, upper] = self.shape_range();
         let size = if is_present { self.size.draw(rng) } else { 0.0 };
-        Hyperparameters { size, shape: random::between(lower, upper, rng) }
+        Hyperparameters {
+            size,
+            shape: random::between(lower, upper, rng),
+            kept: Subset::draw(self.basis.variables(), rng),
+        }
     }
 
     pub fn draw(&self, noise: f64, rng: &mut Rng) -> GaussianDraw {

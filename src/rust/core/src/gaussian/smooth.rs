@@ -94,7 +94,7 @@ impl Basis for Smooth {
 
     /// The line's variance runs from κ² / 12 for a long range, which is the process's own slope, to the
     /// flat spectrum's 4 / κ for a short one.
-    fn deviations(&self, Hyperparameters { size, shape }: Hyperparameters, _: f64) -> Vec<f64> {
+    fn deviations(&self, Hyperparameters { size, shape, .. }: Hyperparameters, _: f64) -> Vec<f64> {
         let kappa = SMOOTH_RATE * (-shape).exp();
         let stiffness = |k: usize| match k {
             0 => (kappa.powi(4) + 24.0 * kappa * kappa + 48.0 * kappa).sqrt(),
@@ -106,7 +106,7 @@ impl Basis for Smooth {
 
     /// A free path, corrected to meet the state at the end (Matheron's rule).
     fn add_beyond(&self, draw: &GaussianDraw, points: &Points, rng: &mut Rng, out: &mut [f64]) {
-        let (x, Hyperparameters { size, shape }) =
+        let (x, Hyperparameters { size, shape, .. }) =
             (points.input(0, 0..points.count()), draw.hyperparameters);
         let kappa = SMOOTH_RATE * (-shape).exp();
         // The spectrum of ν = 3/2 is Student's law with three degrees of freedom.

@@ -79,6 +79,14 @@ impl Model {
             if let Some((shape, _)) = part.basis.shape() {
                 visit(&|| part.declare(shape.clone()), &mut draw.hyperparameters.shape);
             }
+            let kept = &mut draw.hyperparameters.kept;
+            for variable in 0..part.basis.variables() {
+                let mut flag = f64::from(kept.contains(variable));
+                visit(&|| part.declare(Parameter::hidden("keeps").nth(variable)), &mut flag);
+                if (flag > 0.0) != kept.contains(variable) {
+                    *kept = kept.toggled(variable);
+                }
+            }
             for (mode, weight) in draw.weights.iter_mut().enumerate() {
                 visit(&|| part.declare(part.basis.weight(mode)), weight);
             }

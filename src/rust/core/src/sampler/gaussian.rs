@@ -21,13 +21,15 @@ use crate::numeric::vector::dot;
 const STRONG: f64 = 3.0;
 /// The most modes of one part that are integrated out together. The cost grows as their cube.
 const MOST_COLLAPSED: usize = 128;
-/// A part of more modes than this is costly, and is updated in only some passes: in this share of them for
-/// each move that an atom gets.
+/// A part of more modes than this is costly, and such parts take turns. Each has this share of the passes
+/// for each move that an atom gets.
 const COSTLY_RANK: usize = 48;
-const COSTLY_SHARE: f64 = 0.04;
+const COSTLY_SHARE: f64 = 0.03;
 /// The share of updates in which absent parts take part, so that any part may be born or die.
 const SWITCH_SHARE: f64 = 0.5;
 const WALKS: usize = 2;
+/// The most variables that an update tries to add to a part or to drop.
+const TOGGLES: usize = 4;
 /// A walk's step in the log size, or in the shape over half its range, is log-uniform between these.
 const STEPS: [f64; 2] = [0.1, 1.5];
 
@@ -80,13 +82,17 @@ impl<'a> PartSampler<'a> {
         switches: bool,
         rng: &mut Rng,
     ) -> Vec<Member<'_, 'a>> {
-        let has_costly = random::uniform(rng) < COSTLY_SHARE * self.effort.moves_per_atom;
+        let is_costly = |part: &&Part| part.modes.len() > COSTLY_RANK && part.prior.is_learned();
+        let costly: Vec<usize> =
+            self.parts.iter().filter(is_costly).map(|part| part.number).collect();
+        let share = (COSTLY_SHARE * self.effort.moves_per_atom).min((costly.len() as f64).recip());
+        let turn = costly.get((random::uniform(rng) / share) as usize);
         let (mut members, mut start) = (Vec::new(), 0);
         for part in &self.parts {
             let rank = part.modes.len();
             let is_present =
                 draws[part.number].hyperparameters.size > 0.0 || part.prior.basis.follows_noise();
-            let is_due = has_costly || rank <= COSTLY_RANK || !part.prior.is_learned();
+            let is_due = turn == Some(&part.number) || !is_costly(&part);
             if is_due && (switches || is_present) {
                 let runs = rank.div_ceil(MOST_COLLAPSED);
                 let run = random::index(runs, rng);
@@ -134,6 +140,10 @@ impl<'a> PartSampler<'a> {
             for member in members.iter().filter(|member| member.part.prior.is_learned()) {
                 let switch = (switches && member.part.prior.chance < 1.0).then_some(Move::Switch);
                 let kinds = switch.into_iter().chain([Move::Resize; WALKS]);
+                let kinds = kinds.chain(std::iter::repeat_n(
+                    Move::Toggle,
+                    TOGGLES.min(member.part.prior.basis.variables()),
+                ));
                 steps.extend(kinds.map(|kind| (member, kind)));
             }
             // A random order makes the update reversible, which a surrogate transition needs.
@@ -209,6 +219,7 @@ impl Member<'_, '_> {
         let (next, log_ratio) = match kind {
             Move::Switch => switch(prior, current, pass.rng),
             _ if current.size == 0.0 => return,
+            Move::Toggle => toggle(prior, current, pass.rng),
             _ => (walk(prior, current, pass.rng), 0.0),
         };
         let accepted = prior.admits(next) && {
@@ -243,6 +254,15 @@ fn switch(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> (Hyperpa
     (prior.draw_given(is_birth, rng), if is_birth { log_odds } else { -log_odds })
 }
 
+fn toggle(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> (Hyperparameters, f64) {
+    let variables = prior.basis.variables();
+    let kept = current.kept.toggled(random::index(variables, rng));
+    (
+        Hyperparameters { kept, ..current },
+        kept.log_prior(variables) - current.kept.log_prior(variables),
+    )
+}
+
 fn walk(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> Hyperparameters {
     let [lower, upper] = prior.shape_range();
     let step = random::between(STEPS[0].ln(), STEPS[1].ln(), rng).exp();
@@ -250,5 +270,6 @@ fn walk(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> Hyperparam
         size: current.size * (step * random::normal(rng)).exp(),
         shape: current.shape
             + 0.5 * (upper - lower) * step * random::normal(rng) * f64::from(random::coin(rng)),
+        ..current
     }
 }

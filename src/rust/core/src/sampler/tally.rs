@@ -10,11 +10,20 @@ pub enum Move {
     Switch,
     /// A walk of a Gaussian part's hyperparameters.
     Resize,
+    /// A variable enters or leaves a Gaussian part.
+    Toggle,
 }
 
 impl Move {
-    pub const ALL: [Self; 6] =
-        [Self::Birth, Self::Death, Self::Walk, Self::Regenerate, Self::Switch, Self::Resize];
+    pub const ALL: [Self; 7] = [
+        Self::Birth,
+        Self::Death,
+        Self::Walk,
+        Self::Regenerate,
+        Self::Switch,
+        Self::Resize,
+        Self::Toggle,
+    ];
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

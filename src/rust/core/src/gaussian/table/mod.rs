@@ -79,7 +79,7 @@ impl Basis for TableProcess {
         Some((Parameter::hidden("tilt"), [-STEEPEST, STEEPEST]))
     }
 
-    fn deviations(&self, Hyperparameters { size, shape }: Hyperparameters, _: f64) -> Vec<f64> {
+    fn deviations(&self, Hyperparameters { size, shape, .. }: Hyperparameters, _: f64) -> Vec<f64> {
         (0..self.rank()).map(|k| size * exp(shape * ln((k as f64 + FIRST) / PIVOT))).collect()
     }
 }

@@ -175,6 +175,13 @@ fn tables() -> Vec<Case> {
         json!({"rates": [3, 0.5, 2], "categorical": [false, true, false], "centres": centres});
     let modes = leading_modes(&read(covariance.clone()), 10);
     let process = || part(json!({"table": {"covariance": covariance, "modes": modes}}), 0..6);
+    let additive = || {
+        with(
+            part(json!({"additive": {"frequencies": [3, 1, 2], "rank": 14}}), 0..6),
+            "term/gaussian/size",
+            [0.1, 1.0],
+        )
+    };
     let on_table = |name: &str, family_name: &str, terms: &[Value]| {
         let mut case = case(name, model(family(family_name), terms.to_vec()));
         case.design.inputs = inputs.clone();
@@ -189,6 +196,8 @@ fn tables() -> Vec<Case> {
             "probit",
             &[mixed(truncated_gamma(false)), process()],
         ),
+        on_table("additive process", "gaussian", &[mixed(cauchy()), additive()]),
+        on_table("additive process, poisson", "poisson", &[additive()]),
         on_table("product", "gaussian", &alone(json!("product"))),
         on_table("ridge", "gaussian", &alone(json!("ridge"))),
         on_table("radial, common scales", "gaussian", &alone(radial(&[1.0]))),

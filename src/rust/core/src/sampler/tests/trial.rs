@@ -171,6 +171,7 @@ fn has_move(model: &Model, kind: Move) -> bool {
     match kind {
         Move::Birth | Move::Death | Move::Walk | Move::Regenerate => !fields.is_empty(),
         Move::Switch => serial.is_some() || parts.iter().any(|part| part.chance < 1.0),
+        Move::Toggle => parts.iter().any(|part| part.basis.variables() > 1),
         Move::Resize => serial.is_some() || parts.iter().any(|part| part.is_learned()),
     }
 }
