@@ -60,6 +60,8 @@ part_defaults <- list(
   harmonics = 24, change_size = c(0.01, 1),
   # A table's additive process: its chance, its most modes, and the most half waves along one variable.
   additive_chance = 0.5, additive_modes = 128, additive_frequencies = 8,
+  # It is for weak effects. A larger one would stand in for atoms that fit better, and chains would not leave it.
+  additive_size = c(0.03, 0.2),
   # The most weights that the core integrates out together.
   collapsed_modes = 128,
 

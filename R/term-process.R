@@ -21,7 +21,7 @@ new_process <- function(x, levels, family) {
   count <- term_defaults$process_centres
   centres <- if (has_classes) x[spread_rows(list(inputs = x), count), , drop = FALSE] else crossed_rows(x, count)
   process <- new_part("lark_process", "process",
-    size = process_size(family),
+    size = if (has_classes) term_defaults$class_process_size else term_defaults$process_size,
     chance = 1 / (2 * ncol(x)), levels = levels,
     rates = 1 / (ncol(x) * vapply(seq_along(levels), mean_square, 1)), centres = c(t(centres))
   )
@@ -59,7 +59,7 @@ additive_process <- function(request, x, levels, family) {
   values <- apply(x, 2, function(column) length(unique(column)))
   frequencies <- ifelse(levels > 2, 0, pmin(values - 1, part_defaults$additive_frequencies))
   if (has_parts(request) && request$role == "mean" && sum(frequencies > 0) %in% seq_len(part_defaults$additive_modes)) {
-    new_part("lark_additive", "additive", process_size(family), part_defaults$additive_chance,
+    new_part("lark_additive", "additive", part_defaults$additive_size, part_defaults$additive_chance,
       frequencies = as.integer(frequencies), rank = part_defaults$additive_modes
     )
   }
@@ -67,5 +67,3 @@ additive_process <- function(request, x, levels, family) {
 
 #' @export
 term_spec.lark_additive <- function(term) gaussian_spec(term, choice("additive", term[c("frequencies", "rank")]))
-
-process_size <- function(family) if (is.null(family$classes)) term_defaults$process_size else term_defaults$class_process_size
