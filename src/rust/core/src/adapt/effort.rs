@@ -61,7 +61,7 @@ const VISIT_COST: f64 = 30.0;
 
 /// A field makes moves for this many more atoms than it expects, and this many modes cost as much as an atom.
 const SPARE_ATOMS: f64 = 2.0;
-const MODES_PER_ATOM: f64 = 12.0;
+const MODES_PER_ATOM: f64 = 32.0;
 
 /// The work of a sweep.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
