@@ -10,6 +10,8 @@ rust_start_shuffle <- function(request) .Call(wrap__rust_start_shuffle, request)
 
 rust_modes <- function(request) .Call(wrap__rust_modes, request)
 
+rust_space_modes <- function(request) .Call(wrap__rust_space_modes, request)
+
 rust_generators <- function() .Call(wrap__rust_generators)
 
 rust_parameters <- function(request) .Call(wrap__rust_parameters, request)

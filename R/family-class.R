@@ -2,7 +2,7 @@
 # It must have `family_spec()`, `unit_variance()` and `unit_deviance()`; the others have defaults.
 
 # `has_scale`: it learns the size of its errors, so the unit of the weights is arbitrary and its response has a density.
-# `is_located`: it is a location and a scale on the link scale, so it can have a variance field and a signed mean.
+# `is_located`: it is a location and a scale on the link scale, so it can have a signed mean.
 # `takes_limits`: it can be censored. `takes_groups`: under the identity link, each mark has a unit and parameters.
 # `expects_outliers`: a far reading is no mistake. `mean_needs_weights`: a row's weight changes its expected response.
 #
@@ -55,6 +55,21 @@ family_priors <- function(family, scale, has_variance) UseMethod("family_priors"
 
 #' @export
 family_priors.lark_family <- function(family, scale, has_variance) list()
+
+# Whether it has a sigma, which a second linear predictor may scale. Such a family has the next two methods too.
+takes_variance <- function(family) UseMethod("takes_variance")
+
+#' @export
+takes_variance.lark_family <- function(family) family$is_located
+
+# In each draw of `fit`, the squared sigma at the mean weight where that predictor is zero.
+base_variance <- function(family, fit) UseMethod("base_variance")
+
+# The draws of the parameters that stand for sigma, by name, at their typical values over the rows.
+typical_parameters <- function(family, fit) UseMethod("typical_parameters")
+
+#' @export
+typical_parameters.lark_family <- function(family, fit) list()
 
 # Its part of `model_spec()`.
 family_spec <- function(family, scale) UseMethod("family_spec")

@@ -1,4 +1,4 @@
-# The families with Gamma errors: of a constant shape, and of a variance in proportion to the mean.
+# The families with Gamma errors: of a standard deviation in proportion to the mean, and of a variance in proportion to it.
 
 #' @export
 check_response.lark_positive <- function(family, y, weights, refuse) refuse(y <= 0, "zero or below")
@@ -11,7 +11,25 @@ family_gamma <- function() {
 }
 
 #' @export
-family_priors.lark_gamma <- function(family, scale, has_variance) family_defaults["shape"]
+family_priors.lark_gamma <- function(family, scale, has_variance) {
+  c(family_defaults["shape"], if (has_variance) list(limits = family_defaults$log_variance))
+}
+
+# Its sigma is the coefficient of variation.
+#' @export
+takes_variance.lark_gamma <- function(family) family$link == "log"
+
+#' @export
+base_variance.lark_gamma <- function(family, fit) 1 / stored(fit, "shape")
+
+# Serial noise of size s multiplies 1 + sigma^2 by exp(s^2), and is no part of the shape.
+#' @export
+typical_parameters.lark_gamma <- function(family, fit) {
+  if (has_variance_predictor(fit)) {
+    weight <- fit$response$weight
+    list(shape = 1 / (weight * expm1(log1p(typical_sigma(fit)^2 / weight) - serial_sizes(fit)^2)))
+  }
+}
 
 #' @export
 family_spec.lark_gamma <- function(family, scale) {

@@ -18,6 +18,12 @@ family_spec.lark_gaussian <- function(family, scale) {
 }
 
 #' @export
+base_variance.lark_gaussian <- function(family, fit) (stored(fit, "sigma") * fit$response$scale)^2
+
+#' @export
+typical_parameters.lark_gaussian <- function(family, fit) list(sigma = typical_sigma(fit))
+
+#' @export
 unit_variance.lark_gaussian <- function(family, mu, parameters) 1
 
 #' @export

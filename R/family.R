@@ -26,7 +26,8 @@
 #' A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
 #' its row, except under `"student"`, which is the family for such data and gives that reading no weight.
 #'
-#' The first three families learn a field for the log variance of the errors: see [lark_noise].
+#' The first three families learn a field for the log variance of the errors: see [lark_noise]. So does `"Gamma"`
+#' under the log link, whose `sigma` is the coefficient of variation, and whose `shape` is then a typical one.
 #' An `offset()` in `variance` is added to the log variance, so `~ offset(log(v))` makes the variance
 #' proportional to `v`.
 #'

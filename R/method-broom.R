@@ -30,7 +30,7 @@ glance.lark <- function(x, ...) {
   tibble::tibble(
     nobs = stats::nobs(x), chains = length(x$chains), draws = nrow(draw_index(x)),
     atoms = mean(rowSums(atom_counts(x))),
-    sigma = if ("sigma" %in% colnames(family_draws(x))) stats::sigma(x) else NA_real_,
+    sigma = if (takes_variance(x$family)) stats::sigma(x) else NA_real_,
     rhat = typical_rhat(x, training_rows(x), default_cores())
   )
 }

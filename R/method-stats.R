@@ -143,7 +143,7 @@ model.matrix.lark <- function(object, ...) refuse_fixed("model matrix", "See `mo
 sigma.lark <- function(object, use.fallback = TRUE, ...) {
   check_dots(...)
   object <- open_fit(object)
-  if (!object$family$is_located) {
+  if (!takes_variance(object$family)) {
     abort("argument", "This fit has no single sigma. See `as.data.frame()` for its family's parameters.")
   }
   mean(typical_sigma(object))

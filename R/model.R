@@ -52,7 +52,7 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
-  if ("spread" %in% learns && family$is_located) fit <- with_spread(fit, components, used)
+  if ("spread" %in% learns && takes_variance(family)) fit <- with_spread(fit, components, used)
   serial <- if ("serial" %in% learns) default_serial(fit, used) else training$components[is_serial][1][[1]]$columns
   if (!is.null(serial)) fit <- with_serial(fit, serial, used)
   fit$family$priors <- family_priors(family, fit$response, has_variance_predictor(fit))
@@ -91,8 +91,9 @@ varying_columns <- function(frame) {
 
 check_combination <- function(family, components, positive, frame) {
   has_variance <- "variance" %in% lapply(components, `[[`, "role") || "(variance offset)" %in% names(frame)
-  if (has_variance && !family$is_located) {
-    abort("argument", "The ", family$name, " family sets its own variance, so it takes no `variance` formula.")
+  if (has_variance && !takes_variance(family)) {
+    link <- if (takes_variance(`[[<-`(family, "link", "log"))) " except under the log link"
+    abort("argument", "The ", family$name, " family sets its own variance", link, ", so it takes no `variance` formula.")
   }
   if (family$link == "identity" && !family$is_located) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))

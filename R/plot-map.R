@@ -26,7 +26,7 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   graphics::points(sites, pch = if (nrow(sites) > 150) 20 else 17, cex = 0.7, col = "grey15")
 }
 
-# Outside the sites and far from them the mean is only the tails of plumes, so the map leaves it blank.
+# Outside the sites and far from them the mean is only an extrapolation, so the map leaves it blank.
 is_monitored <- function(grid, sites, aspect) {
   as_points <- function(table) complex(real = table[[1]], imaginary = aspect * table[[2]])
   sites <- as_points(sites)[even_rows(nrow(sites), 1000)]
@@ -65,9 +65,9 @@ map_mean <- function(fit, grid, rows) {
 }
 
 # The local sources of some draws: those that are active at a time, or else the steady ones. Each is as
-# dark as it is strong, so places on which the draws agree stand out.
+# dark as it is strong, so places on which the draws agree stand out. Beside a Matern field, plumes are no sources.
 draw_sources <- function(fit, time, level, aspect) {
-  fields <- Filter(function(field) !is.null(field$reads$at), fit$components)
+  fields <- Filter(function(field) !is.null(field$reads$at) && length(field$parts) == 0, fit$components)
   is_steady <- vapply(fields, function(field) is.null(field$reads$time), NA)
   wanted <- if (is.null(time) && any(is_steady)) is_steady else vapply(fields, is_aperiodic, NA, fit = fit)
   plane <- plane_of(fit)

@@ -44,12 +44,20 @@ partial_dependence <- function(fit, data, grid, count, what) {
   point <- rep(seq_len(nrow(grid)), each = length(rows))
   design <- design_rows(data, rep(rows, nrow(grid)))
   design$offset[] <- fit$response$shift
-  for (i in seq_along(fit$inputs)) {
-    if (fit$inputs[[i]]$name %in% names(grid)) design$inputs[, i] <- encode(grid, fit$inputs[[i]])[point]
+  for (i in which(names_of(fit$inputs) %in% names(grid))) {
+    design$inputs[, i] <- encode(with_partner(grid, fit$inputs[[i]], fit), fit$inputs[[i]])[point]
   }
   draws <- some_draws(fit, plot_defaults$draws)
   values <- do.call(evaluate, c(list(fit, design, summary = "draws", draws = draws), what))
   rowsum(values, point) / length(rows)
+}
+
+# A longitude needs a latitude, and a wind's speed a direction. A grid that lacks it takes a middle one.
+with_partner <- function(grid, input, fit) {
+  for (name in setdiff(input$partner, names(grid))) {
+    grid[[name]] <- stats::quantile(fit$frame[[name]], 0.5, names = FALSE, type = 1)
+  }
+  grid
 }
 
 # What the effects of predictors are measured on: the mean, or the probability of one class.

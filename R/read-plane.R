@@ -47,17 +47,23 @@ unproject <- function(east, north, inputs) {
   place
 }
 
+# The standard places as complex numbers. They are rounded and sorted, so that neither the units nor the order of the
+# rows decides a tie between them.
+distinct_places <- function(frame, inputs) {
+  rounded <- lapply(inputs, function(input) round(encode(frame, input), space_defaults$digits))
+  sort(unique(complex(real = rounded[[1]], imaginary = rounded[[2]])))
+}
+
 # Radii run from 0.6 of the sites' typical spacing to six times their extent. A narrower plume would fit one
 # site's own noise, and leave the intervals at other places too short.
 plane_settings <- function(frame, inputs) {
   if (is.null(inputs)) {
     return(NULL)
   }
-  places <- vapply(inputs, encode, numeric(nrow(frame)), frame = frame)
-  sites <- sum(!duplicated(complex(real = places[, 1], imaginary = places[, 2])))
+  places <- distinct_places(frame, inputs)
   list(
-    region = c(apply(places, 2, range)) + c(-1, 1) * term_defaults$margin,
-    radius = c(term_defaults$least_radius / sqrt(sites), term_defaults$most_radius)
+    region = c(range(Re(places)), range(Im(places))) + c(-1, 1) * term_defaults$margin,
+    radius = c(term_defaults$least_radius / sqrt(length(places)), term_defaults$most_radius)
   )
 }
 

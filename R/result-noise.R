@@ -17,7 +17,7 @@ conditioning <- function(fit, frame = NULL, design = NULL) {
 # For each draw, the root mean square over the rows of the whole noise's scale, at unit weight.
 typical_sigma <- function(fit) {
   scale <- fit$response
-  if (!has_variance_predictor(fit)) {
+  if (fit$family$is_located && !has_variance_predictor(fit)) {
     return(stored(fit, "sigma") * sqrt(scale$weight * (1 + serial_sizes(fit)^2)) * scale$scale)
   }
   sqrt(scale$weight * colMeans(spread_draws(fit)^2))

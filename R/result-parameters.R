@@ -65,7 +65,7 @@ linear_draws <- function(fit, predictor) {
   intercept <- if (predictor %in% mean_predictors(fit)) {
     restore(stored(fit, paste0("intercept", predictor)) + response$shift, response)
   } else {
-    stored(fit, "intercept2") + log((stored(fit, "sigma") * response$scale)^2 * response$weight)
+    stored(fit, "intercept2") + log(base_variance(fit$family, fit) * response$weight)
   }
   slopes <- do.call(c, lapply(components_with(fit, predictor = predictor), slopes_of, fit = fit))
   for (slope in slopes) intercept <- intercept - slope$draws * slope$centre
@@ -95,7 +95,7 @@ family_draws <- function(fit) {
   rows <- rows_with(declared(fit)$parameters, term = "", shown = c("summary", "draws"))
   names <- ifelse(is.na(rows$index), rows$name, paste(rows$name, "of", fit$family$groups$levels[rows$index]))
   draws <- stats::setNames(declared_draws(fit, rows), names)
-  if ("sigma" %in% names) draws$sigma <- typical_sigma(fit)
+  draws <- utils::modifyList(draws, as.list(typical_parameters(fit$family, fit)))
   bind_columns(fit, c(draws, serial_draws(fit, draws$sigma)))
 }
 

@@ -135,7 +135,7 @@ quantity_for <- function(interval) if (interval == "prediction") "observation" e
 
 check_type <- function(type, fit) {
   type <- check_choice(type, c("response", "link", "terms", "class", "sigma"))
-  if (type == "class" && is.null(fit$family$classes) || type == "sigma" && !fit$family$is_located) {
+  if (type == "class" && is.null(fit$family$classes) || type == "sigma" && !takes_variance(fit$family)) {
     abort("argument", "The ", fit$family$name, " family has no `type = \"", type, "\"`.")
   }
   type

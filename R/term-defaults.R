@@ -74,3 +74,16 @@ part_defaults <- list(
   # Its size over that of the independent errors, or in a family without those over the response's size.
   serial_ratio = c(0.3, 30), serial_size = c(0.1, 1)
 )
+
+# The Matern fields of a surface. The places span one.
+space_defaults <- list(
+  # The most modes of the smooth field and of the rough one, whose spectrum falls more slowly. The log variance has
+  # only the first.
+  modes = list(mean = c(process = 64, roughness = 1000), variance = c(process = 16)),
+  # With many places there are fewer modes, so that a field's values there stay near 200 MB.
+  values = 2.6e7, fewest_modes = 64,
+  # The range runs from this many spacings of the modes' centres to the extent of the places.
+  shortest = 0.5, longest = 1,
+  # Places that agree to this many digits are one.
+  digits = 10
+)

@@ -16,6 +16,11 @@
 #' They are projected (sinusoidally) about their centre, and distances are in km. Sources lie within a
 #' quarter of the sites' extent around the sites, so predictions are for that region.
 #'
+#' A field that has `at` alone is a surface. With `kernel = "auto"` and a signed prior, its plumes come on top of a `plane`
+#' and two isotropic Matérn fields: a smooth `process`, and a `roughness` of exponential covariance. Each may be absent,
+#' and [as.data.frame.lark()] gives their sizes. They are signal, so bands for the function widen away from the sites.
+#' The rough field resolves up to 1,000 sites singly; with more, what is finer than it counts as noise.
+#'
 #' Unless the field is periodic, a plume disperses: its squared radius grows by half with each `width`
 #' of time past its peak. The wind in a row then moves the plume's centre by `carry` times the
 #' velocity times that age, and stretches it along the wind by `sqrt(1 + (stretch * speed)^2)`. Without
@@ -30,6 +35,8 @@
 #'   family = poisson("identity"), iter = 50, warmup = 50, chains = 2, seed = 1
 #' )
 #' plot(fit)
+#'
+#' plot(lark(z ~ field(at = c(x, y)), MASS::topo, seed = 1))
 #' @name sources
 NULL
 
@@ -73,7 +80,9 @@ new_sources <- function(component, frame) {
     if (is_carried) list(carry = term_defaults$carry / axis$space$spacing, stretch = term_defaults$stretch)
   )
   generators <- if (is.null(axis)) lapply(component$generators, unclass) else axis$generators
-  new_field("lark_sources", do.call(c, unname(reads)), space, generators, reads = rep(names(reads), lengths(reads)))
+  new_field("lark_sources", do.call(c, unname(reads)), space, generators,
+    reads = rep(names(reads), lengths(reads)), parts = space_parts(component, frame, plane)
+  )
 }
 
 #' @export

@@ -33,7 +33,8 @@ logarithms. An offset is on the link scale.
 A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
 its row, except under \code{"student"}, which is the family for such data and gives that reading no weight.
 
-The first three families learn a field for the log variance of the errors: see \link{lark_noise}.
+The first three families learn a field for the log variance of the errors: see \link{lark_noise}. So does \code{"Gamma"}
+under the log link, whose \code{sigma} is the coefficient of variation, and whose \code{shape} is then a typical one.
 An \code{offset()} in \code{variance} is added to the log variance, so \code{~ offset(log(v))} makes the variance
 proportional to \code{v}.
 }

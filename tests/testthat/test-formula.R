@@ -97,7 +97,7 @@ test_that("an offset in the log variance acts as a weight, in fit, prediction an
     expect_equal(predict(fit, data, type = "sigma"), sqrt(data$v) * predict(weighted, type = "sigma"))
     expect_equal(rstantools::log_lik(fit, data), rstantools::log_lik(weighted))
   }
-  expect_error(quick(abs(y) ~ x, data, family = "Gamma", variance = ~ offset(v)), "sets its own variance")
+  expect_error(quick(y > 0 ~ x, data, family = "binomial", variance = ~ offset(v)), "sets its own variance")
 })
 
 test_that("a constant column of a linear term is dropped by name", {

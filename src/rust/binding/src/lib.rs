@@ -12,8 +12,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use lark_core::{
-    Data, Generator, Levy, Model, Moments, Shuffle, TotalEffects, leading_modes, log_density,
-    pilot_correlation, predict, run, unit_shape,
+    Data, Generator, Levy, Model, Moments, Shuffle, SpaceModes, TotalEffects, leading_modes,
+    log_density, pilot_correlation, predict, run, unit_shape,
 };
 
 use job::Job;
@@ -98,6 +98,18 @@ fn rust_modes(request: Robj) -> List {
     report(|| {
         let request = Reader::new(&request)?;
         Ok(leading_modes(&request.spec("covariance")?, request.spec("rank")?).into())
+    })
+}
+
+/// The modes of a process in space.
+#[extendr]
+fn rust_space_modes(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let (east, north): (Vec<f64>, Vec<f64>) = (request.spec("east")?, request.spec("north")?);
+        let SpaceModes { centres, weights, squares, slack } =
+            SpaceModes::new(request.spec("longest")?, [&east, &north], request.spec("rank")?)?;
+        Ok(list!(centres = centres, weights = weights, squares = squares, slack = slack).into())
     })
 }
 
@@ -203,6 +215,7 @@ extendr_module! {
     fn rust_start_moments;
     fn rust_start_shuffle;
     fn rust_modes;
+    fn rust_space_modes;
     fn rust_generators;
     fn rust_parameters;
     fn rust_formulas;

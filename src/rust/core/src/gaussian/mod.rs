@@ -14,6 +14,9 @@ use crate::numeric::scalar::LogUniform;
 use crate::parameter::{Parameter, Shown};
 use crate::spec::{positive, registry};
 pub use identity::Identity;
+#[cfg(test)]
+pub use space::tests::spec as space_spec;
+pub use space::{Matern, SpaceModes};
 pub use subset::Subset;
 pub use table::{Covariance, leading_modes};
 
@@ -24,6 +27,7 @@ registry! { Basis:
     identity { "identity" => Identity }
     line { "line" => Line }
     smooth { "smooth" => Smooth }
+    space { "space" => Space }
     table { "table" => TableProcess }
 }
 
@@ -65,6 +69,11 @@ pub trait Basis: Send + Sync {
         None
     }
 
+    /// How far the log of the size tends to move with each unit of the shape. Walks follow this ridge.
+    fn ridge(&self) -> f64 {
+        0.0
+    }
+
     /// The prior standard deviation of each weight. `noise` is the family's σ, or one if it has none.
     fn deviations(&self, hyperparameters: Hyperparameters, noise: f64) -> Vec<f64>;
 
@@ -73,15 +82,27 @@ pub trait Basis: Send + Sync {
         false
     }
 
-    /// Whether any of the points lies beyond the reach of the modes.
-    fn extends(&self, _points: &Points) -> bool {
+    /// Whether the modes are orthogonal over the training places, and the deviations free of the noise.
+    fn is_orthogonal(&self) -> bool {
         false
     }
 
-    /// Adds the part's values at such points. They are drawn given the weights, and must not depend on the
-    /// other points.
-    fn add_beyond(&self, _draw: &GaussianDraw, _points: &Points, _rng: &mut Rng, _out: &mut [f64]) {
+    /// The rest of the part, if any of the points lies beyond the reach of its `modes` there.
+    fn beyond<'a>(&'a self, _points: &'a Points, _modes: &Array2<f64>) -> Option<Beyond<'a>> {
+        None
     }
+}
+
+/// Adds what the modes leave out at some points. It is drawn given the weights, and its value at one point
+/// must not depend on the others.
+pub type Beyond<'a> = Box<dyn Fn(&GaussianDraw, &mut Rng, &mut [f64]) + 'a>;
+
+/// A free path beyond the data is a sum of this many waves, with frequencies from the spectrum.
+const WAVES: usize = 24;
+
+/// With a uniform phase, each wave is then normal, and their sum has unit variance.
+fn draw_wave_height(rng: &mut Rng) -> f64 {
+    (2.0 * random::exponential(rng) / WAVES as f64).sqrt()
 }
 
 #[derive(Deserialize)]
@@ -114,7 +135,7 @@ const START: f64 = 0.75;
 const MOMENT_DRAWS: usize = 20_000;
 
 /// The log density of a normal weight, up to a constant.
-pub fn log_normal_kernel(weight: f64, sd: f64) -> f64 {
+fn log_normal_kernel(weight: f64, sd: f64) -> f64 {
     -0.5 * (weight / sd).powi(2) - sd.ln()
 }
 

@@ -12,7 +12,7 @@ use rand_distr::{Distribution, StudentT};
 use serde::Deserialize;
 
 use super::line::unit_line;
-use super::{Basis, GaussianDraw, Hyperparameters};
+use super::{Basis, Beyond, GaussianDraw, Hyperparameters, WAVES, draw_wave_height};
 use crate::dictionary::Points;
 use crate::numeric::elementary::{cos_turns, exp};
 use crate::numeric::random::{self, Rng};
@@ -20,9 +20,6 @@ use crate::numeric::scalar::LogUniform;
 use crate::numeric::vector;
 use crate::parameter::Parameter;
 use crate::serial::SMOOTH_RATE;
-
-/// A free path beyond the data is a sum of this many waves, with frequencies from the spectrum.
-const WAVES: usize = 24;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -67,6 +64,35 @@ impl Smooth {
         }
         [sums[0], (sums[1] - sums[0]) / NUDGE]
     }
+
+    /// A free path, corrected to meet the state at the end (Matheron's rule).
+    fn add_beyond(draw: &GaussianDraw, x: &[f64], rng: &mut Rng, out: &mut [f64]) {
+        let Hyperparameters { size, shape, .. } = draw.hyperparameters;
+        let kappa = SMOOTH_RATE * (-shape).exp();
+        // The spectrum of ν = 3/2 is Student's law with three degrees of freedom.
+        let Ok(spectrum) = StudentT::new(3.0) else { return };
+        for (end, outward) in [(0.0, -1.0), (1.0, 1.0)] {
+            let waves: [[f64; 3]; WAVES] = std::array::from_fn(|_| {
+                let height = size * draw_wave_height(rng);
+                [height, kappa * spectrum.sample(rng) / 3f64.sqrt(), TAU * random::uniform(rng)]
+            });
+            let [mut value, mut slope] = Self::state_at(end, &draw.weights);
+            for [height, frequency, phase] in waves {
+                value -= height * phase.cos();
+                slope += height * frequency * phase.sin();
+            }
+            for (x, out) in x.iter().zip(out.iter_mut()) {
+                let d = outward * (x - end);
+                if d > 0.0 {
+                    let wave = |[height, frequency, phase]: [f64; 3]| {
+                        height * cos_turns((frequency * d + phase) / TAU)
+                    };
+                    *out += waves.map(wave).iter().sum::<f64>()
+                        + exp(-kappa * d) * (value * (1.0 + kappa * d) + slope * d);
+                }
+            }
+        }
+    }
 }
 
 impl Basis for Smooth {
@@ -104,37 +130,9 @@ impl Basis for Smooth {
         (0..self.rank()).map(|k| numerator / stiffness(k)).collect()
     }
 
-    /// A free path, corrected to meet the state at the end (Matheron's rule).
-    fn add_beyond(&self, draw: &GaussianDraw, points: &Points, rng: &mut Rng, out: &mut [f64]) {
-        let (x, Hyperparameters { size, shape, .. }) =
-            (points.input(0, 0..points.count()), draw.hyperparameters);
-        let kappa = SMOOTH_RATE * (-shape).exp();
-        // The spectrum of ν = 3/2 is Student's law with three degrees of freedom.
-        let Ok(spectrum) = StudentT::new(3.0) else { return };
-        for (end, outward) in [(0.0, -1.0), (1.0, 1.0)] {
-            let waves: [[f64; 3]; WAVES] = std::array::from_fn(|_| {
-                let height = size * (2.0 * random::exponential(rng) / WAVES as f64).sqrt();
-                [height, kappa * spectrum.sample(rng) / 3f64.sqrt(), TAU * random::uniform(rng)]
-            });
-            let [mut value, mut slope] = Self::state_at(end, &draw.weights);
-            for [height, frequency, phase] in waves {
-                value -= height * phase.cos();
-                slope += height * frequency * phase.sin();
-            }
-            for (x, out) in x.iter().zip(out.iter_mut()) {
-                let d = outward * (x - end);
-                if d > 0.0 {
-                    let wave = |[height, frequency, phase]: [f64; 3]| {
-                        height * cos_turns((frequency * d + phase) / TAU)
-                    };
-                    *out += waves.map(wave).iter().sum::<f64>()
-                        + exp(-kappa * d) * (value * (1.0 + kappa * d) + slope * d);
-                }
-            }
-        }
-    }
-
-    fn extends(&self, points: &Points) -> bool {
-        points.input(0, 0..points.count()).iter().any(|x| !(0.0..=1.0).contains(x))
+    fn beyond<'a>(&'a self, points: &'a Points, _: &Array2<f64>) -> Option<Beyond<'a>> {
+        let x = points.input(0, 0..points.count());
+        x.iter().any(|x| !(0.0..=1.0).contains(x)).then_some(())?;
+        Some(Box::new(move |draw, rng, out| Self::add_beyond(draw, x, rng, out)))
     }
 }

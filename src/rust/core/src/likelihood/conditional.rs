@@ -30,7 +30,7 @@ pub struct Conditional {
     pub shift: Vec<f64>,
     /// Empty if every scale is one.
     pub scale: Vec<f64>,
-    /// Any limits within which the loss's argument is held. There is then no scale.
+    /// Any limits within which η is held before it is shifted. There is then no scale.
     pub limits: Option<[f64; 2]>,
     /// A further term, for which there must be a loss too.
     pub whole: Option<Arc<dyn Whole>>,
@@ -90,10 +90,11 @@ impl Conditional {
         for (eta, start) in eta.chunks(RUN).zip((0..).step_by(RUN)) {
             let rows = start..start + eta.len();
             let (arguments, values) = (&mut arguments[..eta.len()], &mut values[..eta.len()]);
-            vector::map_pairs(eta, &self.shift[rows.clone()], arguments, |eta, shift| eta + shift);
-            if let Some([lower, upper]) = self.limits {
-                vector::apply(arguments, move |argument| argument.max(lower).min(upper));
-            } else if let Some(scales) = self.scale.get(rows.clone()) {
+            let [lower, upper] = self.limits.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+            vector::map_pairs(eta, &self.shift[rows.clone()], arguments, move |eta, shift| {
+                eta.max(lower).min(upper) + shift
+            });
+            if let Some(scales) = self.scale.get(rows.clone()) {
                 vector::multiply(scales, arguments, |scale| scale);
             }
             loss.values(&self.y[rows.clone()], arguments, values);
@@ -133,10 +134,9 @@ impl Conditional {
         };
         for i in 0..eta.len() {
             let scale = self.scale.get(i).copied().unwrap_or(1.0);
-            let argument = scale * (expansion_point[i] + self.shift[i]);
-            let held =
-                self.limits.map_or(argument, |[lower, upper]| argument.max(lower).min(upper));
-            let (score, information) = loss.slopes(self.y[i], held);
+            let point = expansion_point[i];
+            let held = self.limits.map_or(point, |[lower, upper]| point.max(lower).min(upper));
+            let (score, information) = loss.slopes(self.y[i], scale * (held + self.shift[i]));
             let (score, information) = (scale * score, scale * scale * information);
             let curvature = information.max(score.abs() / LONGEST_PULL);
             out.precision[i] = self.weights[i] * curvature;

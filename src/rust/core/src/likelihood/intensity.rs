@@ -104,8 +104,8 @@ impl Family for Intensity {
         self.unit * law(theta, eta[0], weight).draw(&mut noise.rng)
     }
 
-    fn impute(&self, theta: &[f64], mean: f64, reading: Reading, rng: &mut Rng) -> f64 {
-        law(theta, mean, reading.weight).draw_given(reading, rng)
+    fn impute(&self, theta: &[f64], eta: &[f64], reading: Reading, rng: &mut Rng) -> f64 {
+        law(theta, eta[0], reading.weight).draw_given(reading, rng)
     }
 
     fn log_likelihood(&self, theta: &[f64], eta: &[f64], reading: Reading) -> f64 {

@@ -115,6 +115,12 @@ pub trait Family: Send + Sync {
     /// many aspects, of which that mean is number zero.
     fn mean(&self, aspect: usize, theta: &[f64], eta: &[f64], weight: f64) -> f64;
 
+    /// The spread of the whole noise, from the family's `own`, which is its second aspect, and the size of the
+    /// serial noise.
+    fn whole_spread(&self, own: f64, serial: f64) -> f64 {
+        own * serial.hypot(1.0)
+    }
+
     /// A new observation, in the data's units.
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64;
 
@@ -142,7 +148,7 @@ pub trait Family: Send + Sync {
     }
 
     /// The true value of a censored reading, for the families that allow those.
-    fn impute(&self, _theta: &[f64], _eta: f64, reading: Reading, _rng: &mut Rng) -> f64 {
+    fn impute(&self, _theta: &[f64], _eta: &[f64], reading: Reading, _rng: &mut Rng) -> f64 {
         reading.y
     }
 

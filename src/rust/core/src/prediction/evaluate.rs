@@ -216,8 +216,8 @@ impl<'a> Evaluator<'a> {
         self.respond(batch, |number, row, theta, eta, sd| {
             let (mean, weight) = (eta[0], self.design.weights[row]);
             if aspect > 0 {
-                return family.mean(aspect, theta, eta, weight)
-                    * self.draws[number].serial.size.hypot(1.0);
+                let own = family.mean(aspect, theta, eta, weight);
+                return family.whole_spread(own, self.draws[number].serial.size);
             }
             normal_expectation(sd, |noise| {
                 eta[0] = mean + noise;

@@ -93,16 +93,15 @@ impl<'a> Links<'a> {
         let Some(weights) = &self.weights[k] else { return };
         let part = &self.model.parts[k];
         let points = Points::new(self.design.inputs_of(part), rows);
-        general_mat_mul(1.0, weights, &part.basis.modes(&points), 1.0, values);
-        if !part.basis.extends(&points) {
-            return;
-        }
+        let modes = part.basis.modes(&points);
+        general_mat_mul(1.0, weights, &modes, 1.0, values);
+        let Some(add_beyond) = part.basis.beyond(&points, &modes) else { return };
         for ((draw, mut values), number) in self.draws.iter().zip(values.rows_mut()).zip(0..) {
             if let Some(values) =
                 values.as_slice_mut().filter(|_| draw.parts[k].hyperparameters.size > 0.0)
             {
                 let rng = &mut random::stream(&[self.seed, number, k as u64, PARTS_BEYOND, 0]);
-                part.basis.add_beyond(&draw.parts[k], &points, rng, values);
+                add_beyond(&draw.parts[k], rng, values);
             }
         }
     }

@@ -122,7 +122,7 @@ impl Conditioner<'_> {
             for row in (0..y.len()).filter(|&row| design.censoring[row] != 0.0) {
                 y[row] = family.impute(
                     &draw.family[groups[row]..],
-                    eta[0][row],
+                    &Vec::from_iter(eta.iter().map(|eta| eta[row])),
                     design.reading(row, readings[row]),
                     rng,
                 );

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::nugget::Nugget;
 use super::operator::SerialPosterior;
 use super::partition::Effort;
 use super::pass::{Pass, Phase};
@@ -11,8 +12,9 @@ use super::spread::Spread;
 use super::tally::Tally;
 use super::terms::SetSampler;
 use crate::error::Result;
+use crate::gaussian::GaussianDraw;
 use crate::likelihood::{Conditional, Quadratic};
-use crate::model::Draw;
+use crate::model::{Draw, Model};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::vector;
 use crate::work::Progress;
@@ -52,6 +54,25 @@ pub struct Chain<'a> {
     has_searched: bool,
     conditional: Conditional,
     quadratic: Quadratic,
+}
+
+/// In a family with a scale, the log prior if σ is multiplied by a factor.
+fn prior_of_factor<'a>(
+    model: &'a Model,
+    family: &'a [f64],
+    parts: &'a [GaussianDraw],
+    eta: &[Vec<f64>],
+) -> impl Fn(f64) -> f64 + use<'a> {
+    let highest = eta.get(1).map_or(0.0, |logs| logs.iter().copied().fold(f64::MIN, f64::max));
+    move |factor| {
+        let theta = [&[factor * family[0]], &family[1..]].concat();
+        // Every row's scale must follow σ, which it cannot at a ceiling.
+        let top = |theta: &[f64]| model.family.scale(theta).map(|scale| scale.held(highest));
+        let is_free = top(&theta) == top(family);
+        f64::from(is_free).ln()
+            + model.family.log_prior_of_scale(theta[0])
+            + model.log_prior_given_noise(parts, theta[0])
+    }
 }
 
 impl<'a> Chain<'a> {
@@ -191,8 +212,8 @@ impl<'a> Chain<'a> {
         let Posterior { model, design, y, groups, censored, .. } = self.posterior;
         for &row in censored {
             let theta = &self.state.draw.family[groups[row]..];
-            self.y[row] =
-                model.family.impute(theta, self.eta[0][row], design.reading(row, y[row]), rng);
+            let eta = Vec::from_iter(self.eta.iter().map(|eta| eta[row]));
+            self.y[row] = model.family.impute(theta, &eta, design.reading(row, y[row]), rng);
         }
     }
 
@@ -223,17 +244,7 @@ impl<'a> Chain<'a> {
             && matches!(phase, Phase::Finding | Phase::Adapting)
             && !std::mem::replace(&mut self.has_searched, true);
         let Draw { family, parts, serial, .. } = &mut self.state.draw;
-        let highest =
-            self.eta.get(1).map_or(0.0, |logs| logs.iter().copied().fold(f64::MIN, f64::max));
-        let log_prior = |factor: f64| {
-            let theta = [&[factor * family[0]], &family[1..]].concat();
-            // Every row's scale must follow σ, which it cannot at a ceiling.
-            let top = |theta: &[f64]| model.family.scale(theta).map(|scale| scale.held(highest));
-            let is_free = top(&theta) == top(family);
-            f64::from(is_free).ln()
-                + model.family.log_prior_of_scale(theta[0])
-                + model.log_prior_given_noise(parts, theta[0])
-        };
+        let log_prior = prior_of_factor(model, family, parts, &self.eta);
         let update = SerialUpdate {
             conditional: &self.conditional,
             quadratic: &self.quadratic,
@@ -245,10 +256,43 @@ impl<'a> Chain<'a> {
             rescale: model.family.scale(family).map(|_| &log_prior as _),
         };
         let factor = sampler.update(serial, &mut self.state.serial, update, &mut self.tally, rng);
+        drop(log_prior);
         family.iter_mut().take(1).for_each(|sigma| *sigma *= factor);
         self.add_serial();
         if !self.state.draw.serial.is_present() {
             (self.function, self.state.serial) = (Vec::new(), Vec::new());
+        }
+    }
+
+    /// Moves σ together with each part that could take its place.
+    fn update_nuggets(&mut self, phase: Phase, rng: &mut Rng) {
+        let Posterior { model, sets, .. } = self.posterior;
+        let Draw { family, serial, .. } = &self.state.draw;
+        if serial.is_present() || model.family.scale(family).is_none() {
+            return;
+        }
+        for set in sets.iter().filter(|set| set.predictor == 0 && set.binning.is_none()) {
+            for (k, modes) in
+                set.parts.iter().filter(|(k, _)| Nugget::suits(&model.parts[*k], &set.sites))
+            {
+                self.condition(0, phase, rng);
+                let Draw { family, parts, .. } = &mut self.state.draw;
+                let mut part = parts[*k].clone();
+                let nugget = Nugget::new(
+                    &model.parts[*k],
+                    modes,
+                    &part.weights,
+                    &set.sites,
+                    &self.quadratic,
+                );
+                let factor = nugget.update(
+                    &mut part,
+                    &prior_of_factor(model, family, parts, &self.eta),
+                    rng,
+                );
+                (family[0], parts[*k]) = (factor * family[0], part);
+                self.sum_predictor(0);
+            }
         }
     }
 
@@ -348,6 +392,9 @@ impl<'a> Chain<'a> {
             self.update_family(rng);
         }
         let is_full = random::uniform(rng) < self.full_share;
+        if is_full && phase > Phase::Settling && random::coin(rng) {
+            self.update_nuggets(phase, rng);
+        }
         if is_full && self.serial.is_some() {
             let switches =
                 is_due(rng) || phase != Phase::Sampling && self.state.draw.serial.is_present();

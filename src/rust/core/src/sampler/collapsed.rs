@@ -38,10 +38,37 @@ impl<'a> Collapsed<'a> {
     }
 
     /// Decides whether the coefficients get these prior standard deviations. `log_ratio` is that of the
-    /// hyperparameters' prior and proposal.
+    /// hyperparameters' prior and proposal. Any `shift` is added to the fit with them.
     pub fn try_deviations(
         &mut self,
         deviations: &[f64],
+        shift: Option<&Column>,
+        log_ratio: f64,
+        workspace: &mut Workspace,
+        rng: &mut Rng,
+    ) -> bool {
+        let Some(column) = shift else {
+            return self.decide(deviations, None, log_ratio, workspace, rng);
+        };
+        let (likelihood, mut weighted) = (&mut workspace.block.likelihood, Column::default());
+        likelihood.weigh(column.start, &column.values, &mut weighted);
+        let overlaps = Vec::from_iter(self.columns.iter().map(|other| weighted.overlap(other)));
+        let gain = likelihood.score(column)
+            + self.joint.score_at_start(&overlaps, &self.coefficients)
+            - 0.5 * weighted.overlap(column);
+        self.joint.absorb(&overlaps, 1.0);
+        let accepted = self.decide(deviations, shift, log_ratio + gain, workspace, rng);
+        if !accepted {
+            self.joint.absorb(&overlaps, -1.0);
+        }
+        accepted
+    }
+
+    /// The same, once the joint posterior has taken in the shift.
+    fn decide(
+        &mut self,
+        deviations: &[f64],
+        shift: Option<&Column>,
         log_ratio: f64,
         workspace: &mut Workspace,
         rng: &mut Rng,
@@ -52,10 +79,12 @@ impl<'a> Collapsed<'a> {
             let screened = log_ratio.clamp(-SCREEN, SCREEN);
             random::accept(screened, rng) && {
                 let coefficients = self.joint.coefficients(&next, &self.deviates);
-                self.try_coefficients(coefficients, log_ratio - screened, workspace, rng)
+                self.try_coefficients(coefficients, shift, log_ratio - screened, workspace, rng)
             }
         } else {
             random::accept(log_ratio, rng)
+                && shift
+                    .is_none_or(|shift| workspace.try_adding([(shift, 1.0)].into_iter(), 0.0, rng))
         };
         if accepted {
             self.solution = next;
@@ -66,13 +95,15 @@ impl<'a> Collapsed<'a> {
     fn try_coefficients(
         &mut self,
         next: Vec<f64>,
+        shift: Option<&Column>,
         log_ratio: f64,
         workspace: &mut Workspace,
         rng: &mut Rng,
     ) -> bool {
         let changes = next.iter().zip(&self.coefficients).map(|(after, before)| after - before);
         let changed = self.columns.iter().copied().zip(changes).filter(|it| it.1 != 0.0);
-        let accepted = workspace.try_adding(changed, log_ratio, rng);
+        let accepted =
+            workspace.try_adding(changed.chain(shift.map(|it| (it, 1.0))), log_ratio, rng);
         if accepted {
             self.coefficients = next;
         }
@@ -86,7 +117,7 @@ impl<'a> Collapsed<'a> {
             let shake = |deviate: &f64| kept * deviate + share * random::normal(rng);
             let deviates: Vec<f64> = self.deviates.iter().map(shake).collect();
             let coefficients = self.joint.coefficients(&self.solution, &deviates);
-            if self.try_coefficients(coefficients, 0.0, workspace, rng) {
+            if self.try_coefficients(coefficients, None, 0.0, workspace, rng) {
                 self.deviates = deviates;
             }
         }

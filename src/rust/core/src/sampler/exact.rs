@@ -26,7 +26,9 @@ pub struct Exact {
     proposed: [Vec<f64>; 2],
     /// The rows in which the proposal differs.
     changed: Range<usize>,
+    /// Any limits of the predictor, and then each row's shift.
     limits: Option<[f64; 2]>,
+    shift: Vec<f64>,
     /// How any serial noise gives way to a change.
     coupling: Option<Coupling>,
     /// Any term that is no sum over rows, with its current and its proposed value.
@@ -62,6 +64,9 @@ impl Exact {
         let argument = |row: usize| eta[row] + conditional.shift[row];
         gather(&mut self.y, &|row| conditional.y[row]);
         gather(&mut self.weights, &|row| conditional.weights[row]);
+        if self.limits.is_some() {
+            gather(&mut self.shift, &|row| conditional.shift[row]);
+        }
         self.scale.clear();
         if !conditional.scale.is_empty() {
             gather(&mut self.scale, &|row| conditional.scale[row]);
@@ -81,7 +86,12 @@ impl Exact {
         let rows = self.changed.clone();
         let [eta, excess] = self.proposed.each_mut().map(|values| &mut values[rows.clone()]);
         if let Some([lower, upper]) = self.limits {
-            vector::map(eta, &mut self.scaled, move |eta| eta.max(lower).min(upper));
+            vector::map_pairs(
+                eta,
+                &self.shift[rows.clone()],
+                &mut self.scaled,
+                move |eta, shift| eta.max(lower + shift).min(upper + shift),
+            );
             loss.values(&self.y[rows.clone()], &self.scaled, excess);
         } else if self.scale.is_empty() {
             loss.values(&self.y[rows.clone()], eta, excess);

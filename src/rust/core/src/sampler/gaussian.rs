@@ -7,20 +7,24 @@ use rand::seq::SliceRandom;
 use super::block::Regressor;
 use super::collapsed::Collapsed;
 use super::column::Column;
+use super::held;
 use super::partition::Effort;
 use super::pass::{Pass, Phase};
 use super::posterior::TermSet;
 use super::tally::Move;
 use super::workspace::Workspace;
-use crate::gaussian::{Gaussian, GaussianDraw, Hyperparameters, log_normal_kernel};
+use crate::gaussian::{Gaussian, GaussianDraw, Hyperparameters};
 use crate::model::Model;
 use crate::numeric::random::{self, Rng};
-use crate::numeric::vector::dot;
+use crate::numeric::vector::{Buffer, dot};
 
 /// A mode is strong if the data's precision of its weight is this many times the prior's.
 const STRONG: f64 = 3.0;
 /// The most modes of one part that are integrated out together. The cost grows as their cube.
 const MOST_COLLAPSED: usize = 128;
+/// A longer part has one run of this many integrated out, and all its weights refreshed in shorter runs.
+const COLLAPSED_RUN: usize = 64;
+const REFRESHED_RUN: usize = 16;
 /// A part of more modes than this is costly, and such parts take turns. Each has this share of the passes
 /// for each move that an atom gets.
 const COSTLY_RANK: usize = 48;
@@ -30,7 +34,8 @@ const SWITCH_SHARE: f64 = 0.5;
 const WALKS: usize = 2;
 /// The most variables that an update tries to add to a part or to drop.
 const TOGGLES: usize = 4;
-/// A walk's step in the log size, or in the shape over half its range, is log-uniform between these.
+/// A walk's step in the log size, or in the shape over half its range, is log-uniform between these. It may
+/// be shorter for a part of many modes, whose data fix it better.
 const STEPS: [f64; 2] = [0.1, 1.5];
 
 struct Part<'a> {
@@ -94,8 +99,10 @@ impl<'a> PartSampler<'a> {
                 draws[part.number].hyperparameters.size > 0.0 || part.prior.basis.follows_noise();
             let is_due = turn == Some(&part.number) || !is_costly(&part);
             if is_due && (switches || is_present) {
-                let runs = rank.div_ceil(MOST_COLLAPSED);
-                let run = random::index(runs, rng);
+                // The first modes are the broadest, and so the likeliest to trade places with other terms.
+                let runs = if part.is_long() { rank.div_ceil(COLLAPSED_RUN) } else { 1 };
+                let run =
+                    if runs > 1 && random::one_in(4, rng) { random::index(runs, rng) } else { 0 };
                 let modes = run * rank / runs..(run + 1) * rank / runs;
                 members.push(Member { part, columns: start..start + modes.len(), modes });
                 start = members[members.len() - 1].columns.end;
@@ -117,11 +124,33 @@ impl<'a> PartSampler<'a> {
         }
         let switches = pass.phase > Phase::Settling && random::uniform(pass.rng) < SWITCH_SHARE;
         let members = self.members(draws, switches, pass.rng);
-        if members.is_empty() {
-            return;
+        // Step `None` is the collapsed one. A random order makes the whole reversible.
+        let long = members.iter().map(|member| member.part).filter(|part| part.is_long());
+        let runs = long.flat_map(|part| {
+            (0..part.modes.len()).step_by(REFRESHED_RUN).map(move |first| Some((part, first)))
+        });
+        let mut steps = Vec::from_iter(runs.chain((!members.is_empty()).then_some(None)));
+        steps.shuffle(pass.rng);
+        for step in steps {
+            match step {
+                Some((part, first)) => {
+                    part.refresh(first, &mut draws[part.number], workspace, pass)
+                }
+                None => Self::collapse(&members, switches, draws, atoms, workspace, pass),
+            }
         }
+    }
+
+    fn collapse(
+        members: &[Member],
+        switches: bool,
+        draws: &mut [GaussianDraw],
+        atoms: &mut [Regressor],
+        workspace: &mut Workspace,
+        pass: &mut Pass,
+    ) {
         let (mut columns, mut coefficients, mut deviations) = (Vec::new(), Vec::new(), Vec::new());
-        for Member { part, modes, .. } in &members {
+        for Member { part, modes, .. } in members {
             let GaussianDraw { hyperparameters, weights } = &draws[part.number];
             columns.extend(&part.modes[modes.clone()]);
             coefficients.extend(&weights[modes.clone()]);
@@ -157,7 +186,8 @@ impl<'a> PartSampler<'a> {
         workspace.return_intercept(intercept, pass);
         let Some(coefficients) = coefficients else { return };
         for Member { part, modes, columns } in members {
-            draws[part.number].weights[modes].copy_from_slice(&coefficients[columns]);
+            draws[part.number].weights[modes.clone()]
+                .copy_from_slice(&coefficients[columns.clone()]);
         }
         let others =
             atoms.iter_mut().map(|atom| &mut atom.coefficient).chain([&mut *pass.intercept]);
@@ -205,7 +235,54 @@ impl<'a> PartSampler<'a> {
     }
 }
 
+impl Part<'_> {
+    /// Whether it has more weights than are integrated out together.
+    fn is_long(&self) -> bool {
+        self.modes.len() > MOST_COLLAPSED
+    }
+
+    /// Draws one short run of weights anew, given all else.
+    fn refresh(
+        &self,
+        first: usize,
+        draw: &mut GaussianDraw,
+        workspace: &mut Workspace,
+        pass: &mut Pass,
+    ) {
+        let run = first..self.modes.len().min(first + REFRESHED_RUN);
+        let sds = &self.prior.basis.deviations(draw.hyperparameters, pass.noise)[run.clone()];
+        if sds.iter().any(|&sd| sd > 0.0) {
+            let (modes, weights) =
+                (self.modes[run.clone()].iter().collect(), &mut draw.weights[run]);
+            if let Some(run) = Collapsed::new(modes, weights.to_vec(), sds, workspace, pass.rng) {
+                weights.copy_from_slice(&run.close(workspace, pass.rng));
+            }
+        }
+    }
+}
+
 impl Member<'_, '_> {
+    /// Moves the weights that are not collapsed from one set of deviations to another. Gives the change in the
+    /// fit, and the log ratio.
+    fn move_held(
+        &self,
+        weights: &mut [f64],
+        [before, after]: [&[f64]; 2],
+        workspace: &Workspace,
+        rng: &mut Rng,
+    ) -> (Column, f64) {
+        let precisions = &workspace.block.likelihood.quadratic.precision;
+        let (total, mut log_ratio) = (precisions.iter().sum::<f64>(), 0.0);
+        let mut values = Buffer::filled(precisions.len(), 0.0);
+        for k in (0..weights.len()).filter(|k| !self.modes.contains(k)) {
+            let (next, gain) =
+                held::follow(weights[k], total * self.part.squares[k], [before[k], after[k]], rng);
+            self.part.modes[k].add_to(&mut values, next - weights[k]);
+            (weights[k], log_ratio) = (next, log_ratio + gain);
+        }
+        (Column { start: 0, values }, log_ratio)
+    }
+
     /// Proposes new hyperparameters. `deviations` are the prior's for all the collapsed columns.
     fn advance(
         &self,
@@ -227,20 +304,23 @@ impl Member<'_, '_> {
                 prior.basis.deviations(current, pass.noise),
                 prior.basis.deviations(next, pass.noise),
             );
-            let held =
-                (0..after.len()).filter(|k| !self.modes.contains(k) && before[*k] != after[*k]);
-            let held: f64 = held
-                .map(|k| {
-                    log_normal_kernel(draw.weights[k], after[k])
-                        - log_normal_kernel(draw.weights[k], before[k])
-                })
-                .sum();
+            let mut weights = draw.weights.clone();
+            let (shift, gain) = self
+                .part
+                .is_long()
+                .then(|| self.move_held(&mut weights, [&before, &after], workspace, pass.rng))
+                .unzip();
             let mut proposed = deviations.clone();
             proposed[self.columns.clone()].copy_from_slice(&after[self.modes.clone()]);
-            let accepted =
-                collapsed.try_deviations(&proposed, log_ratio + held, workspace, pass.rng);
+            let accepted = collapsed.try_deviations(
+                &proposed,
+                shift.as_ref(),
+                log_ratio + gain.unwrap_or(0.0),
+                workspace,
+                pass.rng,
+            );
             if accepted {
-                (*deviations, draw.hyperparameters) = (proposed, next);
+                (*deviations, *draw) = (proposed, GaussianDraw { hyperparameters: next, weights });
             }
             accepted
         };
@@ -249,7 +329,7 @@ impl Member<'_, '_> {
 }
 
 /// The birth of the whole part from its prior, or its death, with the log of the prior odds.
-fn switch(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> (Hyperparameters, f64) {
+pub fn switch(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> (Hyperparameters, f64) {
     let (is_birth, log_odds) = (current.size == 0.0, (prior.chance / (1.0 - prior.chance)).ln());
     (prior.draw_given(is_birth, rng), if is_birth { log_odds } else { -log_odds })
 }
@@ -263,13 +343,15 @@ fn toggle(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> (Hyperpa
     )
 }
 
-fn walk(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> Hyperparameters {
+pub fn walk(prior: &Gaussian, current: Hyperparameters, rng: &mut Rng) -> Hyperparameters {
     let [lower, upper] = prior.shape_range();
-    let step = random::between(STEPS[0].ln(), STEPS[1].ln(), rng).exp();
+    let shortest = STEPS[0].min((prior.basis.rank() as f64).sqrt().recip());
+    let [stretch, shift] = [(); 2]
+        .map(|()| random::between(shortest.ln(), STEPS[1].ln(), rng).exp() * random::normal(rng));
+    let shift = 0.5 * (upper - lower) * shift * f64::from(random::coin(rng));
     Hyperparameters {
-        size: current.size * (step * random::normal(rng)).exp(),
-        shape: current.shape
-            + 0.5 * (upper - lower) * step * random::normal(rng) * f64::from(random::coin(rng)),
+        size: current.size * (stretch + prior.basis.ridge() * shift).exp(),
+        shape: current.shape + shift,
         ..current
     }
 }

@@ -88,6 +88,21 @@ impl Joint {
         }
     }
 
+    /// Re-centres on a fit to which `sign` times a column with these `overlaps` has been added.
+    pub fn absorb(&mut self, overlaps: &[f64], sign: f64) {
+        self.scores.scaled_add(-sign, &aview1(overlaps));
+    }
+
+    /// How much more that column scores at the start than where the columns have these coefficients.
+    pub fn score_at_start(&self, overlaps: &[f64], coefficients: &[f64]) -> f64 {
+        coefficients
+            .iter()
+            .zip(&self.start)
+            .zip(overlaps)
+            .map(|((now, start), overlap)| (now - start) * overlap)
+            .sum()
+    }
+
     fn overlap(&self, a: usize, b: usize) -> f64 {
         self.gram[(a.max(b), a.min(b))]
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::cases::{Case, case, in_many_blocks, on_bins, with_unit_weights};
 use super::specs::*;
+use crate::gaussian::space_spec;
 
 fn mild() -> Value {
     bumps(stable(1.0, 1.0))
@@ -19,6 +20,13 @@ fn line() -> Value {
 
 fn smooth() -> Value {
     part(json!({"smooth": {"rank": 6, "range": [0.1, 1]}}), 0..1)
+}
+
+/// A Matérn field whose modes come from places that fill the unit square.
+fn space(is_smooth: bool, rank: usize) -> Value {
+    let [east, north] =
+        [0.618, 0.755].map(|step| Vec::from_iter((0..150).map(|k| (f64::from(k) * step).fract())));
+    part(json!({"space": space_spec(is_smooth, [&east, &north], rank)}), 0..2)
 }
 
 fn of_spread(term: Value) -> Value {
@@ -51,11 +59,7 @@ fn gaussian_parts() -> Vec<Case> {
         part(json!({"harmonics": {"rank": 4, "changes": changes}}), 0..1 + usize::from(changes))
     };
     // More weights than are integrated out together.
-    let long = with(
-        part(json!({"harmonics": {"rank": 130, "changes": false}}), 0..1),
-        "term/gaussian/chance",
-        1,
-    );
+    let long = part(json!({"harmonics": {"rank": 130, "changes": false}}), 0..1);
     vec![
         case("parts on an axis", model(family("gaussian"), [mild(), line(), smooth()])),
         case("parts on an axis, logit", model(family("logit"), [mild(), line(), smooth()])),
@@ -68,6 +72,15 @@ fn gaussian_parts() -> Vec<Case> {
             model(family("student"), [mild(), drift(&[0, 3], 1.5)]),
         )),
         case("parts in runs", model(family("gaussian"), [long])),
+        case(
+            "parts in space",
+            model(family("gaussian"), [drift(&[0, 0], 0.0), space(true, 8), space(false, 20)]),
+        ),
+        case(
+            "parts in space, student with a spread",
+            model(varying("student"), [mild(), space(false, 12), of_spread(line())]),
+        ),
+        case("parts in space, in runs, logit", model(family("logit"), [mild(), space(false, 130)])),
     ]
 }
 
@@ -119,6 +132,21 @@ fn binned() -> Vec<Case> {
     cases.map(on_bins).into()
 }
 
+fn gamma_spread() -> Vec<Case> {
+    let family = with(family("Gamma, log link"), "gamma/limits", [-1.5, 1.0]);
+    let model = model(family, [mild(), of_spread(mild()), of_spread(line())]);
+    vec![
+        case("Gamma with a spread", model.clone()),
+        on_bins(case("Gamma with a spread", model.clone())),
+        Case { limits: (0.5, 4.0), ..case("Gamma with a spread, serial, censored", serial(model)) },
+    ]
+}
+
 pub fn all() -> Vec<Case> {
-    gaussian_parts().into_iter().chain(serial_noise()).chain(binned()).collect()
+    gaussian_parts()
+        .into_iter()
+        .chain(serial_noise())
+        .chain(gamma_spread())
+        .chain(binned())
+        .collect()
 }
