@@ -62,6 +62,9 @@ test_that("many rows with serial noise predict a missing one from its neighbours
   fit <- suppressWarnings(quick(y ~ x, data[-held, ]))
   # Given both its neighbours, a value of this process has a variance of 0.6.
   expect_equal(mean((predict(fit, data[held, ]) - data$y[held])^2), 0.6, tolerance = 0.12)
+  # So many draws make a long prediction come in pieces, each of which sees only the training rows near it.
+  fit$chains <- rep(fit$chains, 60)
+  expect_equal(predict(fit, data)[held], predict(fit, data[held, ]), tolerance = 1e-6)
   expect_equal(sigma(fit), 1, tolerance = 0.03)
 })
 

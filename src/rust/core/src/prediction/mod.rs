@@ -70,7 +70,7 @@ pub struct Request {
 /// A batch holds about this many values: its rows times the draws.
 const BATCH_VALUES: usize = 1 << 17;
 
-/// The serial noise is found for this many batches at a time, each time from all the training rows.
+/// The serial noise is found for this many batches at a time.
 const BATCHES_AT_ONCE: usize = 256;
 
 /// One row of results for each row of the design. Any serial noise is conditioned on the `given` rows.

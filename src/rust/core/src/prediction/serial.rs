@@ -21,6 +21,9 @@ const VALUES_AT_ONCE: usize = 1 << 21;
 const MOST_DRAWS_AT_ONCE: usize = 50;
 const ROWS_AT_ONCE: usize = 4096;
 
+/// Rows that are this many ranges apart say nothing about each other's noise, to single precision.
+const REACH: f64 = 25.0;
+
 /// For each draw and row, the mean and the standard deviation of the noise at unit size. Single precision
 /// halves the largest array of a prediction.
 pub type SerialLaws<'a> = ArrayView2<'a, [f32; 2]>;
@@ -52,15 +55,51 @@ impl Conditioner<'_> {
         design: &Design,
         rows: &[usize],
     ) -> Result<Array2<[f32; 2]>> {
-        let mut positions: Vec<Position> = Vec::new();
-        if let Some(Given { design: training, y, leaves_out }) = self.given {
-            training.check(self.model)?;
-            let sound = y.len() == training.rows() && (!leaves_out || y.len() == design.rows());
-            ensure(sound, "the training rows are malformed")?;
-            positions = training.positions(self.serial);
+        let wanted: Vec<Position> =
+            rows.iter().map(|&row| self.serial.position(design.inputs.row(row))).collect();
+        let Some(Given { design: training, y, leaves_out }) = self.given else {
+            return self.laws_at(draws, wanted, rows);
+        };
+        training.check(self.model)?;
+        let sound = y.len() == training.rows() && (!leaves_out || y.len() == design.rows());
+        ensure(sound, "the training rows are malformed")?;
+        if rows.len() == design.rows() {
+            return self.laws_at(draws, wanted, rows);
         }
+        // A design that comes in pieces would cost the square of its length, if each saw all the training rows.
+        let kept = self.rows_near(draws, training, &wanted);
+        let y = kept.iter().map(|&row| y[row]).collect();
+        let near = Given { design: training.select(&kept), y, leaves_out: *leaves_out };
+        let rows: Vec<usize> = rows.iter().map(|row| kept.partition_point(|it| it < row)).collect();
+        let given = Some(&near).filter(|_| !kept.is_empty());
+        Conditioner { given, ..*self }.laws_at(draws, wanted, &rows)
+    }
+
+    /// The training rows that say anything about the noise at some positions.
+    fn rows_near(&self, draws: &[Draw], training: &Design, wanted: &[Position]) -> Vec<usize> {
+        let present = draws.iter().filter(|draw| draw.serial.is_present());
+        let reach =
+            self.serial.steps(REACH * present.map(|draw| draw.serial.range).fold(0.0, f64::max));
+        let Some((first, last)) = wanted.iter().min().zip(wanted.iter().max()) else {
+            return Vec::new();
+        };
+        let near =
+            (first.0, first.1.saturating_sub(reach))..=(last.0, last.1.saturating_add(reach));
+        let positions = training.positions(self.serial);
+        (0..positions.len()).filter(|&row| near.contains(&positions[row])).collect()
+    }
+
+    /// If each is left out in turn, `rows` are the training rows at the `wanted` positions.
+    fn laws_at(
+        &self,
+        draws: &[Draw],
+        wanted: Vec<Position>,
+        rows: &[usize],
+    ) -> Result<Array2<[f32; 2]>> {
+        let mut positions =
+            self.given.map_or_else(Vec::new, |given| given.design.positions(self.serial));
         let count = positions.len();
-        positions.extend(rows.iter().map(|&row| self.serial.position(design.inputs.row(row))));
+        positions.extend(wanted);
         let knots = Knots::new(&positions);
         let mut laws = Array2::from_elem((draws.len(), rows.len()), [0.0; 2]);
         let mut present: Vec<_> = draws

@@ -81,7 +81,12 @@ impl Serial {
 
     pub fn position(&self, inputs: ndarray::ArrayView1<f64>) -> Position {
         let subject = self.subject.map_or(0, |input| inputs[input] as i64);
-        (subject, (inputs[self.axis] / self.step).round() as i64)
+        (subject, self.steps(inputs[self.axis]))
+    }
+
+    /// A distance in whole steps of the grid.
+    pub fn steps(&self, distance: f64) -> i64 {
+        (distance / self.step).round() as i64
     }
 
     pub fn markov(&self, draw: SerialDraw) -> Markov {
