@@ -18,6 +18,8 @@ rust_parameters <- function(request) .Call(wrap__rust_parameters, request)
 
 rust_formulas <- function(request) .Call(wrap__rust_formulas, request)
 
+rust_mode_formulas <- function(request) .Call(wrap__rust_mode_formulas, request)
+
 rust_pilot_correlation <- function(request) .Call(wrap__rust_pilot_correlation, request)
 
 rust_shape <- function(request) .Call(wrap__rust_shape, request)

@@ -5,7 +5,7 @@
 #' [kernels] gives. In a periodic field an atom repeats every period, and its location counts from
 #' the start of one.
 #'
-#' With `kernel = "auto"` a field also has Gaussian parts. Those of a table, its `drift` and its `process`, are rows
+#' With `kernel = "auto"` a field also has Gaussian parts. A table's `drift`, `additive` and `process` are rows
 #' here, so the sum is whole. Those of a field along one predictor have no place or width and are not rows: they are its
 #' `slope` and its `process`, or in a cycle its `process` and its `change`. [as.data.frame.lark()] has their sizes,
 #' and the fitted value is the sum above plus their values. Name the kernels to get a field of atoms alone. The
@@ -18,7 +18,7 @@
 #'   `draw` (counted within the chain), the field's `term`, `kernel`, `coefficient`, `location`,
 #'   `width`, `direction`, and the shape parameters of the kernels in use. A column is NA for a
 #'   kernel that has no such parameter. An atom of several predictors has its `variables` instead.
-#'   The coefficient of a table's [drift or process][table_kernels] is its size.
+#'   The coefficient of a table's [Gaussian part][table_kernels] is its size.
 #'   An atom of a field of [sources] also has its `east`, `north` and `radius`, and its `loading` on each mark.
 #' @examples
 #' head(lark_atoms(lark(dist ~ speed, cars, seed = 1)))

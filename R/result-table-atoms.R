@@ -50,8 +50,15 @@ part_rows <- function(part, fit, component, sizes, expressions) {
   table
 }
 
-# A drift's coefficient is the length of its vector of weights.
+# The coefficient of a drift or of an additive process is the length of its vector of weights.
+weight_lengths <- function(part, fit) sqrt(rowSums(part_weights(part, fit)^2))
+
 #' @export
 part_atoms.lark_drift <- function(part, fit, component, shapes) {
-  part_rows(part, fit, component, sqrt(rowSums(part_weights(part, fit)^2)), if (shapes) drift_expressions)
+  part_rows(part, fit, component, weight_lengths(part, fit), if (shapes) drift_expressions)
+}
+
+#' @export
+part_atoms.lark_additive <- function(part, fit, component, shapes) {
+  part_rows(part, fit, component, weight_lengths(part, fit), if (shapes) additive_expressions)
 }

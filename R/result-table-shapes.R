@@ -2,15 +2,15 @@
 # which are then replaced by calls, so names and levels are never parsed.
 atom_expressions <- function(fit, component) {
   inputs <- fit$inputs[component$inputs]
-  numbered <- function(calls, prefix) stats::setNames(calls, paste0(prefix, seq_along(calls), recycle0 = TRUE))
-  values <- numbered(lapply(inputs, input_expression), "x")
+  values <- numbered_calls(lapply(inputs, input_expression), "x")
   indicator <- function(set) {
     input <- inputs[[set$input]]
     bquote((.(as.name(input$name)) %in% .(input$levels[set$levels])))
   }
   formulas <- unwrap(rust_formulas(list(model = model_spec(fit), draws = all_draws(fit), term = component$name)))
   lapply(formulas, function(formula) {
-    do.call(substitute, list(str2lang(formula$text), c(values, numbered(lapply(formula$sets, indicator), "set"))))
+    sets <- numbered_calls(lapply(formula$sets, indicator), "set")
+    do.call(substitute, list(str2lang(formula$text), c(values, sets)))
   })
 }
 
@@ -48,7 +48,21 @@ drift_expressions <- function(drift, fit, component, draws) {
     height <- if (levels > 2) sqrt(2) else 2
     bquote(.(height) * (outer(.(x), .(if (levels > 2) seq_len(levels) - 1 else 0), "==") - .(1 / levels)))
   }
-  modes <- as.call(c(quote(cbind), Map(columns, fit$inputs[drift$inputs], drift$levels)))
-  weights <- unname(part_weights(drift, fit)[draws, , drop = FALSE])
-  lapply(asplit(weights / sqrt(rowSums(weights^2)), 1), function(weights) call("drop", call("%*%", modes, c(weights))))
+  weighted_modes(Map(columns, fit$inputs[drift$inputs], drift$levels), drift, fit, draws)
 }
+
+additive_expressions <- function(part, fit, component, draws) {
+  values <- numbered_calls(lapply(fit$inputs[part$inputs], input_expression), "x")
+  formulas <- unwrap(rust_mode_formulas(list(basis = term_spec(part)$gaussian$basis)))
+  modes <- lapply(formulas, function(text) do.call(substitute, list(str2lang(text), values)))
+  weighted_modes(modes, part, fit, draws)
+}
+
+# For each draw, the sum of a part's `modes` with weights of unit length.
+weighted_modes <- function(modes, part, fit, draws) {
+  modes <- as.call(c(quote(cbind), modes))
+  weights <- unname(part_weights(part, fit) / weight_lengths(part, fit))[draws, , drop = FALSE]
+  lapply(asplit(weights, 1), function(weights) call("drop", call("%*%", modes, c(weights))))
+}
+
+numbered_calls <- function(calls, prefix) stats::setNames(calls, paste0(prefix, seq_along(calls), recycle0 = TRUE))

@@ -15,6 +15,9 @@
 #' has a floor that follows the noise, so a weak effect among null ones keeps an honest interval. It comes only with
 #' `"auto"` and a signed prior, and it alone goes on however far a new value lies from the data.
 #'
+#' The **additive** process, which comes with the drift, is a weak smooth effect of each variable, with a few of their
+#' interactions. It learns which variables to leave out, and may be absent.
+#'
 #' The **process** stands for the countless jumps that are too small to be atoms. Its covariance is
 #' \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
 #' \eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes. Its size and
@@ -145,7 +148,8 @@ new_table <- function(component, frame, family) {
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  parts <- list(table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels), additive_process(component, x, space$levels, family), process)
+  drift <- table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels)
+  parts <- list(drift, additive_process(component, x, space$levels, family), process)
   new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, parts))
 }
 

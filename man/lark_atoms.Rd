@@ -17,7 +17,7 @@ A data frame with one row for each atom of each draw, in the units of the data: 
 \code{draw} (counted within the chain), the field's \code{term}, \code{kernel}, \code{coefficient}, \code{location},
 \code{width}, \code{direction}, and the shape parameters of the kernels in use. A column is NA for a
 kernel that has no such parameter. An atom of several predictors has its \code{variables} instead.
-The coefficient of a table's \link[=table_kernels]{drift or process} is its size.
+The coefficient of a table's \link[=table_kernels]{Gaussian part} is its size.
 An atom of a field of \link{sources} also has its \code{east}, \code{north} and \code{radius}, and its \code{loading} on each mark.
 }
 \description{
@@ -27,7 +27,7 @@ On the link scale, a draw's fitted value is its intercept, linear terms and offs
 the start of one.
 }
 \details{
-With \code{kernel = "auto"} a field also has Gaussian parts. Those of a table, its \code{drift} and its \code{process}, are rows
+With \code{kernel = "auto"} a field also has Gaussian parts. A table's \code{drift}, \code{additive} and \code{process} are rows
 here, so the sum is whole. Those of a field along one predictor have no place or width and are not rows: they are its
 \code{slope} and its \code{process}, or in a cycle its \code{process} and its \code{change}. \code{\link[=as.data.frame.lark]{as.data.frame.lark()}} has their sizes,
 and the fitted value is the sum above plus their values. Name the kernels to get a field of atoms alone. The

@@ -44,6 +44,9 @@ The \strong{drift} is a slope for every numeric variable and an effect for every
 has a floor that follows the noise, so a weak effect among null ones keeps an honest interval. It comes only with
 \code{"auto"} and a signed prior, and it alone goes on however far a new value lies from the data.
 
+The \strong{additive} process, which comes with the drift, is a weak smooth effect of each variable, with a few of their
+interactions. It learns which variables to leave out, and may be absent.
+
 The \strong{process} stands for the countless jumps that are too small to be atoms. Its covariance is
 \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
 \eqn{r^2} averages one between training rows. It has that covariance's 128 leading modes. Its size and

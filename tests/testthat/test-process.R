@@ -34,8 +34,9 @@ test_that("the drift and the process are rows of the atoms, and show in print an
   values <- Map(function(shape, coefficient) coefficient * eval(shape, test), atoms$shape, atoms$coefficient)
   expect_equal(Reduce(`+`, values, draws$intercept[number]), unname(predict(fit, test, summary = FALSE)[number, ]))
   expect_lt(mean(lark_inclusion(diffuse_fit)$in_atoms), 0.5)
-  expect_output(print(fit), "radial, drift, process")
-  expect_equal(subset(summary(fit)$kernels, is.na(atoms))$used, c(1, mean(draws$process > 0)))
+  expect_output(print(fit), "radial, drift, additive, process")
+  used <- subset(summary(fit)$kernels, is.na(atoms))$used
+  expect_equal(used, c(1, mean(draws$additive > 0), mean(draws$process > 0)))
 })
 
 test_that("the prior's moments include the process", {

@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use lark_core::{
-    Data, Generator, Levy, Model, Moments, Shuffle, SpaceModes, TotalEffects, leading_modes,
+    Basis, Data, Generator, Levy, Model, Moments, Shuffle, SpaceModes, TotalEffects, leading_modes,
     log_density, pilot_correlation, predict, run, unit_shape,
 };
 
@@ -147,6 +147,12 @@ fn rust_formulas(request: Robj) -> List {
     })
 }
 
+/// The formula of each mode of a Gaussian part.
+#[extendr]
+fn rust_mode_formulas(request: Robj) -> List {
+    report(|| Ok(Reader::new(&request)?.spec::<Box<dyn Basis>>("basis")?.formulas().into()))
+}
+
 /// A first guess at the correlation of neighbouring errors.
 #[extendr]
 fn rust_pilot_correlation(request: Robj) -> List {
@@ -219,6 +225,7 @@ extendr_module! {
     fn rust_generators;
     fn rust_parameters;
     fn rust_formulas;
+    fn rust_mode_formulas;
     fn rust_pilot_correlation;
     fn rust_shape;
     fn rust_log_density;

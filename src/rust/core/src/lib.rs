@@ -24,7 +24,7 @@ mod work;
 pub use adapt::{Data, Plan, Run, Tuning, pilot_correlation, run};
 pub use dictionary::{Description, Formula, Generator, Shape, unit_shape};
 pub use error::{Error, Result};
-pub use gaussian::{Covariance, Matern, SpaceModes, leading_modes};
+pub use gaussian::{Basis, Covariance, Matern, SpaceModes, leading_modes};
 pub use model::{Declared, Design, Draw, DrawTable, Model, Moments};
 #[doc(hidden)]
 pub use numeric::{elementary::exp, vector};

@@ -122,6 +122,17 @@ impl Basis for Additive {
         modes
     }
 
+    fn formulas(&self) -> Vec<String> {
+        let factor = |&(variable, frequency): &(usize, usize)| {
+            let input = self.variables[variable] + 1;
+            format!("sqrt(2) * cospi({frequency} * pmin(1, pmax(0, x{input})))")
+        };
+        self.modes
+            .iter()
+            .map(|mode| mode.iter().map(factor).collect::<Vec<_>>().join(" * "))
+            .collect()
+    }
+
     fn shape(&self) -> Option<(Parameter, [f64; 2])> {
         Some((Parameter::hidden("log_interaction"), INTERACTIONS.map(f64::ln)))
     }

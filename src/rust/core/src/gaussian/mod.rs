@@ -59,6 +59,11 @@ pub trait Basis: Send + Sync {
         })
     }
 
+    /// Each mode as R code in the inputs x1, x2, …, if the basis can write it.
+    fn formulas(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The weight of one mode.
     fn weight(&self, mode: usize) -> Parameter {
         Parameter::of_link("weight").nth(mode).shown(Shown::Hidden)
