@@ -1,4 +1,4 @@
-# The families with Gamma errors: of a standard deviation in proportion to the mean, and of a variance in proportion to it.
+# The families with Gamma errors: of a variance in proportion to the squared mean, and to the mean.
 
 #' @export
 check_response.lark_positive <- function(family, y, weights, refuse) refuse(y <= 0, "zero or below")

@@ -93,7 +93,9 @@ check_combination <- function(family, components, positive, frame) {
   has_variance <- "variance" %in% lapply(components, `[[`, "role") || "(variance offset)" %in% names(frame)
   if (has_variance && !takes_variance(family)) {
     link <- if (takes_variance(`[[<-`(family, "link", "log"))) " except under the log link"
-    abort("argument", "The ", family$name, " family sets its own variance", link, ", so it takes no `variance` formula.")
+    abort(
+      "argument", "The ", family$name, " family sets its own variance", link, ", so it takes no `variance` formula."
+    )
   }
   if (family$link == "identity" && !family$is_located) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))

@@ -16,10 +16,10 @@
 #' They are projected (sinusoidally) about their centre, and distances are in km. Sources lie within a
 #' quarter of the sites' extent around the sites, so predictions are for that region.
 #'
-#' A field that has `at` alone is a surface. With `kernel = "auto"` and a signed prior, its plumes come on top of a `plane`
-#' and two isotropic Matérn fields: a smooth `process`, and a `roughness` of exponential covariance. Each may be absent,
-#' and [as.data.frame.lark()] gives their sizes. They are signal, so bands for the function widen away from the sites.
-#' The rough field resolves up to 1,000 sites singly; with more, what is finer than it counts as noise.
+#' A field that has `at` alone is a surface. With `kernel = "auto"` and a signed prior, its plumes come on top of a
+#' `plane` and two isotropic Matérn fields: a smooth `process`, and a `roughness` of exponential covariance. Each may be
+#' absent, and [as.data.frame.lark()] gives their sizes. They are signal, so bands for the function widen away from the
+#' sites. The rough field resolves up to 1,000 sites singly; with more, what is finer than it counts as noise.
 #'
 #' Unless the field is periodic, a plume disperses: its squared radius grows by half with each `width`
 #' of time past its peak. The wind in a row then moves the plume's centre by `carry` times the

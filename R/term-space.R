@@ -33,7 +33,9 @@ new_matern <- function(label, rank, places, prior) {
   modes <- unwrap(rust_space_modes(list(longest = longest, east = Re(places), north = Im(places), rank = rank)))
   # The modes cannot draw a range that is much below the spacing of their centres.
   shortest <- min(space_defaults$longest, space_defaults$shortest / sqrt(length(modes$squares)))
-  new_part("lark_matern", label, prior$process_size, prior$chance, longest = longest, shortest = shortest, modes = modes)
+  new_part("lark_matern", label, prior$process_size, prior$chance,
+    longest = longest, shortest = shortest, modes = modes
+  )
 }
 
 #' @export

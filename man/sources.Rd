@@ -23,10 +23,10 @@ With \code{lonlat = TRUE}, the default if their names begin with "lon" and "lat"
 They are projected (sinusoidally) about their centre, and distances are in km. Sources lie within a
 quarter of the sites' extent around the sites, so predictions are for that region.
 
-A field that has \code{at} alone is a surface. With \code{kernel = "auto"} and a signed prior, its plumes come on top of a \code{plane}
-and two isotropic Matérn fields: a smooth \code{process}, and a \code{roughness} of exponential covariance. Each may be absent,
-and \code{\link[=as.data.frame.lark]{as.data.frame.lark()}} gives their sizes. They are signal, so bands for the function widen away from the sites.
-The rough field resolves up to 1,000 sites singly; with more, what is finer than it counts as noise.
+A field that has \code{at} alone is a surface. With \code{kernel = "auto"} and a signed prior, its plumes come on top of a
+\code{plane} and two isotropic Matérn fields: a smooth \code{process}, and a \code{roughness} of exponential covariance. Each may be
+absent, and \code{\link[=as.data.frame.lark]{as.data.frame.lark()}} gives their sizes. They are signal, so bands for the function widen away from the
+sites. The rough field resolves up to 1,000 sites singly; with more, what is finer than it counts as noise.
 
 Unless the field is periodic, a plume disperses: its squared radius grows by half with each \code{width}
 of time past its peak. The wind in a row then moves the plume's centre by \code{carry} times the

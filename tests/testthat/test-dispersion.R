@@ -18,8 +18,8 @@ test_that("a Gamma spread that grows is learned, by default or by a formula, and
     expect_equal(mean(as.data.frame(fit)$shape^-0.5), sigma(fit), tolerance = 0.1)
   }
   fit <- gamma_fit(growing, variance = ~ linear(x))
-  draws <- as.data.frame(fit)
-  expect_equal(colMeans(draws[c("variance: intercept", "variance: x")]), c(log(0.01), 4), tolerance = 0.15, ignore_attr = TRUE)
+  line <- colMeans(as.data.frame(fit)[c("variance: intercept", "variance: x")])
+  expect_equal(unname(line), c(log(0.01), 4), tolerance = 0.15)
 })
 
 test_that("the likelihood, the predictions and the weights share that spread", {

@@ -12,7 +12,10 @@ kriging <- covariance[-seen, seen] %*% solve(covariance[seen, seen] + diag(0.01,
 kriged <- drop(kriging %*% survey$y[seen])
 surface <- y ~ field(at = c(east, north))
 settled_map <- function(formula, data, family = NULL) {
-  suppressWarnings(quick(formula, data, family = family, iter = 60, warmup = 90), classes = "lark_warning_convergence")
+  suppressWarnings(
+    lark(formula, data, family = family, chains = 2, iter = 60, warmup = 90, seed = 1),
+    classes = "lark_warning_convergence"
+  )
 }
 parts_of <- function(fit) labels_of(fit$components[[1]]$parts)
 
@@ -54,7 +57,8 @@ test_that("the parts' prior favours no direction, and no unit or order of the pl
   few <- survey[1:40, ]
   prior_of <- function(places) {
     fit <- quick(surface, places, prior_only = TRUE)
-    list(plane = training_design(fit)$inputs[, fit$components[[1]]$parts[[1]]$inputs], modes = fit$components[[1]]$parts[[3]]$modes)
+    parts <- fit$components[[1]]$parts
+    list(plane = training_design(fit)$inputs[, parts[[1]]$inputs], modes = parts[[3]]$modes)
   }
   plain <- prior_of(few)
   expect_equal(prior_of(transform(few, east = 1e3 * east + 5e6, north = 1e3 * north)[40:1, ])$modes, plain$modes)
