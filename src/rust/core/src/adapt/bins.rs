@@ -70,6 +70,12 @@ impl Bins {
         for _ in 0..DEPTH {
             bins.split(rows, &bins.roughness(rows), ROUGH);
         }
+        let jumps = jumps(rows);
+        for _ in 0..DEPTH {
+            let largest = |bin: Range<usize>| jumps[bin].iter().copied().fold(0.0, f64::max);
+            let scores: Vec<f64> = bins.members(rows).into_iter().map(largest).collect();
+            bins.split(rows, &scores, ROUGH);
+        }
         Some(bins)
     }
 
@@ -115,11 +121,7 @@ impl Bins {
             let (start, end) = (middle.checked_sub(length / 2)?, middle + length / 2);
             Some((excess.get(end)? - excess[start]).abs() / (weight[end] - weight[start]).sqrt())
         };
-        let noise = rough_noise(rows);
-        let errors = RUN_LENGTHS.map(|length| {
-            let sample = even_places(rows.len(), SAMPLED_RUNS).filter_map(|row| z(row, length));
-            (length, noise.max(quantile(sample, 0.5) / MEDIAN_NORMAL_SIZE))
-        });
+        let errors = RUN_LENGTHS.map(|length| (length, standard_error(rows, |row| z(row, length))));
         let largest = |bin: Range<usize>| {
             let scores =
                 bin.flat_map(|row| errors.map(|(length, error)| Some(z(row, length)? / error)));
@@ -162,6 +164,30 @@ impl Bins {
         self.split(rows, &bends, BENT.max(UNUSUAL * median(&bends)));
         Ok(())
     }
+}
+
+/// For each row, the z-score of the step between the short runs that end and start there. A jump near a bin's
+/// end hardly moves any run from the bin's mean, but shows in this.
+fn jumps(rows: &Data) -> Vec<f64> {
+    let (weights, length) = (&rows.design.weights, RUN_LENGTHS[0]);
+    let sums = running_sums(rows.y.iter().zip(weights).map(|(y, weight)| y * weight));
+    let totals = running_sums(weights.iter().copied());
+    let step = |row: usize| {
+        let run = |start: usize| {
+            let weight = totals.get(start + length)? - totals[start];
+            Some(((sums[start + length] - sums[start]) / weight, weight.recip()))
+        };
+        let (before, after) = (run(row.checked_sub(length)?)?, run(row)?);
+        Some((after.0 - before.0).abs() / (before.1 + after.1).sqrt())
+    };
+    let error = standard_error(rows, step);
+    (0..rows.len()).map(|row| step(row).unwrap_or(0.0) / error).collect()
+}
+
+/// The standard error of a statistic of the rows about one row, whose size is given at unit weight.
+fn standard_error(rows: &Data, size: impl Fn(usize) -> Option<f64>) -> f64 {
+    let sample = even_places(rows.len(), SAMPLED_RUNS).filter_map(size);
+    rough_noise(rows).max(quantile(sample, 0.5) / MEDIAN_NORMAL_SIZE)
 }
 
 /// How far some draws are from what a bin can show, given their values at five even points across it. A

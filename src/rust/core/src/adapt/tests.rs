@@ -76,7 +76,8 @@ fn bins_split_down_to_a_jump() {
     let rows = rows(40_000, curve);
     let bins = fit(&rows, vec![None], &plan(1, 30, 0)).tuning.bins.unwrap();
     let first_above = rows.design.inputs.iter().find(|&&x| x > 0.61).unwrap();
-    assert!(bins.0.contains(first_above) && bins.0.len() < 4000);
+    assert!(bins.0.len() < 4000, "{} bins", bins.0.len());
+    assert!(bins.0.contains(first_above));
 }
 
 #[test]
