@@ -20,13 +20,14 @@
 #'
 #' | `serial` | meaning |
 #' |---|---|
-#' | `NULL` | It is learned if all fields lie along the same one predictor, and that has more than a few values. |
+#' | `NULL` | It is learned if all fields lie along the same one predictor, and that has 20 values or more. |
 #' | `~ time` | It runs along `time`, which need not be a predictor. |
 #' | `~ time \| subject` | Each subject has its own, whose range may span the whole follow-up. |
 #' | `FALSE` | There is none. |
 #'
 #' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. Several
-#' classes, and a mean that must be positive under the identity link, take no serial noise.
+#' classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
+#' the mean from being negative, there is none unless a formula asks for it.
 #'
 #' In [as.data.frame.lark()], `serial` is its standard deviation on the link scale, and `serial range` is in the
 #' axis's units (days for dates, seconds for times). Both are zero in a draw without it.
@@ -89,11 +90,13 @@ read_serial <- function(serial) {
 takes_serial <- function(family) !has_several_means(family) && (family$is_located || family$link != "identity")
 
 # The predictor along which all fields lie, if there is one and it has enough values to tell noise from signal.
+# Positive priors promise predictions that are not negative, which serial noise could make them.
 default_serial <- function(fit, frame) {
   fields <- Filter(function(field) field$role == "mean", fields_of(fit))
   column <- unique(vapply(fit$inputs[unlist(lapply(fields, `[[`, "inputs"))], `[[`, "", "name"))
   is_axis <- all(vapply(fields, inherits, NA, "lark_axis")) && length(column) == 1
-  if (is_axis && takes_serial(fit$family) && length(unique(frame[[column]])) >= part_defaults$serial_values) column
+  is_signed <- takes_serial(fit$family) && !fit$response$positive
+  if (is_axis && is_signed && length(unique(frame[[column]])) >= part_defaults$serial_values) column
 }
 
 # `columns` are the axis and any subject.
