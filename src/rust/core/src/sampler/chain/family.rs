@@ -1,0 +1,96 @@
+//! A chain's dealings with its family: the parameters, censored readings, and each predictor's likelihood.
+
+use super::Chain;
+use crate::model::Draw;
+use crate::numeric::random::{self, Rng};
+use crate::sampler::pass::Phase;
+use crate::sampler::posterior::Posterior;
+
+/// Late in warm-up, the likelihood is tempered only while the squared errors are this many times
+/// what the family expects. Ordinary overdispersion then meets the true posterior before sampling.
+const TOLERATED_MISFIT: f64 = 100.0;
+
+impl Chain<'_> {
+    /// In warm-up, moves a predictor's expansion point toward its values.
+    pub(super) fn follow_predictor(&mut self, predictor: usize, phase: Phase) {
+        let model = self.posterior.model;
+        let (eta, expansion_point) =
+            (&self.eta[predictor], &mut self.state.expansion_points[predictor]);
+        if self.conditional.loss.is_some() && expansion_point.len() != eta.len() {
+            expansion_point.clone_from(eta);
+        }
+        if phase != Phase::Sampling {
+            // Many rows pin the predictor down, so a point that lagged would soon be far off. Serial noise is
+            // never pinned down, and its mean is the better point.
+            let has_noise = predictor == 0 && self.state.draw.serial.is_present();
+            let rate = match (self.posterior.has_bins(), phase <= Phase::Settling) {
+                (true, _) if !has_noise => 1.0,
+                (_, true) => 0.3,
+                (true, false) => 0.1,
+                (false, false) => 0.03,
+            };
+            // A link's inverse could overflow after a long step. The identity cannot.
+            let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
+            expansion_point.iter_mut().zip(eta).for_each(|(expansion_point, eta)| {
+                *expansion_point += rate * (eta - *expansion_point).clamp(-longest, longest)
+            });
+        }
+    }
+
+    /// Sets up the likelihood of one predictor given all else.
+    pub(super) fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
+        let Posterior { model, design, censored, .. } = self.posterior;
+        let theta = &self.state.draw.family;
+        if predictor == 0 && self.normal_at.as_ref() == Some(theta) {
+            return self.conditional.centre(&self.eta[0], &mut self.quadratic);
+        }
+        let is_normal = model.family.scale(theta).is_some() && !model.family.has_latents();
+        self.normal_at =
+            (predictor == 0 && is_normal && censored.is_empty()).then(|| theta.clone());
+        let rows = self.posterior.rows(&self.y, &self.eta);
+        self.conditional.reset(&self.y, &design.weights);
+        model.family.condition(
+            &self.state.draw.family,
+            predictor,
+            rows,
+            &mut self.conditional,
+            rng,
+        );
+        self.follow_predictor(predictor, phase);
+        let (eta, expansion_point) =
+            (&self.eta[predictor], &self.state.expansion_points[predictor]);
+        self.conditional.approximate(eta, expansion_point, &mut self.quadratic);
+        if phase != Phase::Sampling && self.conditional.loss.is_some() {
+            let tolerated = if phase <= Phase::Settling { 2.0 } else { TOLERATED_MISFIT };
+            self.conditional.temper(tolerated, &mut self.quadratic);
+        }
+        if phase <= Phase::Settling {
+            self.conditional.loss = None;
+        }
+    }
+
+    /// Draws the true values of the censored readings.
+    pub(super) fn impute(&mut self, rng: &mut Rng) {
+        let Posterior { model, design, y, groups, censored, .. } = self.posterior;
+        for &row in censored {
+            let theta = &self.state.draw.family[groups[row]..];
+            let eta = Vec::from_iter(self.eta.iter().map(|eta| eta[row]));
+            self.y[row] = model.family.impute(theta, &eta, design.reading(row, y[row]), rng);
+        }
+    }
+
+    /// Weights that follow the noise have a say in σ. With serial noise, σ moves in that noise's update.
+    pub(super) fn update_family(&mut self, rng: &mut Rng) {
+        let (model, rows) = (self.posterior.model, self.posterior.rows(&self.y, &self.eta));
+        let Draw { family, parts, serial, .. } = &mut self.state.draw;
+        if serial.is_present() {
+            return model.family.update_at_scale(family, rows, rng);
+        }
+        let mut next = family.clone();
+        model.family.update(&mut next, rows, rng);
+        let log_prior = |theta: &[f64]| model.log_prior_given_noise(parts, model.noise(theta));
+        if random::accept(log_prior(&next) - log_prior(family), rng) {
+            *family = next;
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! One Markov chain: a pass updates the family's parameters, then each term in turn.
+
+mod family;
+mod noise;
+
+use super::partition::Effort;
+use super::pass::{Pass, Phase};
+use super::posterior::Posterior;
+use super::serial::SerialSampler;
+use super::tally::Tally;
+use super::terms::SetSampler;
+use crate::error::Result;
+use crate::likelihood::{Conditional, Quadratic};
+use crate::model::Draw;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::vector;
+use crate::work::Progress;
+
+/// All that is needed to resume a chain.
+#[derive(Debug, Clone)]
+pub struct ChainState {
+    pub draw: Draw,
+    /// For each linear predictor, the values about which its likelihood is made quadratic. It is
+    /// empty until needed.
+    pub expansion_points: Vec<Vec<f64>>,
+    /// The states of the serial noise, while it is present.
+    pub serial: Vec<f64>,
+    /// Where there are bins, the draw from which sampling began. Their likelihood is expanded about it.
+    pub reference: Option<Draw>,
+}
+
+pub struct Chain<'a> {
+    posterior: &'a Posterior<'a>,
+    pub state: ChainState,
+    pub tally: Tally,
+    full_share: f64,
+    samplers: Vec<SetSampler<'a>>,
+    serial: Option<SerialSampler<'a>>,
+    /// The response, with a current value for each censored reading.
+    y: Vec<f64>,
+    /// The linear predictors. The first is the function plus any serial noise.
+    eta: Vec<Vec<f64>>,
+    /// The function alone, which is kept only while there is serial noise.
+    function: Vec<f64>,
+    /// If `conditional` is still the first predictor's normal likelihood, the parameters that made it.
+    normal_at: Option<Vec<f64>>,
+    has_searched: bool,
+    conditional: Conditional,
+    quadratic: Quadratic,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(posterior: &'a Posterior, mut state: ChainState, effort: Effort) -> Self {
+        let Posterior { model, sets, y, .. } = posterior;
+        let predictors = model.family.predictors();
+        let samplers =
+            sets.iter().map(|set| SetSampler::new(model, set, &state.draw, effort)).collect();
+        state.expansion_points.resize(predictors, Vec::new());
+        let serial = model.serial.as_ref().zip(posterior.serial.as_ref());
+        let serial = serial.map(|(prior, (knots, rows))| SerialSampler::new(prior, knots, rows));
+        // A chain that is new, or whose state is damaged, starts with the noise at zero.
+        let knots = posterior.serial.as_ref().map_or(0, |(knots, _)| knots.count());
+        state.serial.resize(knots * state.draw.serial.dimension(), 0.0);
+        let mut chain = Self {
+            posterior,
+            state,
+            tally: Tally::default(),
+            full_share: effort.full_share,
+            samplers,
+            serial,
+            function: Vec::new(),
+            normal_at: None,
+            has_searched: false,
+            y: y.to_vec(),
+            eta: vec![vec![0.0; y.len()]; predictors],
+            conditional: Conditional::default(),
+            quadratic: Quadratic::zeros(y.len()),
+        };
+        chain.refer();
+        (0..predictors).rev().for_each(|predictor| chain.sum_predictor(predictor));
+        chain
+    }
+
+    /// Shows any reference to the sets that have bins.
+    fn refer(&mut self) {
+        for sampler in &mut self.samplers {
+            if let (SetSampler::Binned(sampler), Some(draw)) = (sampler, &self.state.reference) {
+                sampler.refer_to(draw);
+            }
+        }
+    }
+
+    /// Sums a linear predictor afresh, so that rounding errors cannot build up.
+    fn sum_predictor(&mut self, predictor: usize) {
+        let (draw, eta) = (&self.state.draw, &mut self.eta[predictor]);
+        let intercept = draw.intercepts[predictor];
+        match predictor {
+            0 => vector::map(&self.posterior.design.offset, eta, move |offset| intercept + offset),
+            _ => eta.fill(intercept),
+        }
+        let samplers = self.samplers.iter_mut().zip(&self.posterior.sets);
+        for (sampler, _) in samplers.filter(|(_, set)| set.predictor == predictor) {
+            sampler.add_to(draw, eta);
+        }
+        if predictor == 0 && draw.serial.is_present() {
+            self.function.clone_from(eta);
+            self.add_serial();
+        }
+    }
+
+    fn update_terms(
+        &mut self,
+        (set, is_fine): (usize, bool),
+        (phase, is_full): (Phase, bool),
+        progress: &Progress,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        let (model, predictor) = (self.posterior.model, self.posterior.sets[set].predictor);
+        let spread = self.condition_spread(predictor, phase, rng);
+        if spread.is_none() {
+            self.condition(predictor, phase, rng);
+        }
+        let serial = if predictor == 0 { self.serial_posterior() } else { None };
+        let Draw { family, intercepts, parts, fields, serial: noise } = &mut self.state.draw;
+        let mut pass = Pass {
+            conditional: &self.conditional,
+            quadratic: &self.quadratic,
+            serial: serial.as_ref(),
+            noise: model.noise(family),
+            eta: &self.eta[predictor],
+            intercept: &mut intercepts[predictor],
+            intercept_variance: model.intercept_variance(predictor),
+            is_positive: model.is_cut(predictor),
+            phase,
+            is_full,
+            tally: &mut self.tally,
+            progress,
+            rng,
+        };
+        self.samplers[set].pass(fields, parts, *noise, is_fine, &mut pass)?;
+        let before = serial.map(|serial| (serial, self.function.clone()));
+        self.sum_predictor(predictor);
+        if let Some((serial, before)) = before {
+            serial.follow(
+                &mut self.state.serial,
+                self.function.iter().zip(before).map(|(a, b)| a - b),
+            );
+            self.add_serial();
+        }
+        if let Some(spread) = spread {
+            self.state.serial = spread.draw_states(&self.eta[predictor], rng);
+            self.add_serial();
+        }
+        Ok(())
+    }
+
+    pub fn pass(&mut self, phase: Phase, progress: &Progress, rng: &mut Rng) -> Result<()> {
+        if phase == Phase::Sampling && self.posterior.has_bins() && self.state.reference.is_none() {
+            self.state.reference = Some(self.state.draw.clone());
+            self.refer();
+        }
+        // The choice of updates must not depend on the state.
+        let share = self.posterior.rare_share(phase);
+        let is_due = |rng: &mut Rng| share >= 1.0 || random::uniform(rng) < share;
+        self.serial.iter_mut().for_each(SerialSampler::forget);
+        self.impute(rng);
+        if share >= 1.0 || random::uniform(rng) < share.sqrt() {
+            self.update_family(rng);
+        }
+        let is_full = random::uniform(rng) < self.full_share;
+        if is_full && phase > Phase::Settling && random::coin(rng) {
+            self.update_nuggets(phase, rng);
+        }
+        if is_full && self.serial.is_some() {
+            let switches =
+                is_due(rng) || phase != Phase::Sampling && self.state.draw.serial.is_present();
+            if switches || self.state.draw.serial.is_present() {
+                self.update_serial(phase, switches, rng);
+            }
+        }
+        for set in 0..if phase == Phase::Founding { 1 } else { self.samplers.len() } {
+            // The mean has the first chance at a feature, or the spread would pass it off as noise.
+            let predictor = self.posterior.sets[set].predictor;
+            if !self.posterior.model.family.is_spread(predictor)
+                || is_full && phase > Phase::Settling && is_due(rng)
+            {
+                self.update_terms((set, false), (phase, is_full), progress, rng)?;
+            }
+            if self.posterior.sets[set].has_fine_atoms() && is_due(rng) {
+                self.update_terms((set, true), (phase, is_full), progress, rng)?;
+            }
+        }
+        Ok(())
+    }
+}
