@@ -55,7 +55,7 @@ part_atoms.lark_process <- function(part, fit, component, shapes) {
 }
 
 # The process that can leave variables out. A factor of over two levels has no order, and so no smooth effect.
-additive_process <- function(request, x, levels, family) {
+additive_process <- function(request, x, levels) {
   values <- apply(x, 2, function(column) length(unique(column)))
   frequencies <- ifelse(levels > 2, 0, pmin(values - 1, part_defaults$additive_frequencies))
   if (has_parts(request) && request$role == "mean" && sum(frequencies > 0) %in% seq_len(part_defaults$additive_modes)) {

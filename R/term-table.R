@@ -1,7 +1,7 @@
 #' Kernels for several predictors
 #'
 #' With several predictors, or a categorical one, `kernel = "auto"` mixes three kinds of atom, and adds a drift and
-#' a Gaussian process.
+#' two Gaussian processes.
 #'
 #' * A **product** of one to four factors, each of one variable. A numeric factor is a bump, a
 #'   sigmoid, a smooth hinge or a line, with its own location and width. A categorical one is the
@@ -16,7 +16,8 @@
 #' `"auto"` and a signed prior, and it alone goes on however far a new value lies from the data.
 #'
 #' The **additive** process, which comes with the drift, is a weak smooth effect of each variable, with a few of their
-#' interactions. It learns which variables to leave out, and may be absent.
+#' interactions. It learns which variables to leave out, and may be absent. It passes over unordered factors of three
+#' or more levels, and a table with over 128 other variables goes without it.
 #'
 #' The **process** stands for the countless jumps that are too small to be atoms. Its covariance is
 #' \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
@@ -149,7 +150,7 @@ new_table <- function(component, frame, family) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
   drift <- table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels)
-  parts <- list(drift, additive_process(component, x, space$levels, family), process)
+  parts <- list(drift, additive_process(component, x, space$levels), process)
   new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, parts))
 }
 

@@ -7,7 +7,13 @@ source("tests/testthat/helper.R")
 air <- merge(toy_series(48), data.frame(lon = c(0, 0.1, 0.3, 0.2), lat = c(51, 51.2, 51.1, 50.9)))
 air <- transform(air, pm10 = pm10 * (1 + lon), ws = 1 + seq_along(lon) %% 3, wd = (7 * seq_along(lon)) %% 360)
 space <- quick_series(pm10 ~ time, air, space = ~ lon + lat, wind = ~ ws + wd, weather = ~co)
-kinds <- c(each_kind, list(space = list(fit = space, new = air[1:3, ])))
+lake <- data.frame(year = 1875:1972, level = as.numeric(LakeHuron))
+kinds <- c(each_kind, list(
+  space = list(fit = space, new = air[1:3, ]),
+  serial = list(fit = quick(level ~ year, lake), new = data.frame(year = c(1900.5, 1973, 1990))),
+  cycle = list(fit = quick(pm10 ~ field(time, period = "1 day"), toy_series(96), family = "Gamma"), new = air[1:3, ]),
+  surface = list(fit = quick(z ~ field(at = c(x, y)), MASS::topo), new = MASS::topo[1:3, ] + 0.1)
+))
 
 shorten <- function(one) {
   fit <- one$fit

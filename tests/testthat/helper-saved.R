@@ -1,8 +1,8 @@
-# The fits that earlier versions saved, by format and kind.
+# The fits that each version saved, by format and kind.
 saved_fits <- function(folder = test_path("fixtures")) {
   read <- function(format) readRDS(file.path(folder, paste0("format-", format, ".rds")))
   later <- function(format) lapply(read(format), `[[`, "fit")
-  unlist(list(first = read(1)$fits, second = later(2), third = later(3)), recursive = FALSE)
+  unlist(list(first = read(1)$fits, second = later(2), third = later(3), fourth = later(4)), recursive = FALSE)
 }
 
 # What a saved fit must go on giving. tools/released.R records it with a released version.

@@ -19,7 +19,7 @@ test_that("epsilon is in the response's units, and truncation holds", {
 
 test_that("a positive prior never gives a negative mean, even beyond the data", {
   fit <- quick(pmax(y, 0) ~ x, toy, prior = "gamma")
-  expect_gte(min(predict(fit, data.frame(x = seq(-1, 2, 0.01)), summary = FALSE, exclude = "serial")), 0)
+  expect_gte(min(predict(fit, data.frame(x = seq(-1, 2, 0.01)), summary = FALSE)), 0)
   expect_error(quick(I(y - 5) ~ x, toy, prior = "gamma"), "below zero")
 })
 
