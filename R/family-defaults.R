@@ -5,6 +5,8 @@ family_defaults <- list(
   sigma = c(1e-5, 10), fine_sigma = 1 / 256,
   # A row's sigma is within a factor of 20 of the family's, so that no row is fitted exactly.
   log_variance = c(-6, 6),
+  # A variance field may add this to the variance of the logarithms, which multiplies a lognormal mean by at most 7.4.
+  lognormal_excess = 4,
   # Student's t runs from the Cauchy to all but normal.
   df = c(1, 100),
   # A negative binomial's size. Its upper end rises to `size_per_count` times the largest count, up to `most_size`.

@@ -53,12 +53,15 @@ modelled_response.lark_lognormal <- function(family, y) suppressWarnings(log(y))
 response_stretch.lark_lognormal <- function(family, y) y
 
 # The mean has the factor exp(sigma^2 / 2). So sigma^2 is at most the range of the logarithms, or twice their variance
-# if that is more.
+# if that is more. A variance field keeps its prior in a gap, so its ceiling is nearer to the noise that the data show.
 #' @export
 family_priors.lark_lognormal <- function(family, scale, has_variance) {
   priors <- NextMethod()
   priors$sigma[2] <- min(priors$sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
-  if (has_variance) priors$variance$ceiling <- priors$sigma[2]^2
+  if (has_variance) {
+    near <- 2 * scale$noise^2 + family_defaults$lognormal_excess * scale$unit_log^2
+    priors$variance$ceiling <- min(priors$sigma[2]^2, near * (scale$reach / scale$spread)^2)
+  }
   priors
 }
 

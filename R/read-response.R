@@ -20,8 +20,8 @@ read_response <- function(frame, family) {
 # The link is `centre + scale * eta` for the engine's eta, whose offset includes `shift`. `size` and `spread` are
 # about the standard deviation and the range of eta, and `top` is its largest value. Absurd readings set none of
 # these, but `reach` is the range with them. `unit_log` is the change in eta that multiplies the mean by e, under a
-# log link. `fineness` is one, and less in proportion where the noise is far below `size`. `positive` asks
-# that eta stay above zero. `columns` names the predictors.
+# log link. `noise` is the pilot estimate of sigma, and `fineness` is one, or less in proportion where that is far
+# below `size`. `positive` asks that eta stay above zero. `columns` names the predictors.
 learn_response_scale <- function(frame, family, positive, columns) {
   response <- read_response(frame, family)
   used <- response$weights > 0
@@ -77,6 +77,7 @@ number_scale <- function(y, weights, offset, x, ordinary, family, positive) {
   # Noise that grows with a positive mean has no one size.
   if (family$is_located || is_log) {
     noise <- pilot_noise(rough[ordinary] / (scale$size * scale$scale), x[ordinary, , drop = FALSE])
+    scale$noise <- noise * scale$size
     scale$fineness <- min(1, noise / model_defaults$fine_noise)
   }
   c(scale, top = max(abs(y[ordinary])) / scale$scale)
