@@ -25,7 +25,7 @@ errors, and where the spread varies it does so too. Its \emph{range} is the dist
 \eqn{1/e}. The range is short, since whatever is correlated over much of the axis counts as signal. Uneven, tied and
 gappy times need no preparation.\tabular{ll}{
    \code{serial} \tab meaning \cr
-   \code{NULL} \tab It is learned if all fields lie along the same one predictor, and that has more than a few values. \cr
+   \code{NULL} \tab It is learned if all fields lie along the same one predictor, and that has 20 values or more. \cr
    \code{~ time} \tab It runs along \code{time}, which need not be a predictor. \cr
    \verb{~ time \| subject} \tab Each subject has its own, whose range may span the whole follow-up. \cr
    \code{FALSE} \tab There is none. \cr
@@ -33,7 +33,8 @@ gappy times need no preparation.\tabular{ll}{
 
 
 \code{newdata} needs the columns that \code{serial} names. A subject that training did not have gets fresh noise. Several
-classes, and a mean that must be positive under the identity link, take no serial noise.
+classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
+the mean from being negative, there is none unless a formula asks for it.
 
 In \code{\link[=as.data.frame.lark]{as.data.frame.lark()}}, \code{serial} is its standard deviation on the link scale, and \verb{serial range} is in the
 axis's units (days for dates, seconds for times). Both are zero in a draw without it.

@@ -27,7 +27,7 @@ too, and with several predictors \code{"gaussian"} means \code{kernel_radial(ada
 }
 \description{
 With several predictors, or a categorical one, \code{kernel = "auto"} mixes three kinds of atom, and adds a drift and
-a Gaussian process.
+two Gaussian processes.
 }
 \details{
 \itemize{
@@ -45,7 +45,8 @@ has a floor that follows the noise, so a weak effect among null ones keeps an ho
 \code{"auto"} and a signed prior, and it alone goes on however far a new value lies from the data.
 
 The \strong{additive} process, which comes with the drift, is a weak smooth effect of each variable, with a few of their
-interactions. It learns which variables to leave out, and may be absent.
+interactions. It learns which variables to leave out, and may be absent. It passes over unordered factors of three
+or more levels, and a table with over 128 other variables goes without it.
 
 The \strong{process} stands for the countless jumps that are too small to be atoms. Its covariance is
 \eqn{1 / (1 + r^2)}, where \eqn{r} is the distance over all variables, each on its own scale, and
