@@ -95,7 +95,8 @@ family_draws <- function(fit) {
   rows <- rows_with(declared(fit)$parameters, term = "", shown = c("summary", "draws"))
   names <- ifelse(is.na(rows$index), rows$name, paste(rows$name, "of", fit$family$groups$levels[rows$index]))
   draws <- stats::setNames(declared_draws(fit, rows), names)
-  draws <- utils::modifyList(draws, as.list(typical_parameters(fit$family, fit)))
+  typical <- as.list(typical_parameters(fit$family, fit))
+  draws <- utils::modifyList(draws, typical[names(typical) %in% names])
   bind_columns(fit, c(draws, serial_draws(fit, draws$sigma)))
 }
 

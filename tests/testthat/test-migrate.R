@@ -33,7 +33,9 @@ outcome <- function(name, fit) {
 test_that("every entry point treats a saved fit as it treats the migrated one", {
   withr::local_pdf(NULL)
   withr::local_output_sink(withr::local_tempfile())
-  for (kind in names(saved)) {
+  is_earlier <- vapply(saved, function(fit) !identical(fit, lark:::open_fit(fit)), NA)
+  expect_gt(sum(is_earlier), 0)
+  for (kind in names(saved)[is_earlier]) {
     migrated <- lark:::open_fit(saved[[kind]])
     for (name in entry_points(migrated)) {
       result <- outcome(name, saved[[kind]])
