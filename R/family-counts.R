@@ -23,7 +23,7 @@ family_negative_binomial <- function() new_family(c("lark_negative_binomial", "l
 # The largest size must leave counts all but Poisson, however large they are.
 #' @export
 family_priors.lark_negative_binomial <- function(family, scale, has_variance) {
-  size <- family_defaults$size
+  size <- shape_range(family_defaults$size, scale)
   list(size = c(size[1], min(family_defaults$most_size, max(size[2], family_defaults$size_per_count * scale$top))))
 }
 

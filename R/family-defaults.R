@@ -13,6 +13,8 @@ family_defaults <- list(
   size = c(0.05, 1000), size_per_count = 10, most_size = 1e12,
   # Gamma errors run from several times the mean to none that matter.
   shape = c(0.05, 1e12), dispersion = c(1e-8, 100),
+  # The least shape or size, summed over the rows. It leaves the mean a posterior with a third moment.
+  least_total_shape = 4,
   # A typical effect on classes takes even odds to this probability, which is one standard deviation of the probit.
   # Classes may be all but separated, so the largest effects are `class_spread` times that.
   class_probability = 0.84, class_spread = 30,

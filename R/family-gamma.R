@@ -12,8 +12,13 @@ family_gamma <- function() {
 
 #' @export
 family_priors.lark_gamma <- function(family, scale, has_variance) {
-  c(family_defaults["shape"], if (has_variance) list(limits = family_defaults$log_variance))
+  shape <- shape_range(family_defaults$shape, scale)
+  c(list(shape = shape), if (has_variance) list(limits = family_defaults$log_variance))
 }
+
+# For a large mean the likelihood falls only as mean^-(rows * shape). So few rows need a higher least shape, or the
+# posterior keeps the prior's tail, and its mean leaves its own interval.
+shape_range <- function(range, scale) c(max(range[1], min(1, family_defaults$least_total_shape / scale$rows)), range[2])
 
 # Its sigma is the coefficient of variation.
 #' @export

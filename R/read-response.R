@@ -34,7 +34,7 @@ learn_response_scale <- function(frame, family, positive, columns) {
     abort("data", response_name(frame), " is constant.")
   }
   weight <- if (family$has_scale) mean(rows$weights * variance_weights(frame)) else 1
-  c(predictor_scale(family, rows, positive), weight = weight)
+  c(predictor_scale(family, rows, positive), weight = weight, rows = sum(used))
 }
 
 #' @export
