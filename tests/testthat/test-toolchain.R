@@ -25,8 +25,20 @@ for_each_kind("rstantools' generics agree with predict()", "rstantools", functio
   expect_equal(dim(rstantools::log_lik(fit)), c(30, nobs(fit)))
   expect_equal(ncol(rstantools::log_lik(fit, new)), if (kind == "pollutants") 6 else 3)
   r2 <- rstantools::bayes_R2(fit)
-  expect_true(length(r2) == 30 && all(r2 > 0 & r2 < 1) && mean(r2) > 0.5)
+  expect_true(length(r2) == 30 && all(r2 > 0 & r2 < 1))
+  if (kind %in% c("curve", "table", "spectrum", "series")) {
+    means <- rstantools::posterior_epred(fit)
+    explained <- apply(means, 1, var)
+    expect_equal(r2, explained / (explained + apply(sweep(means, 2, fit$frame[[1]]), 1, var)))
+  } else {
+    expect_gt(mean(r2), 0.5)
+  }
   if (kind != "classes") expect_equal(colnames(rstantools::predictive_interval(fit, 0.8, new)), c("10%", "90%"))
+})
+
+test_that("the R squared of a default fit is that of the true curve", {
+  skip_if_not_installed("rstantools")
+  expect_equal(mean(rstantools::bayes_R2(toy_fit)), cor(truth(toy$x), toy$y)^2, tolerance = 0.03)
 })
 
 test_that("log_lik() is each family's density in the data's units, with weights and offsets", {

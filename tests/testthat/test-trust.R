@@ -74,7 +74,8 @@ test_that("a forecast carries on a trend and a cycle that grows", {
 
 test_that("a gap has the prior's rate of atoms, and the band widens in it", {
   x <- c(1:100, 201:300) / 300
-  rows <- data.frame(x, y = sin(25 * x) + rnorm(200, 0, 0.2))
+  # One wave on both sides would be one Gabor atom, which rightly bridges the gap.
+  rows <- data.frame(x, y = sin(ifelse(x < 0.5, 25, 40) * x) + rnorm(200, 0, 0.2))
   places <- lark_atoms(quick(y ~ x, rows, levy_cauchy(atoms = 40), prior_only = TRUE, iter = 200))$location
   expect_equal(mean(places > 1 / 3 & places < 2 / 3) / mean(places > 0 & places < 1 / 3), 1, tolerance = 0.12)
   width <- band_width(brief(y ~ x, rows), c(0.15, 0.5))
