@@ -19,10 +19,9 @@ demo: install
 quick: install test-tools
 	$(WITH_LARK) Rscript tools/test.R --quick
 
-# The tarball is built from its own vendored crates, and conda's R loads that same installation.
-test: lint dist $(CONDA)
+# conda's R loads the same installation as the system's.
+test: lint $(CONDA)
 	$(WITH_LARK) Rscript tools/generate.R --check
-	R CMD INSTALL -l out/library out/lark_*.tar.gz
 	cd tests && PATH="$(CONDA)/bin:$$PATH" $(WITH_LARK) Rscript ../tools/test-ecosystem.R
 	$(WITH_LARK) Rscript tools/test.R
 

@@ -4,6 +4,6 @@
 files <- list.files(
   c("R", "tests", "tools", "bench", "inst", "vignettes"), "[.]R(md)?$", full.names = TRUE, recursive = TRUE
 )
-lints <- do.call(c, lapply(files, lintr::lint))
+lints <- do.call(c, parallel::mclapply(files, lintr::lint))
 invisible(lapply(lints, print))
 quit(status = as.integer(length(lints) > 0))

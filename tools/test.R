@@ -8,13 +8,12 @@ slow_files <- c(
 is_quick <- "--quick" %in% commandArgs()
 left_out <- paste0("^(", paste(c("ecosystem", if (is_quick) slow_files), collapse = "|"), ")$")
 
-cargo <- suppressWarnings(system2(
-  "cargo", c("test --manifest-path src/rust/Cargo.toml --locked -p lark-core", if (is_quick) "-- --skip slow::"),
-  stdout = TRUE
-))
-writeLines(cargo)
-count <- function(outcome) sum(grepl(paste0("^test .* \\.\\.\\. ", outcome, "$"), cargo))
-rust_failed <- max(count("FAILED"), !is.null(attr(cargo, "status")))
+# The Rust tests build and run meanwhile.
+rust_log <- tempfile()
+arguments <- c("test", "--manifest-path", "src/rust/Cargo.toml", "--locked", "-p", "lark-core")
+rust <- callr::process$new(
+  "cargo", c(arguments, if (is_quick) c("--", "--skip", "slow::")), stdout = rust_log, stderr = "2>&1"
+)
 
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
@@ -25,6 +24,10 @@ results <- as.data.frame(testthat::test_dir(
 # Here every suggested package is present, so a skip or a stray warning is a failure too.
 bad <- results$failed > 0 | results$error | results$skipped | results$warning > 0
 
-failed <- rust_failed + sum(bad)
+rust$wait()
+cargo <- readLines(rust_log)
+writeLines(cargo)
+count <- function(outcome) sum(grepl(paste0("^test .* \\.\\.\\. ", outcome, "$"), cargo))
+failed <- max(count("FAILED"), rust$get_exit_status() != 0) + sum(bad)
 cat(count("ok") + sum(!bad), " passed, ", failed, " failed\n", sep = "")
 quit(status = as.integer(failed > 0))

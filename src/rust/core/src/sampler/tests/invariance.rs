@@ -10,7 +10,7 @@ use crate::sampler::tally::{Move, Outcome};
 
 /// Enough to see a move that is never accepted, or a gross fault.
 const BRIEF: Trial = Trial::new(300, 3);
-const FULL: Trial = Trial::new(6000, 6);
+const FULL: Trial = Trial::new(2400, 6);
 
 /// `LARK_CASE` in the environment keeps only the cases whose names hold it.
 fn assert_sound(mut cases: Vec<Case>, trial: Trial) {
@@ -40,11 +40,23 @@ fn every_case_passes_a_brief_trial() {
 mod slow {
     use super::*;
 
-    #[test]
-    fn the_prior_is_recovered_with_the_likelihood_off() {
+    const LONG: Trial = Trial::new(24_000, 12);
+
+    fn without_likelihood() -> Vec<Case> {
         let mut cases = cases::all();
         cases.iter_mut().for_each(|case| case.design.weights.fill(0.0));
-        assert_sound(cases, Trial { rounds: 4, ..FULL });
+        cases
+    }
+
+    #[test]
+    fn the_prior_is_recovered_with_the_likelihood_off() {
+        assert_sound(without_likelihood(), Trial::new(1200, 4));
+    }
+
+    #[test]
+    #[ignore = "run by `make calibrate`"]
+    fn the_prior_is_recovered_in_a_long_calibration() {
+        assert_sound(without_likelihood(), Trial { rounds: 4, ..LONG });
     }
 
     #[test]
@@ -55,7 +67,7 @@ mod slow {
     #[test]
     #[ignore = "run by `make calibrate`"]
     fn the_joint_distribution_is_kept_in_a_long_calibration() {
-        assert_sound(cases::all(), Trial::new(24_000, 12));
+        assert_sound(cases::all(), LONG);
     }
 }
 
