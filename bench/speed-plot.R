@@ -1,4 +1,4 @@
-# The README's figure, from the results that bench/speed.R stores.
+# Error against time, from the results that bench/speed.R stores.
 
 stored <- read.csv("inst/results/speed.csv")
 time <- stored$seconds / stored$dbarts_seconds

@@ -1,5 +1,5 @@
 # The yardstick's cases beside dbarts's default: error, time, effective draws, and the time to reach dbarts's
-# error. Stores inst/results/speed.csv and the README's figure.
+# error. Stores inst/results/speed.csv and its figure.
 
 source("bench/common.R")
 source(file.path(yardstick, "bench", "cases.R"))
