@@ -89,6 +89,8 @@ varying_columns <- function(frame) {
   names(frame)[!is_flat]
 }
 
+needs_positive_mean <- function(family) family$link == "identity" && !family$is_located
+
 check_combination <- function(family, components, positive, frame) {
   has_variance <- "variance" %in% lapply(components, `[[`, "role") || "(variance offset)" %in% names(frame)
   if (has_variance && !takes_variance(family)) {
@@ -97,7 +99,7 @@ check_combination <- function(family, components, positive, frame) {
       "argument", "The ", family$name, " family sets its own variance", link, ", so it takes no `variance` formula."
     )
   }
-  if (family$link == "identity" && !family$is_located) {
+  if (needs_positive_mean(family)) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))
     if (!positive || any(vapply(generators, `[[`, NA, "signed")) || any(frame_offset(frame) < 0)) {
       abort(

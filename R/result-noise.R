@@ -24,7 +24,7 @@ typical_sigma <- function(fit) {
 }
 
 # The whole noise's scale at an even sample of the training rows, with a column for each draw.
-spread_draws <- function(fit, rows = sampled_rows(fit)) evaluate(fit, rows, "mean", "draws", which = 2)
+spread_draws <- function(fit) evaluate(fit, sampled_rows(fit), "mean", "draws", which = 2)
 
 sampled_rows <- function(fit) {
   rows <- training_rows(fit)

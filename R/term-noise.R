@@ -87,7 +87,7 @@ read_serial <- function(serial) {
 }
 
 # A mean that must stay positive cannot have noise added to it, and several classes would each need their own.
-takes_serial <- function(family) !has_several_means(family) && (family$is_located || family$link != "identity")
+takes_serial <- function(family) !has_several_means(family) && !needs_positive_mean(family)
 
 # The predictor along which all fields lie, if there is one and it has enough values to tell noise from signal.
 # Positive priors promise predictions that are not negative, which serial noise could make them.
