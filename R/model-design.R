@@ -74,8 +74,8 @@ varied_design <- function(fit, inputs, values) {
   c(design, list(weights = design$offset + 1, powers = design$offset + 1, censoring = design$offset))
 }
 
-# Up to `count` distinct rows, evenly spread through the sorted training data.
-spread_rows <- function(data, count) {
+# Up to `count` distinct rows, evenly spaced through the sorted training data.
+spaced_rows <- function(data, count) {
   rows <- which(c(TRUE, rowSums(diff(data$inputs) != 0) > 0))
   rows[unique(ceiling((seq_len(count) - 0.5) / count * length(rows)))]
 }

@@ -20,7 +20,7 @@ summarise_columns <- function(draws, fit) {
 
 # The larger of the family's parameters' R-hat and the median one of some fitted values.
 typical_rhat <- function(fit, data, cores) {
-  rows <- spread_rows(data, result_defaults$warning_rows)
+  rows <- spaced_rows(data, result_defaults$warning_rows)
   curve <- evaluate(fit, design_rows(data, rows), "mean", "draws", cores = cores)
   # Chains need not agree on how many zeros a tiny probability has.
   if (!is.null(fit$family$classes)) curve <- round(curve, 2)

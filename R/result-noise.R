@@ -24,7 +24,12 @@ typical_sigma <- function(fit) {
 }
 
 # The whole noise's scale at an even sample of the training rows, with a column for each draw.
-spread_draws <- function(fit) evaluate(fit, sampled_rows(fit), "mean", "draws", which = 2)
+spread_draws <- function(fit) {
+  if (is.null(fit$kept_spread)) evaluate(fit, sampled_rows(fit), "mean", "draws", which = 2) else fit$kept_spread
+}
+
+# A report needs those draws for several of its lines, so its own copy of the fit keeps them.
+with_spread_draws <- function(fit) `[[<-`(fit, "kept_spread", if (has_variance_predictor(fit)) spread_draws(fit))
 
 sampled_rows <- function(fit) {
   rows <- training_rows(fit)

@@ -3,15 +3,16 @@
 print.lark <- function(x, digits = 3, ...) {
   check_other_dots(names(formals(print.default)), ...)
   x <- open_fit(x)
+  fit <- with_spread_draws(x)
   # Serial noise is told in words, and only if it was found.
-  family <- family_draws(x)
+  family <- family_draws(fit)
   family <- family[, setdiff(colnames(family), c("serial", "serial range")), drop = FALSE]
   draws <- cbind(family, slope_draws(x), atom_counts(x))
   estimate <- function(values) {
     values <- vapply(c(mean(values), stats::quantile(values, result_defaults$interval)), format, "", digits = digits)
     paste0(values[1], " (95% interval ", values[2], " to ", values[3], ")")
   }
-  writeLines(c(describe(x), "", labelled(apply(draws, 2, estimate))))
+  writeLines(c(describe(fit), "", labelled(apply(draws, 2, estimate))))
   invisible(x)
 }
 

@@ -18,7 +18,7 @@
 #' @export
 summary.lark <- function(object, ...) {
   check_dots(...)
-  object <- open_fit(object)
+  object <- with_spread_draws(open_fit(object))
   rows <- summary_rows(object, result_defaults$summary_rows)
   curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
   columns <- input_columns(object)
@@ -40,7 +40,7 @@ summary_rows <- function(fit, count) {
   design <- training_design(fit)
   sorted <- order(design$inputs[, 1])
   sorted <- sorted[design$weights[sorted] > 0]
-  sorted[spread_rows(design_rows(design, sorted), count)]
+  sorted[spaced_rows(design_rows(design, sorted), count)]
 }
 
 kernel_use <- function(component, fit) {

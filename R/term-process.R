@@ -19,7 +19,7 @@ new_process <- function(x, levels, family) {
   # Modes that are centred on the training rows vary more there than elsewhere. They could then pose as
   # noise, and leave new rows too little of it. Classes have no such noise to learn.
   count <- term_defaults$process_centres
-  centres <- if (has_classes) x[spread_rows(list(inputs = x), count), , drop = FALSE] else crossed_rows(x, count)
+  centres <- if (has_classes) x[spaced_rows(list(inputs = x), count), , drop = FALSE] else crossed_rows(x, count)
   process <- new_part("lark_process", "process",
     size = if (has_classes) term_defaults$class_process_size else term_defaults$process_size,
     chance = 1 / (2 * ncol(x)), levels = levels,

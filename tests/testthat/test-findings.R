@@ -51,3 +51,15 @@ test_that("each plot of the noise is drawn", {
     expect_output(print(summary(fit)), "Formula")
   }
 })
+
+test_that("a report evaluates the spread's draws once, and leaves the fit as it was", {
+  fit <- quick(y ~ t, wander[1:100, ], serial = ~t)
+  calls <- 0
+  count <- function() calls <<- calls + 1
+  suppressMessages(trace("sampled_rows", as.call(list(count)), print = FALSE, where = asNamespace("lark")))
+  withr::defer(suppressMessages(untrace("sampled_rows", where = asNamespace("lark"))))
+  capture.output(expect_identical(print(fit), fit))
+  expect_equal(calls, 1)
+  summary(fit)
+  expect_equal(calls, 2)
+})
