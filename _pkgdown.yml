@@ -10,6 +10,8 @@ reference:
 - title: Results
   contents:
     [predict.lark, residuals.lark, plot.lark, summary.lark, as.data.frame.lark, simulate.lark, lark_atoms, lark_inclusion]
+- title: Reading a fit
+  contents: [lark_effects]
 - title: Mass spectra
   contents: [lark_spectrum, lark_peaks, plot.lark_spectrum]
 - title: Air pollution

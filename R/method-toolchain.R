@@ -63,6 +63,7 @@
 #' @param type For `pp_check()`, the name of a plot of bayesplot without its `ppc_`.
 #' @param data The rows that `augment()` adds to, if there is no `newdata`.
 #' @param interval As in [predict.lark()].
+#' @param variables,by,slope,class The effects that `autoplot()` shows, as in [plot.lark()].
 #' @param ... For `pp_check()`, passed on to the plot. Otherwise a misspelt name is an error.
 #' @return What each generic documents.
 #' @examples

@@ -2,12 +2,10 @@
 plot_defaults <- list(
   # The draws behind a band, behind a map that averages over times, and from which a spectrum's best one is taken.
   draws = 200, map_draws = 50, best_draws = 100,
-  # A curve's even points, and those of the data's own that are added so that narrow features show.
-  curve_points = 600, data_points = 1500,
-  # The points along a partial effect, a surface's side and a map's side.
-  effect_points = 60, surface_points = 50, map_points = 70,
-  # The training rows over which a partial effect and a surface are averaged.
-  effect_rows = 60, surface_rows = 20,
+  # The points along a surface's side and a map's side, and the training rows over which a surface is averaged.
+  surface_points = 50, map_points = 70, surface_rows = 20,
+  # The lines of margin that a colour key needs, and the most curves that get a band and a legend.
+  key_lines = 3.6, keyed_curves = 8,
   # The times over which a map is averaged. A prime count does not fall in step with a daily cycle.
   map_times = 47,
   # The most panels of effects and of traces, and the most bars of inclusion.

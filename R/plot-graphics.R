@@ -27,13 +27,16 @@ draw_ribbon <- function(x, band, colour) {
 # Only the mean, if no interval was asked for.
 shown_band <- function(band, options) if (options$summary == "mean") band[, 1, drop = FALSE] else band
 
-# A legend in one row, just above the plot.
+# A legend in one row, just above the plot. Its type shrinks until it is no wider than the plot.
 draw_top_legend <- function(entries, ...) {
-  graphics::legend(
-    "bottomright", entries,
-    inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", cex = 0.85,
-    text.width = graphics::strwidth(paste(entries, " "), cex = 0.85), ...
-  )
+  legend <- function(size, plot) {
+    graphics::legend(
+      "bottomright", entries,
+      inset = c(0, 1), xpd = NA, horiz = TRUE, bty = "n", cex = size, plot = plot,
+      text.width = graphics::strwidth(paste(entries, " "), cex = size), ...
+    )
+  }
+  legend(0.85 * min(1, abs(diff(graphics::par("usr")[1:2]) / legend(0.85, FALSE)$rect$w)), TRUE)
 }
 
 # Crowded points are smaller and fainter.
@@ -56,13 +59,4 @@ local_panels <- function(count, env = parent.frame()) {
 # The same, with the panels one above another.
 local_rows <- function(count, env = parent.frame()) {
   if (count > 1) withr::local_par(list(mfrow = c(count, 1), mar = c(2.5, 4, 1, 1)), .local_envir = env)
-}
-
-# Shades and contours of a matrix on two axes.
-draw_surface <- function(axes, z) {
-  graphics::image(axes[[1]], axes[[2]], z, col = grDevices::hcl.colors(80, "Blues", rev = TRUE)[1:48], add = TRUE)
-  # A contour at the top or the bottom of a plateau would trace only rounding error.
-  ends <- range(z, na.rm = TRUE)
-  levels <- Filter(function(level) abs(level - mean(ends)) < 0.49 * diff(ends), pretty(ends, 6))
-  if (length(levels) > 0) graphics::contour(axes[[1]], axes[[2]], z, levels = levels, labcex = 0.8, add = TRUE)
 }

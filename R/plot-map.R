@@ -1,6 +1,6 @@
 # The mean over the region of a fit with places, and its sources.
 
-plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
+plot_map <- function(fit, options, variables = NULL, time = NULL, pollutant = NULL, ...) {
   plane <- plane_of(fit)
   if (is.null(plane)) {
     abort("argument", "A map needs a fit with places: see `space` in `?lark_series`.")
@@ -14,16 +14,19 @@ plot_map <- function(fit, time = NULL, pollutant = NULL, ...) {
   axes <- Map(function(x, margin) seq(min(x) - margin, max(x) + margin, length.out = side), sites, margins)
   grid <- expand.grid(axes)
   is_shown <- is_monitored(grid, sites, aspect)
-  z <- replace(rep(NA, nrow(grid)), is_shown, map_mean(fit, grid[is_shown, ], map_rows(fit, time, level)))
-  title <- paste(if (is.na(level)) names(fit$frame)[1] else level, if (!is.null(time)) format(time))
-  canvas(
-    range(axes[[1]]), range(axes[[2]]), list(xlab = columns[1], ylab = columns[2], main = title, asp = aspect), ...
-  )
-  draw_surface(axes, matrix(z, side))
-  withr::defer(do.call(graphics::clip, as.list(graphics::par("usr"))))
-  do.call(graphics::clip, as.list(unname(unlist(lapply(axes, range)))))
-  draw_sources(fit, time, level, aspect)
-  graphics::points(sites, pch = if (nrow(sites) > 150) 20 else 17, cex = 0.7, col = "grey15")
+  band <- draws_band(map_draws(fit, grid[is_shown, ], map_rows(fit, time, level), options), options)
+  # Both the grid's points and the axes are put in the order that was asked for.
+  turn <- match(unique(chosen_variables(fit, c(variables, columns), among = columns)), columns)
+  points <- c(aperm(matrix(match(seq_along(is_shown), which(is_shown)), side), turn))
+  title <- paste(if (is.na(level)) shown_response(fit)$label else level, if (!is.null(time)) format(time))
+  draw_data <- function() {
+    withr::defer(do.call(graphics::clip, as.list(graphics::par("usr"))))
+    do.call(graphics::clip, as.list(unname(unlist(lapply(axes[turn], range)))))
+    draw_sources(fit, time, level, aspect, turn)
+    graphics::points(sites[turn], pch = if (nrow(sites) > 150) 20 else 17, cex = 0.6, col = "grey15")
+  }
+  labels <- list(main = title, asp = c(aspect, 1 / aspect)[turn[1]])
+  draw_surfaces(axes[turn], band[points, , drop = FALSE], options, labels, draw_data, ...)
 }
 
 # Outside the sites and far from them the mean is only an extrapolation, so the map leaves it blank.
@@ -55,18 +58,20 @@ map_rows <- function(fit, time, level) {
   row
 }
 
-map_mean <- function(fit, grid, rows) {
+# The mean at each place of `grid`, averaged over the `rows`, with a column for each draw or only their mean.
+map_draws <- function(fit, grid, rows, options) {
   frame <- list2DF(lapply(rows, rep, each = nrow(grid)))
   frame[names(grid)] <- lapply(grid, rep, nrow(rows))
   frame[["(offset)"]] <- NULL
   count <- if (nrow(rows) > 1) plot_defaults$map_draws else plot_defaults$draws
-  options <- list(summary = "mean", draws = some_draws(fit, count))
-  rowMeans(matrix(predict_design(fit, new_design(fit, frame), "mean", options), nrow(grid)))
+  options <- list(summary = if (options$summary == "mean") "mean" else "draws", draws = some_draws(fit, count))
+  values <- predict_design(fit, new_design(fit, frame), "mean", options)
+  rowsum(values, rep(seq_len(nrow(grid)), nrow(rows))) / nrow(rows)
 }
 
 # The local sources of some draws: those that are active at a time, or else the steady ones. Each is as
 # dark as it is strong, so places on which the draws agree stand out. Beside a Matern field, plumes are no sources.
-draw_sources <- function(fit, time, level, aspect) {
+draw_sources <- function(fit, time, level, aspect, turn) {
   fields <- Filter(function(field) !is.null(field$reads$at) && length(field$parts) == 0, fit$components)
   is_steady <- vapply(fields, function(field) is.null(field$reads$time), NA)
   wanted <- if (is.null(time) && any(is_steady)) is_steady else vapply(fields, is_aperiodic, NA, fit = fit)
@@ -81,10 +86,11 @@ draw_sources <- function(fit, time, level, aspect) {
     shown <- which(atoms$draw %in% even_rows(draws_per_chain(fit), 5) & atoms$radius < plane[[1]]$scale / 4)
     shown <- utils::head(shown[order(-strength[shown])], plot_defaults$sources)
     if (length(shown) == 0) next
-    radii <- atoms$radius[shown] * if (is.null(plane[[1]]$origin)) 1 else aspect / km_per_degree
+    radii <- atoms$radius[shown] * if (is.null(plane[[1]]$origin)) 1 else c(aspect, 1)[turn[1]] / km_per_degree
     alpha <- 0.5 * strength[shown] / max(strength[shown], .Machine$double.xmin)
     colours <- vapply(alpha, function(alpha) grDevices::adjustcolor(ink$accent, alpha), "")
-    graphics::symbols(atoms$east[shown], atoms$north[shown], radii, inches = FALSE, add = TRUE, fg = colours)
+    places <- atoms[shown, c("east", "north")[turn]]
+    graphics::symbols(places[[1]], places[[2]], radii, inches = FALSE, add = TRUE, fg = colours)
   }
 }
 

@@ -42,7 +42,7 @@ plot_serial <- function(fit, ...) {
 plot_correlation <- function(fit, options, ...) {
   input <- fit$inputs[[fit$serial$inputs[1]]]
   ranges <- stored(fit, "serial.range") * input$scale
-  lags <- seq(0, plot_defaults$ranges * stats::median(ranges), length.out = plot_defaults$effect_points)
+  lags <- seq(0, plot_defaults$ranges * stats::median(ranges), length.out = result_defaults$effect_points)
   size <- serial_sizes(fit)
   share <- if (fit$family$is_located) size^2 / (1 + size^2) else size > 0
   band <- band_of(share * matern(outer(1 / ranges, lags), stored(fit, "serial.smoothness")), options$level)
@@ -60,9 +60,9 @@ matern <- function(distance, smoothness) {
 }
 
 plot_spread <- function(name, fit, options, ...) {
-  values <- column_grid(fit, name, plot_defaults$effect_points)
-  band <- shown_band(band_of(t(spread_along(fit, name, values)), options$level), options)
-  draw_partial(fit, name, band, list(ylab = "spread of the noise", ylim = range(0, band)), ...)
+  effect <- along(class_targets(fit, "sigma")[[1]], name)
+  table <- effect_table(effect, fit, options)
+  draw_effect(table, effect, fit, options, list(ylim = range(0, band_in(table))), ...)
 }
 
 # What the plot of a curve adds to the function's band: the `readings`' wider band where the noise is not plain, and

@@ -12,7 +12,8 @@
 #'   coordinates.
 #' @param pollutant The pollutants to show. For terms and maps, the first of them.
 #' @param time The time of a map. `NULL` averages over the training times, and shows the steady sources.
-#' @param interval,level The band, as in [predict.lark()]. Terms have credible bands.
+#' @param interval,level The band, as in [predict.lark()]. Terms have credible bands. With
+#'   `interval = "credible"`, a map has a second panel for the band's width.
 #' @param ... Arguments for [graphics::plot()], such as `xlim`.
 #' @return `x`, invisibly.
 #' @inherit lark_series examples
@@ -25,16 +26,17 @@ plot.lark_series <- function(x, type = "series", newdata = NULL, site = 1, pollu
     return(NextMethod())
   }
   check_between(level, 0, 1)
+  interval <- check_interval(interval, "response")
   levels <- chosen_marks(x, pollutant)
   if (type == "map") {
-    plot_map(x, time, pollutant, ...)
+    options <- list(summary = if (interval == "prediction") "mean" else intervals[[interval]], level = level)
+    plot_map(x, options, time = time, pollutant = pollutant, ...)
   } else if (type == "terms") {
     local_rows(length(x$components))
     options <- list(summary = "pointwise", level = level)
     lapply(x$components, plot_term.lark_sources, x, options, site = site, pollutant = pollutant, ...)
   } else {
     local_rows(length(levels))
-    interval <- check_interval(interval, "response")
     options <- list(summary = intervals[[interval]], level = level)
     lapply(levels, plot_one_series, x, newdata, site, quantity_for(interval), options, ...)
   }
@@ -104,11 +106,12 @@ draw_runs <- function(time, band) {
 #' @export
 plot_term.lark_sources <- function(component, fit, options, site = 1, pollutant = NULL, ...) {
   if (is.null(time_input(fit))) {
-    return(plot_map(fit, NULL, pollutant, ...))
+    variables <- intersect(options$variables, labels_of(plane_of(fit)))
+    return(plot_map(fit, list(summary = "mean"), variables, NULL, pollutant, ...))
   }
   input <- time_input(fit)
   frame <- series_rows(fit, fit$frame, site, chosen_marks(fit, pollutant)[1])
-  band <- predict_component(fit, component, new_design(fit, frame), options)
+  band <- predict_component(fit, component, new_design(fit, frame), options[c("summary", "level")])
   time <- input_numbers(frame, input)
   canvas(as_class_of(range(time), input$prototype), range(0, band), list(xlab = "", ylab = component$label), ...)
   draw_runs(time, band)

@@ -20,62 +20,45 @@ shown_values <- function(values, input) {
 plot_term <- function(component, fit, options, ...) UseMethod("plot_term")
 
 #' @export
-plot_term.lark_axis <- function(component, fit, options, ...) plot_curve(component, fit, options, c(0, 1), ...)
-
-#' @export
-plot_term.lark_linear <- function(component, fit, options, ...) {
-  input <- fit$inputs[[component$inputs[1]]]
-  if (length(component$inputs) > 1 || input$kind == "level") {
-    plot_slopes(component, fit, options$level, ...)
-  } else {
-    plot_curve(component, fit, options, range(encode(fit$frame, input)), ...)
-  }
-}
-
-# A component of one input, between two `ends` on the standard scale.
-plot_curve <- function(component, fit, options, ends, ...) {
-  input <- fit$inputs[[component$inputs]]
-  x <- encode(fit$frame, input)
-  grid <- plot_grid(x, ends)
-  band <- predict_component(fit, component, varied_design(fit, component$inputs, grid), options)
-  labels <- list(xlab = axis_label(input), ylab = component$label)
-  change <- cycle_change(fit, component)
-  at_end <- function(design) predict_component(fit, component, design, list(summary = "mean"))
-  ends <- if (!is.null(change)) vapply(cycle_ends(fit, component, change, grid), at_end, grid)
-  draw_effect(shown_values(grid, input), band, shown_values(x, input), c(labels, list(ylim = range(band, ends))), ...)
+plot_term.lark_axis <- function(component, fit, options, ...) {
+  effect <- along(term_target(fit, component), read_columns(fit, component))
+  options$by <- NULL
+  table <- effect_table(effect, fit, options)
+  change <- if (!options$slope) cycle_change(fit, component)
+  at_end <- function(design) c(predict_component(fit, component, design, list(summary = "mean"), effect$centres))
+  ends <- if (!is.null(change)) sapply(cycle_ends(fit, component, change, table$x / effect$phase$scale), at_end)
+  draw_effect(table, effect, fit, options, if (!is.null(ends)) list(ylim = range(band_in(table), ends)), ...)
   if (!is.null(ends)) {
-    graphics::matlines(shown_values(grid, input), ends, col = ink$accent, lty = 2:1)
+    graphics::matlines(table$x / phase_unit(effect$phase)$size, ends, col = ink$accent, lty = 2:1)
     draw_top_legend(c("first", "last"), col = ink$accent, lty = 2:1)
   }
 }
 
-# A field of two numeric predictors is a surface. Any other shows its partial effect along its
-# most important predictor.
 #' @export
-plot_term.lark_table <- function(component, fit, options, ...) {
-  names <- unique(vapply(table_variables(fit, component), `[[`, "", "name"))
-  if (!any(names %in% plain_columns(fit))) {
-    return(plot_inclusion(fit, NULL, ...))
+plot_term.lark_linear <- function(component, fit, options, ...) {
+  if (length(component$inputs) > 1 || fit$inputs[[component$inputs]]$kind == "level") {
+    plot_slopes(component, fit, options$level, ...)
+  } else {
+    plot_term.lark_axis(component, fit, options, ...)
   }
-  unit <- unit_of(fit, component)
-  data <- training_rows(fit)
-  centres <- term_centres(component, fit, data)
-  centres <- centres[even_rows(length(centres), plot_defaults$draws)]
-  what <- list(quantity = "terms", which = component, centres = centres)
-  if (length(names) == 2 && all(names %in% plain_columns(fit, Negate(is_categorical)))) {
-    shown <- list(what = what, unit = unit, label = component$label)
-    return(plot_surface(fit, names, shown, ..., data = data))
-  }
-  name <- chosen_variables(fit, NULL, 1, among = intersect(names, plain_columns(fit)))
-  band <- effect_band(fit, data, name, what, options)
-  draw_partial(fit, name, unit * band, list(ylab = component$label), ...)
 }
 
-draw_effect <- function(grid, band, observed, labels, ...) {
-  canvas(range(grid), range(band), labels, ...)
-  draw_band(grid, band)
-  observed <- unique(observed)
-  graphics::rug(observed[even_rows(length(observed), plot_defaults$rug)], col = ink$data, quiet = TRUE)
+# A field of two numeric predictors is a surface. Any other shows its partial effect along its most important
+# predictor, or along the first of its predictors that the user names.
+#' @export
+plot_term.lark_table <- function(component, fit, options, ...) {
+  target <- term_target(fit, component)
+  if (!isTRUE(options$by %in% target$columns) || length(target$columns) == 1) options$by <- NULL
+  among <- setdiff(intersect(target$columns, plain_columns(fit)), options$by)
+  named <- intersect(options$variables, among)
+  if (length(among) == 0) {
+    return(plot_inclusion(fit, NULL, ...))
+  }
+  if (length(target$columns) == 2 && sum(among %in% plain_columns(fit, Negate(is_categorical))) == 2) {
+    return(plot_surface(fit, union(named, among), target, `[[<-`(options, "summary", "mean"), ...))
+  }
+  effect <- along(target, chosen_variables(fit, if (length(named) > 0) named[1], 1, among = among))
+  draw_effect(effect_table(effect, fit, options), effect, fit, options, list(), ...)
 }
 
 plot_slopes <- function(component, fit, level, ...) {
@@ -83,13 +66,4 @@ plot_slopes <- function(component, fit, level, ...) {
   slopes <- linear_draws(fit, component$predictor)[, -1, drop = FALSE]
   band <- band_of(slopes[, paste0(predictor_prefix(fit, component$predictor), labels), drop = FALSE], level)
   draw_intervals(labels, band, list(xlab = "", ylab = component$label, ylim = range(band, 0)), ...)
-}
-
-draw_intervals <- function(names, band, labels, ...) {
-  at <- seq_along(names)
-  canvas(c(0.5, length(at) + 0.5), range(band), c(labels, xaxt = "n"), ...)
-  graphics::axis(1, at, names)
-  graphics::abline(h = 0, col = ink$data, lty = 3)
-  if (ncol(band) == 3) graphics::segments(at, band[, 2], at, band[, 3], col = ink$band, lwd = 6, lend = 1)
-  graphics::points(at, band[, 1], pch = 16, col = ink$line)
 }

@@ -7,21 +7,23 @@
 #'     a faint band holds the readings, and a thin line adds the serial noise to the function.
 #'   * `"terms"`: a panel for each component of the formula, on the link scale. A cycle that changes is
 #'     shown at the mean time, with lines for the first and the last.
-#'   * `"effects"`: the partial dependence of the mean on each of several predictors, which is its
-#'     average over the training values of the others.
-#'   * `"surface"`: the same for two predictors at once.
+#'   * `"effects"`: the partial effect on the mean of each of several predictors, from [lark_effects()].
+#'   * `"surface"`: the same for two predictors at once, with the data's places. A second panel has the band's
+#'     width, unless `interval = "none"`.
 #'   * `"inclusion"`: the table of [lark_inclusion()].
 #'   * `"noise"`: the serial noise among the residuals and its correlation by distance, and the spread along the
 #'     predictors on which it depends most.
 #'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
 #'   * `"trace"`: the chains.
 #'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.
-#'   * `"map"`: for a fit with [sources] in space, the mean, and where the sources lie. Further arguments are
-#'     those of [plot.lark_series()].
-#' @param variables The predictors to show. `NULL` picks the most important.
+#'   * `"map"`: for a fit with [sources] in space, the mean, the band's width, and where the sources lie. Further
+#'     arguments are those of [plot.lark_series()].
+#' @param variables The predictors to show. `NULL` picks the most important. A surface or a map has the first along its
+#'   horizontal axis.
 #' @param class With several classes, the one whose probability is shown. `NULL` is the first.
 #' @param interval The band, as in [predict.lark()].
 #' @param level The probability of the band.
+#' @param by,slope For effects and terms, a second predictor and whether to show slopes, as in [lark_effects()].
 #' @param ... Arguments for [graphics::plot()], such as `main`. An `xlim` beyond the data shows the
 #'   forecast.
 #' @return `x`, invisibly.
@@ -33,32 +35,42 @@
 #' plot(fit, "atoms")
 #' plot(fit, "trace")
 #' @export
-plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL, ...) {
+plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL,
+                      by = NULL, slope = FALSE, ...) {
   x <- open_fit(x)
-  type <- if (is.null(type)) default_plot(x) else check_choice(type, plot_types)
+  type <- if (is.null(type)) default_plot(x, !is.null(by) || check_flag(slope)) else check_choice(type, plot_types)
   interval <- check_interval(interval, if (type == "fit") "response" else "terms")
-  options <- list(summary = intervals[[interval]], level = check_between(level, 0, 1))
+  options <- effect_options(x, interval, level, by, slope)
+  check_plot_takes(type, by = !is.null(by), slope = slope)
   panels <- switch(type, terms = x$components, atoms = Filter(function(field) length(axis_place(field)), fields_of(x)))
   if (type == "fit" && !has_one_axis(x) || type == "atoms" && length(panels) == 0) {
     abort("argument", "`type = \"", type, "\"` needs a single numeric predictor. Try `type = \"effects\"`.")
   }
   local_panels(length(panels))
   switch(type,
-    fit = plot_fit(x, quantity_for(interval), options, ...),
-    terms = lapply(panels, plot_term, fit = x, options = options, ...),
+    fit = plot_fit(x, quantity_for(interval), options[c("summary", "level")], ...),
+    terms = lapply(panels, plot_term, fit = x, options = c(options, list(variables = variables)), ...),
     effects = plot_effects(x, variables, class, options, ...),
-    surface = plot_surface(x, variables, shown_mean(x, class), ...),
+    surface = plot_surface(x, variables, shown_target(x, class), options, ...),
     inclusion = plot_inclusion(x, variables, ...),
     noise = plot_noise(x, variables, options, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...),
-    map = plot_map(x, ...),
+    map = plot_map(x, options, variables, ...),
     scales = plot_scales(x, variables, ...)
   )
   invisible(x)
 }
 
 plot_types <- c("fit", "terms", "effects", "surface", "inclusion", "noise", "atoms", "trace", "scales", "map")
+
+# Refuses an argument that was given to a type of plot which has no use for it.
+check_plot_takes <- function(type, ...) {
+  takers <- list(by = c("effects", "terms"), slope = c("effects", "terms", "surface"))
+  for (name in names(Filter(isTRUE, list(...)))) {
+    if (!type %in% takers[[name]]) abort("argument", ticked(name), " is for the types ", quoted(takers[[name]]), ".")
+  }
+}
 
 # The columns that the formulas read, without those that only serial noise does.
 term_columns <- function(fit) {
@@ -77,8 +89,10 @@ has_one_axis <- function(fit) {
   length(columns) == 1 && NCOL(x) == 1 && !is_categorical(x) && !has_several_means(fit$family)
 }
 
-default_plot <- function(fit) {
-  if (length(components_with(fit, role = "mean", predictor = 1)) > 1) {
+default_plot <- function(fit, needs_effects) {
+  if (needs_effects) {
+    "effects"
+  } else if (length(components_with(fit, role = "mean", predictor = 1)) > 1) {
     "terms"
   } else if (!is.null(plane_of(fit))) {
     "map"
@@ -89,13 +103,6 @@ default_plot <- function(fit) {
   }
 }
 
-# Even points between `ends`, and a spread of the data's own, so that narrow features show.
-plot_grid <- function(x, ends) {
-  x <- sort(unique(x[x >= min(ends) & x <= max(ends)]))
-  even <- seq(ends[1], ends[2], length.out = plot_defaults$curve_points)
-  sort(c(even, x[even_rows(length(x), plot_defaults$data_points)]))
-}
-
 plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
   input <- fit$inputs[[1]]
   in_class <- function(x) as_class_of(x, input$prototype)
@@ -103,7 +110,7 @@ plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
   x <- input_numbers(fit$frame, input)[data$rows]
   ends <- if (is.null(xlim)) range(x) else as_numbers(xlim, "`xlim`", 1:2)
   shown <- x >= min(ends) & x <= max(ends)
-  grid <- in_class(plot_grid(x, ends))
+  grid <- in_class(curve_grid(x, ends))
   design <- new_design(fit, axis_frame(fit, grid), rep(data$weight, length(grid)))
   band <- predict_design(fit, design, quantity, options)
   examples <- if (fit$run$prior_only) {

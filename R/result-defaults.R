@@ -20,6 +20,11 @@ result_defaults <- list(
   interval = c(0.025, 0.975), summary_rows = 10,
   # Total effects are found from these draws, and from this many rows times predictors, within a range of rows.
   effect_draws = 200, effect_values = 30000, effect_rows = c(300, 3000),
+  # A partial effect's even points: in a table, along an axis, and where nothing is averaged. There some of the data's
+  # own points are added, and more draws are used.
+  effect_points = 60, axis_points = 200, curve_points = 600, data_points = 1500, curve_draws = 1000,
+  # The rows over which it is averaged, the draws that rank the rows for that, and the quantiles of a numeric `by`.
+  averaged_rows = 60, ranking_draws = 20, by_quantiles = c(0.1, 0.5, 0.9),
   # An effect beyond the link's typical size is never negligible if it has this share of the function's variance.
   large_share = 0.2,
   # The step of a numerical derivative along the link, which is less than any noise.
@@ -28,6 +33,6 @@ result_defaults <- list(
   least_variance = 1e-100,
   # The rows over which a term is centred.
   centring_rows = 2000,
-  # Standard errors are found in blocks of this many values, to bound the memory.
+  # Standard errors and effects are found in blocks of this many values, to bound the memory.
   block_values = 1e7
 )

@@ -103,13 +103,6 @@ spread_columns <- function(fit) {
   utils::head(columns, model_defaults$listed_columns)
 }
 
-# The draws of the noise's scale at some `values` of a column, averaged over the other columns.
-spread_along <- function(fit, name, values) {
-  grid <- list2DF(stats::setNames(list(values), name))
-  what <- list(quantity = "mean", which = 2)
-  sqrt(fit$response$weight) * partial_dependence(fit, training_rows(fit), grid, plot_defaults$effect_rows, what)
-}
-
 describe_spread <- function(fit) {
   found <- found_spread(fit)
   lines <- vapply(found$columns, describe_spread_along, "", fit = fit)
@@ -121,7 +114,8 @@ describe_spread_along <- function(name, fit) {
     return(paste("varies with", ticked(name)))
   }
   values <- column_grid(fit, name, result_defaults$spread_points)
-  sigma <- apply(spread_along(fit, name, values), 1, stats::median)
+  effect <- along(class_targets(fit, "sigma")[[1]], name)
+  sigma <- apply(effect_draws(effect, fit, list(at = stats::setNames(list(values), name)))$values, 1, stats::median)
   rise <- log(sigma[length(sigma)] / sigma[1])
   if (!is_categorical(values) && abs(rise) > result_defaults$steady_share * diff(range(log(sigma)))) {
     verb <- if (rise > 0) "grows" else "shrinks"

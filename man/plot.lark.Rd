@@ -11,6 +11,8 @@
   level = 0.95,
   variables = NULL,
   class = NULL,
+  by = NULL,
+  slope = FALSE,
   ...
 )
 }
@@ -24,26 +26,29 @@ some draws take the place of the data. Where the fit has found \link[=lark_noise
 a faint band holds the readings, and a thin line adds the serial noise to the function.
 \item \code{"terms"}: a panel for each component of the formula, on the link scale. A cycle that changes is
 shown at the mean time, with lines for the first and the last.
-\item \code{"effects"}: the partial dependence of the mean on each of several predictors, which is its
-average over the training values of the others.
-\item \code{"surface"}: the same for two predictors at once.
+\item \code{"effects"}: the partial effect on the mean of each of several predictors, from \code{\link[=lark_effects]{lark_effects()}}.
+\item \code{"surface"}: the same for two predictors at once, with the data's places. A second panel has the band's
+width, unless \code{interval = "none"}.
 \item \code{"inclusion"}: the table of \code{\link[=lark_inclusion]{lark_inclusion()}}.
 \item \code{"noise"}: the serial noise among the residuals and its correlation by distance, and the spread along the
 predictors on which it depends most.
 \item \code{"atoms"}: each atom's place and width along one predictor, sized by its coefficient.
 \item \code{"trace"}: the chains.
 \item \code{"scales"}: the chains of the radial kernels' \eqn{\lambda_d}.
-\item \code{"map"}: for a fit with \link{sources} in space, the mean, and where the sources lie. Further arguments are
-those of \code{\link[=plot.lark_series]{plot.lark_series()}}.
+\item \code{"map"}: for a fit with \link{sources} in space, the mean, the band's width, and where the sources lie. Further
+arguments are those of \code{\link[=plot.lark_series]{plot.lark_series()}}.
 }}
 
 \item{interval}{The band, as in \code{\link[=predict.lark]{predict.lark()}}.}
 
 \item{level}{The probability of the band.}
 
-\item{variables}{The predictors to show. \code{NULL} picks the most important.}
+\item{variables}{The predictors to show. \code{NULL} picks the most important. A surface or a map has the first along its
+horizontal axis.}
 
 \item{class}{With several classes, the one whose probability is shown. \code{NULL} is the first.}
+
+\item{by, slope}{For effects and terms, a second predictor and whether to show slopes, as in \code{\link[=lark_effects]{lark_effects()}}.}
 
 \item{...}{Arguments for \code{\link[graphics:plot.default]{graphics::plot()}}, such as \code{main}. An \code{xlim} beyond the data shows the
 forecast.}

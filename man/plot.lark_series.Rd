@@ -37,7 +37,8 @@ coordinates.}
 
 \item{time}{The time of a map. \code{NULL} averages over the training times, and shows the steady sources.}
 
-\item{interval, level}{The band, as in \code{\link[=predict.lark]{predict.lark()}}. Terms have credible bands.}
+\item{interval, level}{The band, as in \code{\link[=predict.lark]{predict.lark()}}. Terms have credible bands. With
+\code{interval = "credible"}, a map has a second panel for the band's width.}
 
 \item{...}{Arguments for \code{\link[graphics:plot.default]{graphics::plot()}}, such as \code{xlim}.}
 }

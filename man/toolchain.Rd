@@ -48,7 +48,16 @@ augment.lark(
   ...
 )
 
-autoplot.lark(object, interval = "credible", prob = 0.95, ...)
+autoplot.lark(
+  object,
+  interval = "credible",
+  prob = 0.95,
+  variables = NULL,
+  by = NULL,
+  slope = FALSE,
+  class = NULL,
+  ...
+)
 
 loo.lark(
   x,
@@ -137,6 +146,8 @@ errors stay on the link scale.}
 \item{se_fit}{Whether to add the posterior standard deviation of the fit, as \code{.se.fit}.}
 
 \item{prob, conf.level}{The probability of an interval.}
+
+\item{variables, by, slope, class}{The effects that \code{autoplot()} shows, as in \code{\link[=plot.lark]{plot.lark()}}.}
 
 \item{r_eff, save_psis, is_method}{As in \code{loo::loo()}. By default \code{r_eff} is estimated from the chains; where it
 cannot be, each chain counts as one draw.}
