@@ -29,6 +29,16 @@ predictor_scale.lark_categorical <- function(family, rows, positive) {
 #' @export
 unit_variance.lark_categorical <- function(family, mu, parameters) mu * (1 - mu)
 
+# Several classes are taken in the order of their levels. Any order gives uniform probabilities if the model is right.
+#' @export
+response_cdf.lark_categorical <- function(family, fit, design, draws) {
+  classes <- seq_along(family$classes)
+  chances <- lapply(classes, function(class) evaluate(fit, design, "mean", "draws", which = class, draws = draws))
+  function(y, lower, strictly) {
+    Reduce(`+`, Map(function(chance, class) chance * ((class - 1 <= y - strictly) == lower), chances, classes))
+  }
+}
+
 family_binomial <- function() new_family(c("lark_binomial", "lark_categorical"), c("probit", "logit"))
 
 #' @export
@@ -71,6 +81,14 @@ family_spec.lark_binomial <- function(family, scale) {
 #' @export
 unit_deviance.lark_binomial <- function(family, y, mu, weights, fit) {
   2 * weights * (divergence(y, mu) + divergence(1 - y, 1 - mu))
+}
+
+#' @export
+response_cdf.lark_binomial <- function(family, fit, design, draws) {
+  trials <- pmax(1, round(design$weights))
+  cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
+    stats::pbinom(round(y * trials) - strictly, trials, mu, lower)
+  })
 }
 
 #' @export

@@ -1,5 +1,5 @@
 # What a family is. Each has a constructor, a line in `family_constructors()`, and methods of the generics below.
-# It must have `family_spec()`, `unit_variance()` and `unit_deviance()`; the others have defaults.
+# It must have `family_spec()`, `unit_variance()`, `unit_deviance()` and `response_cdf()`; the others have defaults.
 
 # `has_scale`: it learns the size of its errors, so the unit of the weights is arbitrary and its response has a density.
 # `is_located`: it is a location and a scale on the link scale, so it can have a signed mean.
@@ -80,6 +80,12 @@ unit_variance <- function(family, mu, parameters) UseMethod("unit_variance")
 # The deviance of each training row of `fit`. Its `weights` may be zero, and its result is then not used. An
 # attribute `signs` overrides those of `y - mu` in the deviance residuals.
 unit_deviance <- function(family, y, mu, weights, fit) UseMethod("unit_deviance")
+
+# The distribution function of the readings at the rows of a `design`, in each of some `draws` of `fit`, with any serial
+# noise averaged over. It is a `function(y, lower, strictly)`, whose `y` has a value for each row, or for each row and
+# draw. It gives a matrix of P(Y <= y), or `strictly` of P(Y < y); unless `lower`, one less that, found without
+# rounding. A family that `has_scale` may ignore `strictly`. The pieces for a method are in result-scores.R.
+response_cdf <- function(family, fit, design, draws) UseMethod("response_cdf")
 
 # The root of the dispersion that multiplies the variance function, or NA if there is no single one.
 root_dispersion <- function(family, parameters) UseMethod("root_dispersion")

@@ -18,6 +18,13 @@ unit_variance.lark_poisson <- function(family, mu, parameters) mu
 #' @export
 unit_deviance.lark_poisson <- function(family, y, mu, weights, fit) 2 * weights * (divergence(y, mu) - y + mu)
 
+#' @export
+response_cdf.lark_poisson <- function(family, fit, design, draws) {
+  cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
+    stats::ppois(round(y * design$weights) - strictly, mu * design$weights, lower)
+  })
+}
+
 family_negative_binomial <- function() new_family(c("lark_negative_binomial", "lark_counts"), "log")
 
 # The largest size must leave counts all but Poisson, however large they are.
@@ -29,6 +36,14 @@ family_priors.lark_negative_binomial <- function(family, scale, has_variance) {
 
 #' @export
 family_spec.lark_negative_binomial <- function(family, scale) choice("negative_binomial", family$priors)
+
+#' @export
+response_cdf.lark_negative_binomial <- function(family, fit, design, draws) {
+  size <- parameter_cells("size", design, draws) * design$weights
+  cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
+    stats::pnbinom(round(y * design$weights) - strictly, size, mu = mu * design$weights, lower.tail = lower)
+  })
+}
 
 #' @export
 unit_variance.lark_negative_binomial <- function(family, mu, parameters) mu + mu^2 / parameters[["size"]]

@@ -50,6 +50,15 @@ unit_deviance.lark_gamma <- function(family, y, mu, weights, fit) {
   stats::Gamma()$dev.resids(replace(y, weights == 0, 1), mu, weights)
 }
 
+# One plus the squared spread is exp(s^2) times one plus the errors' own, for serial noise of size s.
+#' @export
+response_cdf.lark_gamma <- function(family, fit, design, draws) {
+  shape <- design$weights / expm1(log1p(spread_cells(fit, design, draws)^2) - serial_cells(fit, design, draws)^2)
+  cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
+    stats::pgamma(y / mu, shape, shape, lower.tail = lower)
+  })
+}
+
 #' @export
 root_dispersion.lark_gamma <- function(family, parameters) parameters["shape"]^-0.5
 
@@ -73,6 +82,14 @@ unit_variance.lark_intensity <- function(family, mu, parameters) mu
 #' @export
 unit_deviance.lark_intensity <- function(family, y, mu, weights, fit) {
   2 * weights * (divergence(mu, replace(y, weights == 0, 1)) - mu + y)
+}
+
+#' @export
+response_cdf.lark_intensity <- function(family, fit, design, draws) {
+  rate <- design$weights / (parameter_cells("dispersion", design, draws) * fit$response$scale)
+  cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
+    stats::pgamma(y, mu * rate, rate, lower.tail = lower)
+  })
 }
 
 #' @export

@@ -30,6 +30,14 @@ unit_variance.lark_gaussian <- function(family, mu, parameters) 1
 unit_deviance.lark_gaussian <- function(family, y, mu, weights, fit) weights * (y - mu)^2
 
 #' @export
+response_cdf.lark_gaussian <- function(family, fit, design, draws) {
+  link <- link_cells(fit, design, draws)
+  size <- serial_cells(fit, design, draws)
+  sd <- spread_cells(fit, design, draws) * sqrt((1 / design$weights + size^2) / (1 + size^2))
+  function(y, lower, strictly) stats::pnorm((modelled_response(family, y) - link) / sd, lower.tail = lower)
+}
+
+#' @export
 root_dispersion.lark_gaussian <- function(family, parameters) parameters["sigma"]
 
 family_student <- function() family_gaussian("lark_student", expects_outliers = TRUE)
@@ -42,6 +50,19 @@ unit_deviance.lark_student <- function(family, y, mu, weights, fit) {
   df <- mean(stored(fit, "df"))
   variance <- mean(stats::predict(fit, type = "sigma")^2)
   (df + 1) * variance * log1p(weights * (y - mu)^2 / (df * variance))
+}
+
+#' @export
+response_cdf.lark_student <- function(family, fit, design, draws) {
+  link <- link_cells(fit, design, draws)
+  size <- serial_cells(fit, design, draws)
+  own <- spread_cells(fit, design, draws) / sqrt(1 + size^2)
+  df <- parameter_cells("df", design, draws)
+  function(y, lower, strictly) {
+    over_serial(link, own * size, function(link) {
+      stats::pt((y - link) * sqrt(design$weights) / own, df, lower.tail = lower)
+    })
+  }
 }
 
 family_lognormal <- function() family_gaussian(c("lark_lognormal", "lark_positive"), "log", mean_needs_weights = TRUE)

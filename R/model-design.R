@@ -27,8 +27,8 @@ order_rows <- function(x) do.call(order, lapply(seq_len(ncol(x)), function(j) x[
 even_rows <- function(n, count) unique(round(seq(1, n, length.out = min(n, count))))
 
 # Until the calling function ends, R's random numbers are the same in every run, and the user's are kept.
-local_fixed_seed <- function(env = parent.frame()) {
-  withr::local_seed(1, env, .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")
+local_fixed_seed <- function(seed = 1, env = parent.frame()) {
+  withr::local_seed(seed, env, .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")
 }
 
 design_rows <- function(design, rows) {

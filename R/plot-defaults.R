@@ -14,6 +14,9 @@ plot_defaults <- list(
   atoms = 4000, sources = 150, rug = 500, prior_curves = 8,
   # The most residuals, and how many of the serial noise's ranges its correlation is drawn over.
   residuals = 5000, ranges = 3,
+  # Many residuals are shown in stretches of these rows. The most lags of their autocorrelation, and the most values of
+  # a number that each get a box.
+  residual_stretch = 50, lags = 20, box_values = 6,
   # The draws of a predictive check that overlays them, and of one that gives each a panel.
   overlaid_draws = 30, panel_draws = 8,
   # A series' line breaks at a gap of this many typical steps.

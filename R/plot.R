@@ -13,6 +13,10 @@
 #'   * `"inclusion"`: the table of [lark_inclusion()].
 #'   * `"noise"`: the serial noise among the residuals and its correlation by distance, and the spread along the
 #'     predictors on which it depends most.
+#'   * `"residuals"`: the [quantile residuals][residuals.lark()] against the fit and each predictor, their Q-Q plot, and
+#'     their autocorrelation along the axis, or else along the rows. If the model is right, the smooth lines of their
+#'     mean and spread follow the dotted ones, and most points lie in the bands, which come from replicates of the
+#'     data. So a band allows for the serial noise that the fit has found. Up to 5,000 rows are shown.
 #'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
 #'   * `"trace"`: the chains.
 #'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.
@@ -32,6 +36,7 @@
 #' plot(fit)
 #' plot(fit, interval = "prediction", xlim = c(0, 35))
 #' plot(fit, "noise")
+#' plot(fit, "residuals")
 #' plot(fit, "atoms")
 #' plot(fit, "trace")
 #' @export
@@ -54,6 +59,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
     surface = plot_surface(x, variables, shown_target(x, class), options, ...),
     inclusion = plot_inclusion(x, variables, ...),
     noise = plot_noise(x, variables, options, ...),
+    residuals = plot_residuals(x, variables, level, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...),
     map = plot_map(x, options, variables, ...),
@@ -62,7 +68,9 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
   invisible(x)
 }
 
-plot_types <- c("fit", "terms", "effects", "surface", "inclusion", "noise", "atoms", "trace", "scales", "map")
+plot_types <- c(
+  "fit", "terms", "effects", "surface", "inclusion", "noise", "residuals", "atoms", "trace", "scales", "map"
+)
 
 # Refuses an argument that was given to a type of plot which has no use for it.
 check_plot_takes <- function(type, ...) {

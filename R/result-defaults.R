@@ -31,6 +31,12 @@ result_defaults <- list(
   score_step = 1e-8,
   # A function with less variance than this is flat.
   least_variance = 1e-100,
+  # Quantile residuals are a mean over these draws, in blocks of these rows. Past this score the upper tail is used.
+  score_draws = 100, score_rows = 20000, far_score = 5,
+  # Their seed is one that no user would pick, or made-up predictors could be the very numbers that randomise them.
+  score_seed = 1869273491,
+  # The normal deviates at which they average over serial noise.
+  serial_nodes = seq(-5, 5, by = 0.5),
   # The rows over which a term is centred.
   centring_rows = 2000,
   # Standard errors and effects are found in blocks of this many values, to bound the memory.

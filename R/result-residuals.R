@@ -4,10 +4,16 @@
 #' scale. Where the spread varies, Pearson and deviance residuals allow for that as they do for weights.
 #' A censored reading counts as its limit.
 #'
+#' Quantile residuals (Dunn and Smyth 1996) are about standard normal in every family if the model is right, so
+#' `plot(fit, "residuals")` shows them. Each is the normal score of a reading's probability under its fitted law, as a
+#' mean over 100 draws. Serial noise counts as noise. A count, a class or a censored reading covers a range of
+#' probabilities, and gets a random place in it. That place is the same at every call, and R's random numbers are left
+#' alone. Classes are taken in the order of their levels. A row without weight gets NA, and no score passes 37.5.
+#'
 #' @param object A fit from [lark()].
 #' @param type `"response"` for the response less its fitted value; `"pearson"` for that over the root of the
 #'   family's variance function; `"deviance"` for the signed root of the row's deviance; `"working"` for the
-#'   response residual on the link scale; `"partial"` for that plus each term.
+#'   response residual on the link scale; `"partial"` for that plus each term; or `"quantile"`.
 #' @param ... Not used; a misspelt name is an error.
 #' @return A vector, or for `"partial"` a column for each term. With more than two classes, response and Pearson
 #'   residuals have a column for each class, and deviance residuals have no sign. `deviance()` gives the sum of
@@ -15,11 +21,15 @@
 #' @examples
 #' fit <- lark(carb ~ hp, mtcars, family = "poisson", seed = 1)
 #' plot(fitted(fit), residuals(fit, "pearson"))
+#' plot(fit, "residuals")
 #' @export
 residuals.lark <- function(object, type = "response", ...) {
   check_dots(...)
   object <- open_fit(object)
-  type <- check_choice(type, c("response", "pearson", "deviance", "working", "partial"))
+  type <- check_choice(type, c("response", "pearson", "deviance", "working", "partial", "quantile"))
+  if (type == "quantile") {
+    return(stats::naresid(attr(object$frame, "na.action"), quantile_residuals(object)))
+  }
   fit <- without_gaps(object)
   response <- read_response(fit$frame, fit$family)
   mu <- stats::fitted(fit)

@@ -32,6 +32,10 @@ width, unless \code{interval = "none"}.
 \item \code{"inclusion"}: the table of \code{\link[=lark_inclusion]{lark_inclusion()}}.
 \item \code{"noise"}: the serial noise among the residuals and its correlation by distance, and the spread along the
 predictors on which it depends most.
+\item \code{"residuals"}: the \link[=residuals.lark]{quantile residuals} against the fit and each predictor, their Q-Q plot, and
+their autocorrelation along the axis, or else along the rows. If the model is right, the smooth lines of their
+mean and spread follow the dotted ones, and most points lie in the bands, which come from replicates of the
+data. So a band allows for the serial noise that the fit has found. Up to 5,000 rows are shown.
 \item \code{"atoms"}: each atom's place and width along one predictor, sized by its coefficient.
 \item \code{"trace"}: the chains.
 \item \code{"scales"}: the chains of the radial kernels' \eqn{\lambda_d}.
@@ -64,6 +68,7 @@ fit <- lark(dist ~ speed, cars, seed = 1)
 plot(fit)
 plot(fit, interval = "prediction", xlim = c(0, 35))
 plot(fit, "noise")
+plot(fit, "residuals")
 plot(fit, "atoms")
 plot(fit, "trace")
 }

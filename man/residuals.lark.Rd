@@ -14,7 +14,7 @@
 
 \item{type}{\code{"response"} for the response less its fitted value; \code{"pearson"} for that over the root of the
 family's variance function; \code{"deviance"} for the signed root of the row's deviance; \code{"working"} for the
-response residual on the link scale; \code{"partial"} for that plus each term.}
+response residual on the link scale; \code{"partial"} for that plus each term; or \code{"quantile"}.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }
@@ -28,7 +28,15 @@ The residuals of \code{\link[stats:glm]{stats::glm()}}, at the posterior means. 
 scale. Where the spread varies, Pearson and deviance residuals allow for that as they do for weights.
 A censored reading counts as its limit.
 }
+\details{
+Quantile residuals (Dunn and Smyth 1996) are about standard normal in every family if the model is right, so
+\code{plot(fit, "residuals")} shows them. Each is the normal score of a reading's probability under its fitted law, as a
+mean over 100 draws. Serial noise counts as noise. A count, a class or a censored reading covers a range of
+probabilities, and gets a random place in it. That place is the same at every call, and R's random numbers are left
+alone. Classes are taken in the order of their levels. A row without weight gets NA, and no score passes 37.5.
+}
 \examples{
 fit <- lark(carb ~ hp, mtcars, family = "poisson", seed = 1)
 plot(fitted(fit), residuals(fit, "pearson"))
+plot(fit, "residuals")
 }

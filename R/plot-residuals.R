@@ -1,0 +1,127 @@
+# Checks of a fit by its quantile residuals, which are standard normal in every family if the model is right.
+
+plot_residuals <- function(fit, variables, level, ...) {
+  runs <- residual_runs(fit)
+  scores <- observed_scores(fit, runs$rows)
+  replicates <- replicated_scores(fit, runs$rows)
+  frame <- fit$frame[runs$rows, , drop = FALSE]
+  columns <- checked_columns(fit, variables)
+  local_panels(3 + length(columns))
+  fitted <- fitted_axis(fit, frame)
+  draw_residuals(fitted$values, scores, fitted$label, level, ...)
+  draw_quantiles(scores, replicates, level, ...)
+  draw_autocorrelation(scores, replicates, runs, level, ...)
+  for (name in columns) draw_residuals(frame[[name]], scores, name, level, ...)
+}
+
+# A few predictors are all shown, in the formula's order. Of many, the most important are.
+checked_columns <- function(fit, variables) {
+  columns <- plain_columns(fit)
+  if (is.null(variables) && length(columns) <= plot_defaults$effects) {
+    return(columns)
+  }
+  chosen_variables(fit, variables, plot_defaults$effects, among = columns)
+}
+
+# The `rows` to show, in the order in which their noise may be correlated, and a `label` for that order. Only rows of
+# the same `run` are neighbours: those of one subject, site or pollutant. Of many rows, even stretches are kept.
+residual_runs <- function(fit) {
+  rows <- which(read_response(fit$frame, fit$family)$weights > 0)
+  axis <- if (is.null(fit$serial)) time_input(fit)$name else fit$inputs[[fit$serial$inputs[1]]]$name
+  apart <- c(names_of(fit$inputs[fit$serial$inputs[-1]]), series_marks(fit)$name)
+  if (!is.null(axis)) apart <- c(apart, labels_of(plane_of(fit)))
+  keys <- lapply(unname(fit$frame[rows, c(apart, axis), drop = FALSE]), xtfrm)
+  sorted <- do.call(order, c(keys, list(rows)))
+  stretch <- ceiling(seq_along(rows) / plot_defaults$residual_stretch)
+  kept <- which(stretch %in% even_rows(max(stretch), plot_defaults$residuals / plot_defaults$residual_stretch))
+  changes <- lapply(keys[seq_along(apart)], function(key) !diff(key[sorted[kept]]) %in% 0)
+  list(
+    rows = rows[sorted[kept]], run = cumsum(c(TRUE, Reduce(`|`, changes, diff(kept) > 1))),
+    label = if (is.null(axis)) "lag in rows" else paste("lag in order of", axis)
+  )
+}
+
+# The fitted values. Several classes have the mean of their numbers, since the residuals take them in that order.
+fitted_axis <- function(fit, frame) {
+  design <- observed_design(fit, frame)
+  mean_of <- function(which) c(predict_design(fit, design, "mean", list(summary = "mean", which = which)))
+  classes <- seq_along(mean_labels(fit$family))
+  if (length(classes) == 0) {
+    return(list(values = mean_of(1), label = paste("fitted", describe_mean(fit$family, fit$frame)$label)))
+  }
+  list(values = c(do.call(cbind, lapply(classes, mean_of)) %*% classes), label = "fitted number of the class")
+}
+
+# Dotted lines hold the share `level` of the residuals of a right model. A smooth line follows their mean, and two more
+# their spread, so that these should lie on the dotted ones.
+draw_residuals <- function(x, scores, name, level, ...) {
+  reach <- stats::qnorm(0.5 + level / 2)
+  labels <- list(xlab = name, ylab = "quantile residual", ylim = range(scores, -reach, reach))
+  scores <- scores[!is.na(x)]
+  x <- x[!is.na(x)]
+  if (is_categorical(x) || length(unique(x)) <= plot_defaults$box_values) {
+    draw_residual_boxes(x, scores, labels, ...)
+  } else {
+    canvas(range(x), labels$ylim, labels, ...)
+    draw_points(x, scores)
+    x <- as.numeric(x)
+    smooth <- function(values) stats::lowess(x, values, f = min(1, (30 / length(x))^0.3), iter = 0)
+    centre <- smooth(scores)
+    # The mean size of a normal is sqrt(2 / pi) of its standard deviation.
+    spread <- sqrt(pi / 2) * pmax(0, smooth(abs(scores - centre$y[rank(x, ties.method = "first")]))$y)
+    # At either end the lines would rest on a few rows.
+    inner <- abs(seq(-0.5, 0.5, length.out = length(x))) < 0.48
+    lines <- centre$y + outer(spread, c(0, -reach, reach))
+    graphics::matlines(centre$x[inner], lines[inner, ], col = ink$accent, lty = 1, lwd = c(2, 1, 1))
+  }
+  graphics::abline(h = c(0, -reach, reach), col = ink$data, lty = 3)
+}
+
+draw_residual_boxes <- function(x, scores, labels, ...) {
+  levels <- if (is_categorical(x)) text_levels(x) else sort(unique(x))
+  canvas(c(0.5, length(levels) + 0.5), labels$ylim, c(labels, xaxt = "n"), ...)
+  graphics::axis(1, seq_along(levels), trimws(format_place(levels)), gap.axis = 0.25)
+  graphics::boxplot(
+    split(scores, match(x, levels)),
+    add = TRUE, axes = FALSE, col = ink$faint, border = ink$data, medcol = ink$accent, boxwex = 0.6, pch = 16, cex = 0.6
+  )
+}
+
+# The band of a statistic that has a row for each point and a column for each replicate. A normal law makes it smoother
+# than the replicates' own quantiles.
+null_band <- function(values, level) {
+  centre <- rowMeans(values)
+  centre + outer(sqrt(rowSums((values - centre)^2) / (ncol(values) - 1)), stats::qnorm(0.5 + c(0, -0.5, 0.5) * level))
+}
+
+draw_quantiles <- function(scores, replicates, level, ...) {
+  normal <- stats::qnorm(stats::ppoints(length(scores)))
+  band <- null_band(apply(replicates, 2, sort), level)
+  canvas(range(normal), range(scores, band), list(xlab = "normal quantile", ylab = "quantile residual"), ...)
+  draw_ribbon(normal, band, ink$band)
+  graphics::abline(0, 1, col = ink$data, lty = 3)
+  draw_points(normal, sort(scores))
+}
+
+# Residuals keep any serial noise. The replicates have it too, so their band is what the model expects.
+draw_autocorrelation <- function(scores, replicates, runs, level, ...) {
+  lags <- seq_len(max(1, min(plot_defaults$lags, max(table(runs$run)) %/% 2)))
+  observed <- autocorrelations(cbind(scores), runs$run, lags)
+  band <- null_band(autocorrelations(replicates, runs$run, lags), level)
+  labels <- list(xlab = runs$label, ylab = "autocorrelation")
+  canvas(range(lags) + c(-0.5, 0.5), range(0, observed, band, finite = TRUE), labels, ...)
+  graphics::rect(lags - 0.5, band[, 2], lags + 0.5, band[, 3], col = ink$band, border = ink$band)
+  graphics::abline(h = 0, col = ink$data, lty = 3)
+  graphics::segments(lags, 0, lags, observed, col = ink$data)
+  graphics::points(lags, observed, pch = 16, cex = 0.8, col = ink$data)
+}
+
+# For each of the `lags`, a row of each column's correlation between rows of the same run.
+autocorrelations <- function(scores, run, lags) {
+  scores <- scale(scores)
+  at_lag <- function(lag) {
+    first <- which(run[-seq_len(lag)] == run[seq_len(length(run) - lag)])
+    colMeans(scores[first, , drop = FALSE] * scores[first + lag, , drop = FALSE])
+  }
+  do.call(rbind, lapply(lags, at_lag))
+}
