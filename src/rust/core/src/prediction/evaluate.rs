@@ -7,7 +7,7 @@ use rand::RngCore;
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::links::Links;
+use super::imputed::Imputed;
 use super::serial::SerialLaws;
 use super::{Quantity, Request, Summary, summary};
 use crate::error::{Result, ensure};
@@ -24,7 +24,7 @@ pub struct Evaluator<'a> {
     design: &'a Design,
     request: &'a Request,
     progress: &'a Progress,
-    links: Links<'a>,
+    links: Imputed<'a>,
     /// Each draw's noise, and a deviate for its serial noise. The normals are evenly spaced quantiles,
     /// shuffled, which makes prediction bands precise.
     noise: Vec<(Noise, f64)>,
@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
             (Quantity::Observation, Summary::Draws) => Some((request.seed, row_keys(design))),
             _ => None,
         };
-        let links = Links::new(model, draws, design, request.seed, progress)?;
+        let links = Imputed::new(model, draws, design, request, progress)?;
         Ok(Self { model, draws, design, request, progress, links, noise, own_noise })
     }
 

@@ -2,6 +2,7 @@
 
 mod beyond;
 mod evaluate;
+mod imputed;
 mod links;
 mod serial;
 mod shuffle;
@@ -15,6 +16,7 @@ use crate::model::{Design, Draw, Model};
 use crate::spec::seed;
 use crate::work::{self, Progress};
 use evaluate::Evaluator;
+use imputed::Imputations;
 use serial::Conditioner;
 pub use serial::Given;
 pub use shuffle::{Shuffle, TotalEffects};
@@ -61,6 +63,8 @@ pub struct Request {
     pub centres: Vec<f64>,
     /// The response, if the quantity needs it.
     pub y: Vec<f64>,
+    /// The values to be drawn for each variable that some rows lack.
+    pub imputations: Vec<Imputations>,
     /// Seeds the atoms beyond the data.
     #[serde(deserialize_with = "seed")]
     pub seed: u64,

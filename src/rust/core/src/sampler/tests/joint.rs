@@ -21,6 +21,7 @@ pub struct Readings {
 /// The quantity at each row, for each draw.
 fn evaluate(case: &Case, draws: &[Draw], quantity: Quantity) -> Vec<Vec<f64>> {
     let request = Request {
+        imputations: Vec::new(),
         quantity,
         summary: Summary::Draws,
         centres: Vec::new(),
