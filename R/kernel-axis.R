@@ -18,6 +18,7 @@
 #' | `"sigmoid"` | `plogis(2 * v)` | `v = -4`, and one beyond `v = 4` |
 #' | `"ramp"` | `(1 + v) / 2`, held between 0 and 1 | |
 #' | `"hinge"` | `pmax(v, 0)` | |
+#' | `"line"` | `v`; only a field with a `shape` has it | |
 #' | `"custom"` | `shape(u)` | `support` |
 #'
 #' Here `d = x - location` and `v = direction * u`. The direction is -1 in the lower half of the

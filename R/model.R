@@ -3,7 +3,7 @@
 #' The plain terms of a formula make one field. Two special terms add further components, which
 #' are summed with an intercept on the link scale:
 #'
-#' * `field(..., kernel, prior, period)` is a Lévy random field of its own. Its `kernel` and `prior`
+#' * `field(..., kernel, prior, period, shape)` is a Lévy random field of its own. Its `kernel` and `prior`
 #'   default to those of the call to [lark()].
 #' * `linear(...)` gives ordinary coefficients, with weak normal priors. A factor gets one for each
 #'   level but the first.
@@ -16,6 +16,12 @@
 #' local clock of the training data, through changes to and from daylight saving time. With the default
 #' [kernels] a cycle may grow or change its shape steadily over time; name a kernel to make it repeat exactly.
 #'
+#' `shape = "increasing"` or `"decreasing"` makes a field of one predictor monotone in every draw, between and beyond
+#' the data, whatever the other terms. It is a positive Lévy measure, [levy_gamma()], on lines, sigmoids, ramps and
+#' steps, so it can be flat, rise smoothly or jump. It may name its own `levy_gamma()`, and among [kernels] the last
+#' three or the hinge. With over two classes, the shape is that of the log odds against the first. Such a model has
+#' [serial noise][lark_noise] only if asked, since predictions that follow that noise are not monotone.
+#'
 #' `name` labels a field. Its further arguments `at`, `wind`, `mark`, `by` and `cycle` spread its atoms
 #' over space and pollutants: see [sources].
 #'
@@ -24,6 +30,7 @@
 #' fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100)
 #' coef(fit)
 #' plot(fit)
+#' plot(lark(dist ~ field(speed, shape = "increasing"), cars))
 #' @name formulas
 #' @aliases field linear
 NULL
@@ -41,9 +48,14 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
     )
   }
   is_serial <- vapply(training$components, `[[`, "", "role") == "serial"
-  components <- lapply(training$components[!is_serial], complete_component, defaults = defaults, frame = used)
+  components <- lapply(training$components[!is_serial], function(request) {
+    if (has_shape(request)) request <- monotone_request(request, defaults, used, family)
+    complete_component(request, defaults, used)
+  })
   roles <- vapply(components, `[[`, "", "role")
-  positive <- all(vapply(components[roles == "mean"], function(component) isTRUE(component$prior$positive), NA))
+  # A monotone field's positive prior is there for its shape, so it makes the mean positive only if it must be.
+  is_positive <- function(term) isTRUE(term$prior$positive) && (!has_shape(term) || needs_positive_mean(family))
+  positive <- all(vapply(components[roles == "mean"], is_positive, NA))
   check_combination(family, components, positive, frame)
   fit <- list(
     blueprint = training$blueprint, frame = frame, family = family,
@@ -139,7 +151,7 @@ new_component <- function(request, frame, family) {
   } else if (request$is_table) {
     new_table(request, frame, family)
   } else {
-    new_axis(request, frame)
+    new_axis(request, frame, family)
   }
 }
 
@@ -155,7 +167,10 @@ add_component <- function(fit, request, frame) {
   component$parts <- lapply(component$parts, place)
   component <- place(component)
   if (!is.null(component$reads)) component$reads <- split(component$inputs, component$reads)
-  for (predictor in if (is_variance) 2 else mean_predictors(fit)) {
+  predictors <- if (is_variance) 2 else mean_predictors(fit)
+  # A shape holds for the log odds against the first class, which so goes without the field.
+  if (has_shape(request) && length(predictors) > 1) predictors <- predictors[-1]
+  for (predictor in predictors) {
     label <- paste0(predictor_prefix(fit, predictor), component_label(request))
     fit$components <- append_component(fit$components, component, request$type, label, request$role, predictor)
   }

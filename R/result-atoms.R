@@ -100,5 +100,5 @@ describe_atoms.lark_axis <- function(component, fit, table, stored, shapes) {
   table$direction <- replace(2 * (atoms[, "location"] >= 0.5) - 1, !of_generator("endless"), NA)
   shapes <- own_columns(fit, component, atoms, shown = "summary")
   table[names(shapes)] <- shapes
-  table
+  if (is.null(component$space$monotone)) table else turned_atoms(table, component$space$monotone)
 }

@@ -23,7 +23,7 @@ describe <- function(fit) {
   findings <- describe_findings(fit)
   fields <- vapply(fields_of(fit), function(component) {
     kernels <- labels_of(c(component$generators, component$parts))
-    paste0(component$label, ", ", component$prior$label, " prior over ", toString(kernels))
+    paste0(component$label, ", ", describe_shape(component), component$prior$label, " prior over ", toString(kernels))
   }, "")
   c("L\u00e9vy adaptive regression kernels", labelled(c(
     Formula = fit$blueprint$label,

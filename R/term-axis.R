@@ -1,12 +1,14 @@
 # A field along one predictor: where its atoms lie and how wide they may be.
 
-new_axis <- function(component, frame) {
+new_axis <- function(component, frame, family = NULL) {
   input <- axis_input(frame, component$columns, component$period)
   axis <- pilot_axis(encode(frame, input), input)
   if (component$role == "variance") axis$least <- term_defaults$variance_rows * max(axis$spacing, 1 / nrow(frame))
   generators <- lapply(component$generators, generator_settings, axis = axis)
   parts <- axis_parts(component, frame, input)
-  new_field("lark_axis", list(input), axis[c("knots", "periodic", "spacing")], generators, parts = parts)
+  space <- axis[c("knots", "periodic", "spacing")]
+  space$monotone <- monotone_settings(component, family)
+  new_field("lark_axis", list(input), space, generators, parts = parts)
 }
 
 # `knots` are the quantiles of an atom's location. `spacing` is the typical gap between distinct values, averaged
@@ -67,6 +69,6 @@ dictionary_spec.lark_axis <- function(field) choice("axis", axis_spec(field))
 axis_spec <- function(field) {
   list(
     knots = field$space$knots, generators = lapply(field$generators, entry_spec),
-    periodic = field$space$periodic
+    periodic = field$space$periodic, monotone = field$space$monotone
   )
 }

@@ -27,7 +27,7 @@
 #'
 #' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. Several
 #' classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
-#' the mean from being negative, there is none unless a formula asks for it.
+#' the mean from being negative, or a field has a `shape`, there is none unless a formula asks for it.
 #'
 #' In [as.data.frame.lark()], `serial` is its standard deviation on the link scale, and `serial range` is in the
 #' axis's units (days for dates, seconds for times). Both are zero in a draw without it.
@@ -60,6 +60,11 @@ NULL
 # atoms. It is kept apart from the components that the user wrote.
 with_spread <- function(fit, requests, frame) {
   columns <- unique(unlist(lapply(requests, function(request) c(request$columns, request$extras$at))))
+  # A mean that grows with the variance would lose its shape to a spread along the same predictor.
+  if (fit$family$mean_needs_weights) columns <- setdiff(columns, lapply(Filter(has_shape, requests), `[[`, "columns"))
+  if (length(columns) == 0) {
+    return(fit)
+  }
   request <- list(type = "field", role = "variance", columns = columns, atoms = part_defaults$spread_atoms)
   stated <- fit$components
   fit <- add_component(fit, complete_component(request, list(), frame), frame)
@@ -90,12 +95,12 @@ read_serial <- function(serial) {
 takes_serial <- function(family) !has_several_means(family) && !needs_positive_mean(family)
 
 # The predictor along which all fields lie, if there is one and it has enough values to tell noise from signal.
-# Positive priors promise predictions that are not negative, which serial noise could make them.
+# Positive priors promise predictions that are not negative, or that are monotone, which serial noise could undo.
 default_serial <- function(fit, frame) {
   fields <- Filter(function(field) field$role == "mean", fields_of(fit))
   column <- unique(vapply(fit$inputs[unlist(lapply(fields, `[[`, "inputs"))], `[[`, "", "name"))
   is_axis <- all(vapply(fields, inherits, NA, "lark_axis")) && length(column) == 1
-  is_signed <- takes_serial(fit$family) && !fit$response$positive
+  is_signed <- takes_serial(fit$family) && !fit$response$positive && is.null(unlist(lapply(fields, describe_shape)))
   if (is_axis && is_signed && length(unique(frame[[column]])) >= part_defaults$serial_values) column
 }
 

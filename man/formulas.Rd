@@ -11,7 +11,7 @@ are summed with an intercept on the link scale:
 }
 \details{
 \itemize{
-\item \code{field(..., kernel, prior, period)} is a Lévy random field of its own. Its \code{kernel} and \code{prior}
+\item \code{field(..., kernel, prior, period, shape)} is a Lévy random field of its own. Its \code{kernel} and \code{prior}
 default to those of the call to \code{\link[=lark]{lark()}}.
 \item \code{linear(...)} gives ordinary coefficients, with weak normal priors. A factor gets one for each
 level but the first.
@@ -25,6 +25,12 @@ for times), a \code{difftime}, or words such as \code{"1 day"}, \code{"12 hours"
 local clock of the training data, through changes to and from daylight saving time. With the default
 \link{kernels} a cycle may grow or change its shape steadily over time; name a kernel to make it repeat exactly.
 
+\code{shape = "increasing"} or \code{"decreasing"} makes a field of one predictor monotone in every draw, between and beyond
+the data, whatever the other terms. It is a positive Lévy measure, \code{\link[=levy_gamma]{levy_gamma()}}, on lines, sigmoids, ramps and
+steps, so it can be flat, rise smoothly or jump. It may name its own \code{levy_gamma()}, and among \link{kernels} the last
+three or the hinge. With over two classes, the shape is that of the log odds against the first. Such a model has
+\link[=lark_noise]{serial noise} only if asked, since predictions that follow that noise are not monotone.
+
 \code{name} labels a field. Its further arguments \code{at}, \code{wind}, \code{mark}, \code{by} and \code{cycle} spread its atoms
 over space and pollutants: see \link{sources}.
 }
@@ -33,4 +39,5 @@ road <- data.frame(Seatbelts, month = seq_len(192))
 fit <- lark(front ~ field(month) + field(month, period = 12) + linear(law), road, iter = 100)
 coef(fit)
 plot(fit)
+plot(lark(dist ~ field(speed, shape = "increasing"), cars))
 }

@@ -90,6 +90,7 @@ are learned. With \eqn{u = (x - location) / width}:
    \code{"sigmoid"} \tab \code{plogis(2 * v)} \tab \code{v = -4}, and one beyond \code{v = 4} \cr
    \code{"ramp"} \tab \code{(1 + v) / 2}, held between 0 and 1 \tab  \cr
    \code{"hinge"} \tab \code{pmax(v, 0)} \tab  \cr
+   \code{"line"} \tab \code{v}; only a field with a \code{shape} has it \tab  \cr
    \code{"custom"} \tab \code{shape(u)} \tab \code{support} \cr
 }
 

@@ -34,7 +34,7 @@ gappy times need no preparation.\tabular{ll}{
 
 \code{newdata} needs the columns that \code{serial} names. A subject that training did not have gets fresh noise. Several
 classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
-the mean from being negative, there is none unless a formula asks for it.
+the mean from being negative, or a field has a \code{shape}, there is none unless a formula asks for it.
 
 In \code{\link[=as.data.frame.lark]{as.data.frame.lark()}}, \code{serial} is its standard deviation on the link scale, and \verb{serial range} is in the
 axis's units (days for dates, seconds for times). Both are zero in a draw without it.

@@ -47,7 +47,8 @@ atom_values <- function(atoms, x) {
       step = atoms$direction * d > 0,
       sigmoid = ifelse(abs(v) < 4, plogis(2 * v), v > 0),
       ramp = pmin(1, pmax(0, (1 + v) / 2)),
-      hinge = pmax(v, 0)
+      hinge = pmax(v, 0),
+      line = v
     )
   }
   values <- numeric(nrow(atoms))

@@ -127,6 +127,7 @@ impl Entry {
         let (before, after) = match self.generator.support(atom) {
             Support::Local(start, end) => (start, end),
             Support::Outward(radius) => (-radius, radius),
+            Support::Everywhere => (0.0, 0.0),
         };
         (-after * atom.width, 1.0 - before * atom.width)
     }
@@ -137,6 +138,7 @@ impl Entry {
             Support::Local(start, end) => (start, end),
             Support::Outward(radius) if atom.outward() > 0.0 => (-radius, f64::INFINITY),
             Support::Outward(radius) => (f64::NEG_INFINITY, radius),
+            Support::Everywhere => (f64::NEG_INFINITY, f64::INFINITY),
         };
         (atom.location + start * atom.width, atom.location + end * atom.width)
     }

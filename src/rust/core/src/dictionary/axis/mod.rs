@@ -8,6 +8,7 @@ mod equal_area;
 mod fault;
 mod generator;
 mod guide;
+mod monotone;
 mod proposal;
 mod trend;
 mod warp;
@@ -26,13 +27,16 @@ pub use generator::{Description, Generator, Shape, unit_shape};
 
 use super::defaults::{AXIS_MOVES, RUN};
 use super::points::rows_within;
+use super::region::EVERYWHERE;
 use super::{Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot};
+use crate::error::{Result, ensure};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::weights::Weights;
 use crate::parameter::Parameter;
 use crate::spec::non_empty;
 use entry::Entry;
 use guide::Guide;
+use monotone::Monotone;
 use warp::Warp;
 use waves::Waves;
 
@@ -56,6 +60,7 @@ pub struct Axis {
     /// Whether [0, 1) is a circle. Each atom is then the sum of its images, one period apart.
     #[serde(rename = "periodic")]
     is_periodic: bool,
+    monotone: Option<Monotone>,
 }
 
 impl Axis {
@@ -103,6 +108,12 @@ impl Axis {
 }
 
 impl Dictionary for Axis {
+    fn check(&self) -> Result<()> {
+        let rises = |entry: &Entry| entry.generator.description().is_endless;
+        let can_turn = !self.is_periodic && self.entries.iter().all(rises);
+        ensure(self.monotone.is_none() || can_turn, "a monotone field needs generators that rise")
+    }
+
     fn inputs(&self) -> usize {
         1
     }
@@ -192,6 +203,9 @@ impl Dictionary for Axis {
         } else {
             self.entries[atom.generator].generator.evaluate(atom, x, out)
         }
+        if let Some(monotone) = self.monotone {
+            monotone.turn(atom, out);
+        }
     }
 
     fn guide_along(&mut self, x: &[f64], y: &[f64]) {
@@ -238,7 +252,8 @@ impl Dictionary for Axis {
     }
 
     fn extent(&self, atom: &Atom) -> (f64, f64) {
-        let (start, end) = self.entries[atom.generator].extent(atom);
+        let extent = self.entries[atom.generator].extent(atom);
+        let (start, end) = self.monotone.map_or(extent, |monotone| monotone.extent(atom, extent));
         if self.is_periodic && (start < 0.0 || end > 1.0) { (0.0, 1.0) } else { (start, end) }
     }
 
@@ -249,13 +264,17 @@ impl Dictionary for Axis {
     /// An atom's location is uniform on its own domain. Tiles repeat that domain along the axis, so each
     /// holds the same process as the data's own.
     fn draw_beyond(&self, mixture: &Mixture, mass: f64, tile: f64, rng: &mut Rng) -> Vec<Atom> {
+        if self.monotone.is_some_and(|monotone| !monotone.fills(tile)) {
+            return Vec::new();
+        }
         let count = random::poisson(mass, rng) as usize;
         let draw = |_| {
             let atom = self.draw_form(mixture, None, rng);
             let (first, last) = self.domain(&atom);
             Atom { location: first + (last - first) * (tile + random::uniform(rng)), ..atom }
         };
-        (0..count).map(draw).collect()
+        let misses_data = |atom: &Atom| self.entries[atom.generator].extent(atom) != EVERYWHERE;
+        (0..count).map(draw).filter(misses_data).collect()
     }
 
     fn extends(&self) -> bool {

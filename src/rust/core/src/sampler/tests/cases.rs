@@ -87,6 +87,29 @@ fn dictionaries() -> Vec<Case> {
     cases
 }
 
+fn monotone() -> Vec<Case> {
+    let curve = |rises: bool, positive: bool| {
+        let shape = json!({"rises": rises, "positive": positive});
+        let generators = some(&["step", "sigmoid", if positive { "ramp" } else { "line" }]);
+        let axis = with(axis(generators), "monotone", shape);
+        field(json!({"axis": axis}), truncated_gamma(true), 0..1)
+    };
+    vec![
+        case(
+            "monotone, with a slope",
+            model(family("gaussian"), [curve(true, false), linear(1..2)]),
+        ),
+        in_many_blocks(case(
+            "monotone, falling, logit",
+            model(family("logit"), [curve(false, false)]),
+        )),
+        case(
+            "monotone, positive mean",
+            positive_model(family("Gamma, identity link"), [curve(true, true)]),
+        ),
+    ]
+}
+
 fn priors() -> Vec<Case> {
     let normal = |power: f64| json!({"normal": {"scale": [0.2, 2], "width_power": power}});
     let truncated =
@@ -207,7 +230,14 @@ fn tables() -> Vec<Case> {
 }
 
 pub fn all() -> Vec<Case> {
-    let kinds =
-        [dictionaries, priors, families, tables, super::parts::all, super::applications::all];
+    let kinds = [
+        dictionaries,
+        monotone,
+        priors,
+        families,
+        tables,
+        super::parts::all,
+        super::applications::all,
+    ];
     kinds.into_iter().flat_map(|cases| cases()).collect()
 }

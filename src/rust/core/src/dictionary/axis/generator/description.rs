@@ -12,7 +12,7 @@ pub struct Description {
     pub is_offered: bool,
     /// Whether it can be negative.
     pub is_signed: bool,
-    /// Whether its support is [`super::Support::Outward`], so that it cannot be periodic.
+    /// Whether it rises away from the middle of the data and never ends, so that it cannot be periodic.
     pub is_endless: bool,
     /// Whether the width enters the function. If not, it only sets the size of moves.
     pub has_width: bool,

@@ -35,6 +35,7 @@ generators! {
     gaussian { "gaussian" => Gaussian }
     hinge { "hinge" => Hinge }
     laplace { "laplace" => Laplace }
+    line { "line" => Line }
     peak { "peak" => Peak }
     power_exponential { "power_exponential" => PowerExponential }
     ramp { "ramp" => Ramp }
@@ -62,6 +63,8 @@ pub enum Support {
     Local(f64, f64),
     /// It starts this far from the location toward the middle of the data, and never ends on the other side.
     Outward(f64),
+    /// The whole axis. Such atoms lie among the data, and there are none beyond.
+    Everywhere,
 }
 
 /// The registry implements this.
@@ -86,7 +89,7 @@ pub trait Generator: Described + Send + Sync {
     fn detail(&self, atom: &Atom) -> f64 {
         match self.support(atom) {
             Support::Local(..) => atom.width / self.description().least_width,
-            Support::Outward(_) => f64::INFINITY,
+            Support::Outward(_) | Support::Everywhere => f64::INFINITY,
         }
     }
 
