@@ -78,7 +78,7 @@ calibrate-r: install
 # R 4.5 with what Debian lacks: dbarts, marginaleffects and tidymodels.
 $(CONDA):
 	micromamba create -y -q -p $@ -c conda-forge r-base=4.5 r-bayesplot r-callr r-coda r-codetools r-collapse \
-	  r-data.table r-dbarts r-dials r-e1071 r-future r-hardhat r-knitr r-loo r-maldiquant r-marginaleffects r-mass r-mgcv \
+	  r-changepoint r-data.table r-dbarts r-dials r-e1071 r-future r-hardhat r-knitr r-loo r-maldiquant r-marginaleffects r-mass r-mgcv \
 	  r-mlbench r-parsnip r-posterior r-ranger r-rmarkdown r-rsample r-rstantools r-testthat r-tibble \
 	  r-tune r-withr r-workflows
 
@@ -100,6 +100,7 @@ bench: install conda
 	cargo run $(CARGO_FLAGS) --locked --release --features avx512 -p lark-core --example loops
 	$(WITH_LARK) Rscript bench/signals.R
 	$(WITH_LARK) Rscript bench/curves.R
+	$(WITH_CONDA) Rscript bench/features.R
 	$(WITH_LARK) Rscript bench/families.R
 	$(WITH_CONDA) Rscript bench/talk.R
 	$(WITH_CONDA) Rscript bench/selection.R

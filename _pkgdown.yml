@@ -11,7 +11,7 @@ reference:
   contents:
     [predict.lark, residuals.lark, plot.lark, summary.lark, as.data.frame.lark, simulate.lark, lark_atoms, lark_inclusion]
 - title: Reading a fit
-  contents: [lark_effects]
+  contents: [lark_effects, lark_features]
 - title: Mass spectra
   contents: [lark_spectrum, lark_peaks, plot.lark_spectrum]
 - title: Air pollution
@@ -22,4 +22,4 @@ reference:
 articles:
 - title: Guides
   navbar: ~
-  contents: [lark, priors, tables, spectra, pollution, space]
+  contents: [lark, priors, changes, tables, spectra, pollution, space]

@@ -55,6 +55,7 @@ curve_colours <- function(by) if (is.null(by)) ink$line else palette_of(nlevels(
 band_opacity <- function(by) 0.5 / max(2, nlevels(by))
 
 draw_effect <- function(table, effect, fit, options, labels, ...) {
+  name <- effect$name
   curves <- as_curves(table, effect, options)
   table <- curves$table
   limits <- range(band_in(table), if (isTRUE(options$slope)) 0)
@@ -71,6 +72,7 @@ draw_effect <- function(table, effect, fit, options, labels, ...) {
     if (isTRUE(options$slope)) graphics::abline(h = 0, col = ink$data, lty = 3)
     observed <- unique(in_unit(effect_data(effect, fit)))
     graphics::rug(observed[even_rows(length(observed), plot_defaults$rug)], col = ink$data, quiet = TRUE)
+    if (!is.null(options$features) && curves$name == name) draw_features(effect, fit, options)
   }
   if (nlevels(table$by) %in% seq_len(plot_defaults$keyed_curves)) {
     colours <- c(NA, curve_colours(table$by))

@@ -28,6 +28,8 @@
 #' @param interval The band, as in [predict.lark()].
 #' @param level The probability of the band.
 #' @param by,slope For effects and terms, a second predictor and whether to show slopes, as in [lark_effects()].
+#' @param features `TRUE` marks the jumps, peaks and troughs of each curve, with their intervals and probabilities. Some
+#'   rows of [lark_features()] mark only those.
 #' @param ... Arguments for [graphics::plot()], such as `main`. An `xlim` beyond the data shows the
 #'   forecast.
 #' @return `x`, invisibly.
@@ -41,19 +43,20 @@
 #' plot(fit, "trace")
 #' @export
 plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, variables = NULL, class = NULL,
-                      by = NULL, slope = FALSE, ...) {
+                      by = NULL, slope = FALSE, features = FALSE, ...) {
   x <- open_fit(x)
   type <- if (is.null(type)) default_plot(x, !is.null(by) || check_flag(slope)) else check_choice(type, plot_types)
   interval <- check_interval(interval, if (type == "fit") "response" else "terms")
   options <- effect_options(x, interval, level, by, slope)
-  check_plot_takes(type, by = !is.null(by), slope = slope)
+  options$features <- check_features(features)
+  check_plot_takes(type, by = !is.null(by), slope = slope, features = !isFALSE(features))
   panels <- switch(type, terms = x$components, atoms = Filter(function(field) length(axis_place(field)), fields_of(x)))
   if (type == "fit" && !has_one_axis(x) || type == "atoms" && length(panels) == 0) {
     abort("argument", "`type = \"", type, "\"` needs a single numeric predictor. Try `type = \"effects\"`.")
   }
   local_panels(length(panels))
   switch(type,
-    fit = plot_fit(x, quantity_for(interval), options[c("summary", "level")], ...),
+    fit = plot_fit(x, quantity_for(interval), options[c("summary", "level")], options$features, ...),
     terms = lapply(panels, plot_term, fit = x, options = c(options, list(variables = variables)), ...),
     effects = plot_effects(x, variables, class, options, ...),
     surface = plot_surface(x, variables, shown_target(x, class), options, ...),
@@ -74,7 +77,8 @@ plot_types <- c(
 
 # Refuses an argument that was given to a type of plot which has no use for it.
 check_plot_takes <- function(type, ...) {
-  takers <- list(by = c("effects", "terms"), slope = c("effects", "terms", "surface"))
+  curves <- c("effects", "terms")
+  takers <- list(by = curves, slope = c(curves, "surface"), features = c("fit", curves))
   for (name in names(Filter(isTRUE, list(...)))) {
     if (!type %in% takers[[name]]) abort("argument", ticked(name), " is for the types ", quoted(takers[[name]]), ".")
   }
@@ -111,7 +115,7 @@ default_plot <- function(fit, needs_effects) {
   }
 }
 
-plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
+plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
   input <- fit$inputs[[1]]
   in_class <- function(x) as_class_of(x, input$prototype)
   data <- shown_response(fit)
@@ -138,6 +142,7 @@ plot_fit <- function(fit, quantity, options, xlim = NULL, ...) {
       graphics::matlines(grid, examples, lty = 1, col = ink$data)
     }
   })
+  if (!is.null(features)) draw_features(list(name = input$name), fit, c(options, list(features = features)))
 }
 
 # The responses as they would be with no offset, and the weight of a typical one.

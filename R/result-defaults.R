@@ -42,3 +42,16 @@ result_defaults <- list(
   # Standard errors and effects are found in blocks of this many values, to bound the memory.
   block_values = 1e7
 )
+
+# How `lark_features()` reads a curve.
+feature_defaults <- list(
+  # The most draws, the fewest and the most points, and the rows over which a partial effect is averaged.
+  draws = 400, points = c(100, 4000), rows = 20,
+  # A change under this share of the curve's size is rounding error.
+  rounding = 1e-8,
+  # A jump takes at most this share of the points, or these steps if that is more. The stretches beside it differ from
+  # their trend by less than this share of it. With fewer of them on each side, a fast wave could pass for jumps.
+  jump_share = 0.02, jump_steps = 4, blur = 0.25, flanks = 3,
+  # A window as long as the whole axis must gain the last of these shares of the draws. The others lead up to it.
+  window_costs = c(32, 8, 2, 0.5, 0.5)
+)

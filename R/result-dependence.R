@@ -34,23 +34,27 @@ class_targets <- function(fit, type, classes = NULL) {
 
 # A component's part of its link. A cycle has the input of its `phase`.
 term_target <- function(fit, component) {
-  input <- fit$inputs[[component$inputs[1]]]
   new_target(
     fit, "terms", component, component$label, list(centre = 0, scale = unit_of(fit, component)),
     columns = read_columns(fit, component), centres = component_centres(fit, component), component = component,
-    phase = if (inherits(component, "lark_axis") && input$kind == "phase") input
+    phase = phase_input(fit, component)
   )
+}
+
+phase_input <- function(fit, component) {
+  input <- fit$inputs[[component$inputs[1]]]
+  if (inherits(component, "lark_axis") && input$kind == "phase") input
 }
 
 read_columns <- function(fit, component) input_columns(list(inputs = fit$inputs[component$inputs]))
 
 # A function that gives the target's draws at each row of a grid of these `columns`, averaged over up to `count` rows.
-dependence_on <- function(target, fit, columns, count) {
+dependence_on <- function(target, fit, columns, count, most_draws = result_defaults$curve_draws) {
   data <- training_rows(fit)
   data$offset[] <- fit$response$shift
   is_direct <- all(target$columns %in% columns)
   total <- nrow(draw_index(fit))
-  chosen <- even_rows(total, if (is_direct) result_defaults$curve_draws else result_defaults$effect_draws)
+  chosen <- even_rows(total, if (is_direct) most_draws else result_defaults$effect_draws)
   options <- c(target["which"], list(
     summary = "draws", draws = select_draws(all_draws(fit), chosen),
     centres = if (!is.null(target$centres)) rep_len(target$centres, total)[chosen] else numeric()

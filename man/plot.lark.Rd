@@ -13,6 +13,7 @@
   class = NULL,
   by = NULL,
   slope = FALSE,
+  features = FALSE,
   ...
 )
 }
@@ -53,6 +54,9 @@ horizontal axis.}
 \item{class}{With several classes, the one whose probability is shown. \code{NULL} is the first.}
 
 \item{by, slope}{For effects and terms, a second predictor and whether to show slopes, as in \code{\link[=lark_effects]{lark_effects()}}.}
+
+\item{features}{\code{TRUE} marks the jumps, peaks and troughs of each curve, with their intervals and probabilities. Some
+rows of \code{\link[=lark_features]{lark_features()}} mark only those.}
 
 \item{...}{Arguments for \code{\link[graphics:plot.default]{graphics::plot()}}, such as \code{main}. An \code{xlim} beyond the data shows the
 forecast.}

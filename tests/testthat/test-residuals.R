@@ -3,9 +3,9 @@
 rows <- withr::with_seed(1, data.frame(x = runif(300), w = sample(1:4, 300, TRUE)))
 rows$mu <- exp(1 + rows$x)
 is_standard <- function(scores) {
-  expect_lt(abs(mean(scores)), 0.2)
-  expect_lt(abs(sd(scores) - 1), 0.15)
-  expect_gt(shapiro.test(scores)$p.value, 1e-5)
+  testthat::expect_lt(abs(mean(scores)), 0.2)
+  testthat::expect_lt(abs(sd(scores) - 1), 0.15)
+  testthat::expect_gt(shapiro.test(scores)$p.value, 1e-5)
 }
 
 test_that("a right model of each family has standard normal residuals", {
