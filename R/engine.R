@@ -23,13 +23,13 @@ await <- function(start, request, report = identity) {
 # an aspect of the family, the component whose terms are meant, or the seed of a replicate. Serial noise is
 # conditioned on the rows that are `given`: see `conditioning()`.
 evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeric(), level = 0.95,
-                     draws = all_draws(fit), cores = default_cores(), given = NULL, imputations = list()) {
+                     draws = all_draws(fit), cores = default_cores(), given = NULL) {
   aspect <- switch(quantity, link = , mean = , replicate = which - 1, terms = term_places(fit, which))
   request <- list(
     quantity = choice(quantity, aspect),
     summary = choice(summary, if (summary %in% c("pointwise", "simultaneous")) level),
     centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores,
-    imputations = imputations
+    imputations = imputation_specs(design), link_noise = link_noise(fit, design$excess)
   )
   values <- await(rust_start_prediction, list(
     model = model_spec(fit), draws = draws, data = design, given = given, request = request

@@ -82,4 +82,4 @@ unit_of <- function(fit, component) if (component$role == "variance") 1 else fit
 # An even sample of the draws.
 some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))
 
-input_columns <- function(fit) unique(unlist(lapply(fit$inputs, `[`, c("name", "partner"))))
+input_columns <- function(fit) setdiff(unlist(lapply(fit$inputs, `[`, c("name", "partner"))), "(holes)")

@@ -20,7 +20,9 @@
 #'   constant, and a formula such as `~ x` names the predictors of its logarithm. See [lark_noise].
 #' @param serial Correlated noise. `NULL` learns it when all fields lie along the same one predictor. `~ time` names its
 #'   axis, `~ time | subject` makes it run within subjects, and `FALSE` turns it off. See [lark_noise].
-#' @param weights,subset,na.action,offset As in [stats::glm()].
+#' @param weights,subset,offset As in [stats::glm()].
+#' @param na.action As in [stats::glm()]. If it is not given, a table keeps the rows that lack only some of its
+#'   predictors: see [lark_missing].
 #' @param chains The number of chains.
 #' @param iter Each chain's sweeps after warm-up.
 #' @param warmup Each chain's sweeps of warm-up.

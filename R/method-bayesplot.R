@@ -48,7 +48,8 @@ ppc_conditioning <- function(fit, frame, newdata, type) {
 
 # The rows that have a response, a weight and all that is needed to predict them.
 is_observed <- function(fit, frame) {
-  used <- stats::complete.cases(frame[[1]], frame_weights(frame), frame_offset(frame), new_design(fit, frame)$inputs)
+  inputs <- warned_already(new_design(fit, frame))$inputs
+  used <- stats::complete.cases(frame[[1]], frame_weights(frame), frame_offset(frame), inputs)
   replace(used, used, read_response(frame[used, , drop = FALSE], fit$family)$weights > 0)
 }
 

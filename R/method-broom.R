@@ -59,8 +59,11 @@ augment.lark <- function(x, data = stats::model.frame(x), newdata = NULL, interv
   if (is.null(newdata) && (!has_several_means(x$family) || !missing(type.residuals))) {
     added <- cbind(added, added_columns(stats::residuals(x, type.residuals), ".resid"))
   }
-  if (!is.null(x$family$classes)) added$.class <- unname(stats::predict(x, newdata, type = "class", exclude = exclude))
-  tibble::as_tibble(cbind(rows[!names(rows) %in% names(added)], added), .name_repair = "minimal")
+  if (!is.null(x$family$classes)) {
+    added$.class <- unname(warned_already(stats::predict(x, newdata, type = "class", exclude = exclude)))
+  }
+  rows <- rows[!names(rows) %in% c(names(added), "(fills)", "(holes)")]
+  tibble::as_tibble(cbind(rows, added), .name_repair = "minimal")
 }
 
 # Under `na.exclude`, the whole data keep their incomplete rows.

@@ -145,7 +145,7 @@ log_lik.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, 
 
 frame_log_lik <- function(fit, frame) {
   check_draws_size(fit, frame)
-  known <- stats::complete.cases(frame)
+  known <- stats::complete.cases(frame[!names(frame) %in% open_columns_of(fit)])
   response <- read_response(frame[known, , drop = FALSE], fit$family)
   design <- observed_design(fit, frame[known, , drop = FALSE])
   design$y[design$weights == 0] <- 1

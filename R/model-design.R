@@ -1,13 +1,23 @@
 # The engine's view of some rows: their inputs, offset and weights on the standard scale.
 
-# Missing values stay.
+# Missing values stay, unless a table can do without them. A row that has `imputations` holds the first imputation,
+# and its number among the `origins` finds it in them.
 new_design <- function(fit, frame, weights = frame_weights(frame)) {
-  inputs <- matrix(unlist(lapply(fit$inputs, encode, frame = frame)), nrow(frame), length(fit$inputs))
+  lacking <- lacking_variables(fit, frame)
+  warn_of_unseen(lacking, !weights %in% 0)
+  imputations <- if (length(lacking) > 0) new_imputations(fit, frame, lacking)
+  frames <- rep(list(frame), length(fit$inputs))
+  for (variable in Filter(function(variable) !all(is.na(variable$unseen)), lacking)) {
+    frames[variable$inputs] <- list(`[<-`(frame, variable$rows, variable$input$name, NA))
+  }
+  inputs <- matrix(unlist(Map(encode, frames, fit$inputs)), nrow(frame), length(fit$inputs))
+  for (variable in imputations) inputs[variable$rows, variable$inputs] <- t(variable$values[, variable$donors[1, ]])
   list(
     inputs = inputs, offset = fit$response$shift + frame_offset(frame) / fit$response$scale,
-    weights = weights * variance_weights(frame) / fit$response$weight *
+    weights = weights * variance_weights(frame, fit$family) / fit$response$weight *
       noise_profile(fit$noise, "weights", inputs),
-    powers = noise_profile(fit$noise, "powers", inputs), censoring = numeric(nrow(frame))
+    powers = noise_profile(fit$noise, "powers", inputs), censoring = numeric(nrow(frame)),
+    excess = count_excess(fit, frame), origins = seq_len(nrow(frame)), imputations = imputations
   )
 }
 
@@ -32,12 +42,16 @@ local_fixed_seed <- function(seed = 1, env = parent.frame()) {
 }
 
 design_rows <- function(design, rows) {
-  lapply(design, function(entry) if (is.matrix(entry)) entry[rows, , drop = FALSE] else entry[rows])
+  take <- function(entry) if (is.matrix(entry)) entry[rows, , drop = FALSE] else entry[rows]
+  lapply(design, function(entry) if (is.list(entry)) entry else take(entry))
 }
 
 # The design and the response of the rows with weight, sorted so that their order does not matter.
 training_rows <- function(fit) {
   data <- training_design(fit)
+  data[c("origins", "imputations")] <- NULL
+  # The sampler has no noise on the link, so a count with holes has a smaller weight in its place.
+  data$weights <- data$weights * exp(-data$excess)
   if (length(fit$response$ignored) > 0) data$weights[rownames(fit$frame) %in% fit$response$ignored] <- 0
   sorted <- order_rows(cbind(data$inputs, data$offset, data$weights, data$censoring, data$y))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])

@@ -40,7 +40,8 @@ NULL
 new_model <- function(training, family, defaults, detector = list(), learns = character()) {
   frame <- training$frame
   family <- with_detector(with_groups(family, training), frame, detector)
-  used <- frame[read_response(frame, family)$weights > 0, , drop = FALSE]
+  is_used <- read_response(frame, family)$weights > 0
+  used <- frame[is_used, , drop = FALSE]
   if (nrow(used) < model_defaults$least_rows) {
     abort(
       "data", "lark needs at least ", model_defaults$least_rows, " complete rows with weight, and there are ",
@@ -57,6 +58,10 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
   is_positive <- function(term) isTRUE(term$prior$positive) && (!has_shape(term) || needs_positive_mean(family))
   positive <- all(vapply(components[roles == "mean"], is_positive, NA))
   check_combination(family, components, positive, frame)
+  tables <- Filter(function(component) isTRUE(component$is_table), components)
+  training$blueprint$holes <- learn_holes(used, unique(unlist(lapply(tables, `[[`, "columns"))), family)
+  frame <- with_fills(frame, training$blueprint$holes)
+  used <- frame[is_used, , drop = FALSE]
   fit <- list(
     blueprint = training$blueprint, frame = frame, family = family,
     response = learn_response_scale(frame, family, positive, unique(unlist(lapply(components, `[[`, "columns")))),
@@ -87,8 +92,8 @@ complete_component <- function(component, defaults, frame) {
     return(complete_sources(component, frame))
   }
   component$columns <- varying_columns(frame[component$columns])
-  x <- frame[[component$columns[1]]]
-  component$is_table <- length(component$columns) > 1 || NCOL(x) > 1 || is_categorical(x)
+  # A column with holes may be all that is left of a table whose others were constant.
+  component$is_table <- asks_for_table(component, frame) || anyNA(frame[[component$columns[1]]])
   utils::modifyList(component, read_kernel(component))
 }
 
@@ -143,13 +148,13 @@ component_label <- function(component) {
 }
 
 # The component that a request asks for. Its `inputs` are still the inputs themselves.
-new_component <- function(request, frame, family) {
+new_component <- function(request, frame, family, holes) {
   if (request$type == "linear") {
     new_linear(do.call(c, lapply(request$columns, linear_inputs, frame = frame)))
   } else if (!is.null(request$extras)) {
     new_sources(request, frame)
   } else if (request$is_table) {
-    new_table(request, frame, family)
+    new_table(request, frame, family, holes)
   } else {
     new_axis(request, frame, family)
   }
@@ -159,7 +164,7 @@ new_component <- function(request, frame, family) {
 add_component <- function(fit, request, frame) {
   is_variance <- request$role == "variance"
   scale <- if (is_variance) term_defaults$variance_scale else c(fit$response, has_sigma = fit$family$is_located)
-  component <- with_priors(new_component(request, frame, fit$family), request, scale)
+  component <- with_priors(new_component(request, frame, fit$family, fit$blueprint$holes), request, scale)
   for (term in core_terms(component)) fit <- with_inputs(fit, term$inputs)
   place <- function(term) {
     `[[<-`(term, "inputs", input_places(fit, if (is.null(term$inputs)) component$inputs else term$inputs))

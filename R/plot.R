@@ -98,7 +98,7 @@ axis_frame <- function(fit, values) {
 has_one_axis <- function(fit) {
   columns <- term_columns(fit)
   x <- fit$frame[[columns[1]]]
-  length(columns) == 1 && NCOL(x) == 1 && !is_categorical(x) && !has_several_means(fit$family)
+  length(columns) == 1 && NCOL(x) == 1 && !anyNA(x) && !is_categorical(x) && !has_several_means(fit$family)
 }
 
 default_plot <- function(fit, needs_effects) {

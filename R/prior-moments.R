@@ -23,6 +23,7 @@ lark_moments <- function(fit, newdata, field = 1) {
   check_limit(nrow(design$inputs), limits$moment_rows, "The number of rows")
   x <- design$inputs[, axis_place(component), drop = FALSE]
   outside <- !stats::complete.cases(design$inputs) | rowSums(x < 0 | x > 1) > 0
+  outside[unlist(lapply(design$imputations, `[[`, "rows"))] <- TRUE
   refuse_rows(outside, rownames(newdata), "`newdata`", "missing or beyond the training data")
   places <- term_places(fit, component)
   terms <- list(start = places$first, end = places$first + places$count)

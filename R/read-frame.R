@@ -18,8 +18,11 @@ read_training <- function(call, parsed, data, env = NULL) {
   predictors <- frame[-1][!names(frame)[-1] %in% c("(weights)", "(row)", offset_columns(frame))]
   check_predictor_count(sum(vapply(predictors, NCOL, 1)))
   for (offset in frame[offset_columns(frame)]) check_offset_unit(offset, frame[[1]])
-  action <- if ("na.action" %in% names(call)) eval(call$na.action, env) else getOption("na.action")
-  frame <- complete_rows(plain_frame(frame), action, variables)
+  components <- locate_components(parsed$components, terms, frame)
+  frame <- plain_frame(frame)
+  is_stated <- "na.action" %in% names(call)
+  action <- if (is_stated) eval(call$na.action, env) else getOption("na.action")
+  frame <- complete_rows(frame, action, variables, open_columns(components, frame), is_stated)
   raw <- raw_columns(frame, call, data)
   frame[["(row)"]] <- NULL
   for (name in names(Filter(is_text, frame))) warn_of_near_levels(frame[[name]], ticked(name))
@@ -29,7 +32,7 @@ read_training <- function(call, parsed, data, env = NULL) {
     has_fixed_offset = is.numeric(call$offset) && any(frame[["(offset)"]] != 0)
   )
   list(
-    frame = detach_terms(frame, reading), components = locate_components(parsed$components, terms, frame),
+    frame = detach_terms(frame, reading), components = components,
     blueprint = c(new_blueprint(attr(frame, "terms"), call$offset, data), reading)
   )
 }
@@ -94,16 +97,16 @@ plain_frame <- function(frame, keeps_blanks = FALSE) {
   frame
 }
 
-# Follows `na.action`, which must leave no NA.
-complete_rows <- function(frame, action, variables) {
+# Follows `na.action`, which may leave NA only in the `open` columns. It passes over those unless the user stated it.
+complete_rows <- function(frame, action, variables, open, is_stated) {
   is_empty <- vapply(frame, function(x) length(x) > 0 && !any(stats::complete.cases(x)), NA)
   if (any(is_empty)) {
     # One infinite value makes all of `scale(x)` missing.
     refuse_unusable(Filter(function(x) is.numeric(x) && !all(is.na(x)), variables))
     refuse_empty(toString(vapply(names(frame)[is_empty], column_title, "")))
   }
-  if (!is.null(action)) frame <- as_data_error(do.call(action, list(quote(frame))))
-  for (name in names(frame)) {
+  if (!is.null(action)) frame <- without_missing(frame, action, if (!is_stated) open)
+  for (name in setdiff(names(frame), open)) {
     missing <- !stats::complete.cases(frame[[name]])
     refuse_rows(missing, rownames(frame), column_title(name), "missing, which `na.action` kept")
   }
@@ -177,7 +180,8 @@ read_new <- function(blueprint, newdata, with_response = FALSE) {
   }
   terms <- if (with_response) blueprint$terms else stats::delete.response(blueprint$terms)
   frame <- evaluate_frame(terms, newdata, Filter(length, blueprint["offset"]), newdata[blueprint$columns])
-  detach_terms(plain_frame(frame, keeps_blanks = isTRUE(blueprint$keeps_blanks)), blueprint)
+  frame <- detach_terms(plain_frame(frame, keeps_blanks = isTRUE(blueprint$keeps_blanks)), blueprint)
+  with_fills(frame, blueprint$holes)
 }
 
 frame_offset <- function(frame) {
@@ -185,15 +189,13 @@ frame_offset <- function(frame) {
   if (is.null(offset)) numeric(nrow(frame)) else as_numbers(offset, "The offset", rownames(frame))
 }
 
-# An offset `o` in the log variance multiplies the variance by `exp(o)`, just as a weight of `exp(-o)` does.
-variance_weights <- function(frame) {
-  offset <- frame[["(variance offset)"]]
-  if (is.null(offset)) {
-    return(rep(1, nrow(frame)))
-  }
+# An offset `o` in the log variance multiplies the variance by `exp(o)`, just as a weight of `exp(-o)` does. In a
+# family with a scale, a row's holes are such an offset.
+variance_weights <- function(frame, family = NULL) {
+  offset <- if (is.null(frame[["(variance offset)"]])) numeric(nrow(frame)) else frame[["(variance offset)"]]
   is_huge <- abs(offset) > read_defaults$most_log_offset
   refuse_rows(is_huge, rownames(frame), "The offset in `variance`", "too large for a logarithm")
-  exp(-offset)
+  exp(-offset - isTRUE(family$has_scale) * hole_excess(frame))
 }
 
 frame_weights <- function(frame) {

@@ -53,6 +53,13 @@ split_matrix <- function(input, x) {
 
 # The input's column of a frame as plain numbers, if it has the kind that it had in training.
 input_numbers <- function(frame, input) {
+  numbers <- given_numbers(frame, input)
+  is_filled <- !is.null(input$fill) && anyNA(numbers) && !is.null(frame[["(fills)"]])
+  if (is_filled) ifelse(is.na(numbers), frame[["(fills)"]][, input$fill], numbers) else numbers
+}
+
+# The same before any holes are filled.
+given_numbers <- function(frame, input) {
   if (!is.null(input$levels)) {
     return(level_codes(frame, input))
   }
@@ -90,6 +97,7 @@ encode <- function(frame, input) {
     number = ,
     code = standardise(input_numbers(frame, input), input),
     bounded = toward_ranks(within_bounds(standardise(input_numbers(frame, input), input)), input),
+    hole = standardise(hole_numbers(frame, input), input),
     subject = subject_codes(frame, input),
     phase = phase_of(input_numbers(frame, input), input),
     harmonic = cospi(2 * input$order * phase_of(input_numbers(frame, input), input) - input$lag),
@@ -101,7 +109,10 @@ encode <- function(frame, input) {
 
 within_bounds <- function(x) pmin(term_defaults$bounds[2], pmax(term_defaults$bounds[1], x))
 
-toward_ranks <- function(x, input) eval(toward_ranks_call(quote(x), input), list(x = x), baseenv())
+# R's spline fails on NA.
+toward_ranks <- function(x, input) {
+  replace(x, !is.na(x), eval(toward_ranks_call(quote(x), input), list(x = x[!is.na(x)]), baseenv()))
+}
 
 # Standard values of an axis in the class and units of its column. A phase stays a number.
 decode <- function(values, input) as_class_of(restore(values, input), if (input$kind != "phase") input$prototype)

@@ -12,7 +12,7 @@ new_target <- function(fit, quantity, which, label, scale = list(centre = 0, sca
 class_targets <- function(fit, type, classes = NULL) {
   if (type == "sigma") {
     scale <- list(centre = 0, scale = sqrt(fit$response$weight))
-    return(list(new_target(fit, "mean", 2, "spread of the noise", scale)))
+    return(list(new_target(fit, "mean", 2, "spread of the noise", scale, is_spread = TRUE)))
   }
   target <- function(which, label, ...) {
     if (type == "link") {
@@ -52,6 +52,7 @@ read_columns <- function(fit, component) input_columns(list(inputs = fit$inputs[
 dependence_on <- function(target, fit, columns, count, most_draws = result_defaults$curve_draws) {
   data <- training_rows(fit)
   data$offset[] <- fit$response$shift
+  if (isTRUE(target$is_spread)) data <- as_complete(data, fit)
   is_direct <- all(target$columns %in% columns)
   total <- nrow(draw_index(fit))
   chosen <- even_rows(total, if (is_direct) most_draws else result_defaults$effect_draws)

@@ -129,6 +129,7 @@ total_effects <- function(fit, terms, in_atoms, predictors = mean_predictors(fit
   data <- training_rows(fit)
   rows <- stats::median(c(result_defaults$effect_rows, result_defaults$effect_values %/% length(terms)))
   design <- design_rows(data, even_rows(length(data$y), rows))
+  if (!identical(predictors, mean_predictors(fit))) design <- as_complete(design, fit)
   chosen <- even_rows(nrow(in_atoms), result_defaults$effect_draws)
   draws <- select_draws(all_draws(fit), chosen)
   inputs <- split(seq_along(fit$inputs) - 1L, factor(names_of(fit$inputs), terms))

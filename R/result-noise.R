@@ -23,9 +23,12 @@ typical_sigma <- function(fit) {
   sqrt(scale$weight * colMeans(spread_draws(fit)^2))
 }
 
-# The whole noise's scale at an even sample of the training rows, with a column for each draw.
+# The whole noise's scale at an even sample of the training rows, were they complete, with a column for each draw.
 spread_draws <- function(fit) {
-  if (is.null(fit$kept_spread)) evaluate(fit, sampled_rows(fit), "mean", "draws", which = 2) else fit$kept_spread
+  if (!is.null(fit$kept_spread)) {
+    return(fit$kept_spread)
+  }
+  evaluate(fit, as_complete(sampled_rows(fit), fit), "mean", "draws", which = 2)
 }
 
 # A report needs those draws for several of its lines, so its own copy of the fit keeps them.

@@ -5,7 +5,8 @@
 #' band covers all the rows given, and that draws of new readings share their serial noise.
 #'
 #' @param object A fit from [lark()].
-#' @param newdata A data frame. `NULL` means the training rows. A row with NA gives NA.
+#' @param newdata A data frame. `NULL` means the training rows. A table predicts rows that lack predictors or
+#'   have unseen levels: see [lark_missing]. Elsewhere a row with NA gives NA.
 #' @param type `"response"` for the expected response, which is a probability for a binary one;
 #'   `"link"` for the linear predictor; `"terms"` for each component's part of it, centred on the
 #'   training rows; `"class"` for the likeliest class; `"sigma"` for the errors' scale at unit weight.
@@ -71,7 +72,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     class = likeliest_class(object, by_class("mean")),
     link = by_class("link", function(values) restore(values, object$response)),
     sigma = present(
-      sqrt(object$response$weight / variance_weights(frame)) *
+      sqrt(object$response$weight / variance_weights(frame, object$family)) *
         predict_design(object, design, "mean", c(options, which = 2))
     ),
     response = by_class(quantity_for(interval))
@@ -113,8 +114,9 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
     if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
   }
   block <- function(newdata, weights) {
-    draws <- stats::predict(fit, newdata, type, weights = weights, summary = FALSE, cores = cores, exclude = "serial")
-    deviations(draws)
+    deviations(warned_already(
+      stats::predict(fit, newdata, type, weights = weights, summary = FALSE, cores = cores, exclude = "serial")
+    ))
   }
   size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
   if (!is.null(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)

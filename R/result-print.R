@@ -19,7 +19,6 @@ print.lark <- function(x, digits = 3, ...) {
 labelled <- function(values) paste(format(paste0(names(values), ":")), values)
 
 describe <- function(fit) {
-  missing <- length(attr(fit$frame, "na.action"))
   findings <- describe_findings(fit)
   fields <- vapply(fields_of(fit), function(component) {
     kernels <- labels_of(c(component$generators, component$parts))
@@ -31,7 +30,7 @@ describe <- function(fit) {
     Response = describe_mean(fit$family, fit$frame)$line,
     stats::setNames(fields, rep("Field", length(fields))),
     Ordered = describe_ordered(fit),
-    Data = paste0(counted(nrow(fit$frame), "row"), if (missing > 0) paste0(" (", missing, " more left out for NA)")),
+    Data = describe_rows(fit),
     Censored = describe_censoring(fit),
     Noise = if (!is.null(fit$noise)) describe_noise(fit$noise),
     Draws = paste0(
@@ -43,7 +42,7 @@ describe <- function(fit) {
 
 # The ordered factors that a table takes as numbers.
 describe_ordered <- function(fit) {
-  inputs <- Filter(function(input) input$kind == "bounded" && !is.null(input$levels), fit$inputs)
+  inputs <- Filter(function(input) input$kind == "bounded" && is.ordered(fit$frame[[input$name]]), fit$inputs)
   in_order <- function(input) {
     levels <- input$levels
     if (length(levels) > 6) levels <- c(levels[1:3], "...", levels[length(levels)])

@@ -89,6 +89,11 @@ over_serial <- function(link, sd, given) {
 cdf_by_mean <- function(fit, design, draws, given) {
   link <- link_cells(fit, design, draws)
   sd <- serial_cells(fit, design, draws)
+  noise <- link_noise(fit, design$excess)
+  if (length(noise$sds) > 0) {
+    link <- link + noise$means
+    sd <- sqrt(sd^2 + noise$sds^2)
+  }
   mean_of <- stats::make.link(fit$family$link)$linkinv
   function(y, lower, strictly) over_serial(link, sd, function(link) given(y, mean_of(link), lower, strictly))
 }

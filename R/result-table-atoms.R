@@ -44,7 +44,7 @@ part_rows <- function(part, fit, component, sizes, expressions) {
   table <- data.frame(
     draw_index(fit)[draws, ],
     term = component$label, kernel = part$label, coefficient = sizes[draws] * unit_of(fit, component),
-    variables = toString(labels_of(table_variables(fit, component)))
+    variables = toString(unique(labels_of(fit$inputs[part$inputs])))
   )
   if (!is.null(expressions)) table$shape <- I(expressions(part, fit, component, draws))
   table

@@ -5,6 +5,9 @@ atom_expressions <- function(fit, component) {
   values <- numbered_calls(lapply(inputs, input_expression), "x")
   indicator <- function(set) {
     input <- inputs[[set$input]]
+    if (input$kind == "hole") {
+      return(bquote((.(input_expression(input)) %in% .(set$levels - 1))))
+    }
     bquote((.(as.name(input$name)) %in% .(input$levels[set$levels])))
   }
   formulas <- unwrap(rust_formulas(list(model = model_spec(fit), draws = all_draws(fit), term = component$name)))
@@ -18,8 +21,12 @@ atom_expressions <- function(fit, component) {
 input_expression <- function(input) {
   x <- as.name(input$name)
   if (!is.null(input$column)) x <- bquote(.(x)[, .(input$column)])
+  if (input$kind == "hole") {
+    return(bquote(.(if (input$name == "(holes)") x else call("is.na", x)) / .(input$scale)))
+  }
   x <- if (!is.null(input$levels)) bquote(match(.(x), .(input$levels))) else bquote(as.numeric(.(x)))
   if (column_kind(input$prototype) == "duration") x$units <- "secs"
+  if (!is.null(input$fill)) x <- bquote(ifelse(is.na(.(x)), .(as.name("(fills)"))[, .(input$fill)], .(x)))
   x <- bquote((.(x) - .(input$centre)) / .(input$scale))
   if (input$kind == "bounded") x <- bquote(pmin(1.5, pmax(-0.5, .(x))))
   toward_ranks_call(x, input)
@@ -32,7 +39,7 @@ process_expressions <- function(process, fit, component, draws) {
     gaps <- bquote(outer(.(input_expression(input)), .(centres[v, ]), "-"))
     bquote(.(process$rates[v]) * .(if (process$levels[v] > 0) bquote((.(gaps) != 0)) else bquote(.(gaps)^2)))
   }
-  total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
+  total <- fold_calls("+", c(1, Map(square, table_variables(fit, process), seq_along(process$rates))))
   modes <- process_modes(process)
   weights <- tcrossprod(part_weights(process, fit)[draws, , drop = FALSE], modes) / part_sizes(process, fit)[draws]
   lapply(asplit(weights, 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))

@@ -27,7 +27,8 @@
 #' data. Positive priors and fields for the variance go without it.
 #'
 #' Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
-#' whatever its number of levels; an ordered factor counts as numeric.
+#' whatever its number of levels; an ordered factor counts as numeric. A predictor with [holes][lark_missing] adds a
+#' variable that says whether it is missing, and an effect in the part `holes`.
 #'
 #' A numeric variable is mapped to `[0, 1]` in two ways: linearly, and halfway between that and a smooth
 #' curve through its ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the
@@ -77,18 +78,21 @@ kernel_process <- function(...) {
 }
 
 # Two inputs for each variable of a column: its own scale, and the one halfway to its ranks.
-table_inputs <- function(frame, name) {
+table_inputs <- function(frame, name, holes) {
   x <- frame[[name]]
   input <- new_input(frame, name)
   if (is_categorical(x)) {
     input <- utils::modifyList(input, list(kind = "code", centre = 1, levels = predictor_levels(x, name)))
-    if (!is.ordered(x)) {
+    if (anyNA(x) && !has_order(x)) input$levels <- union(input$levels, NA)
+    # Holes in a factor of two levels are filled with a value between them.
+    if (!is.ordered(x) && !(anyNA(x) && has_order(x))) {
       return(list(input, input))
     }
   }
   pair <- function(input) {
+    input <- with_fill(input, holes)
     values <- input_numbers(frame, input)
-    if (is_constant(values)) {
+    if (length(unique(values[!is.na(values)])) < 2) {
       return(NULL)
     }
     input <- utils::modifyList(input, list(kind = "bounded", centre = min(values), scale = diff(range(values))))
@@ -124,8 +128,13 @@ toward_ranks_call <- function(x, input) {
   bquote((.(x) + .(spline) + .(beyond)) / 2)
 }
 
-new_table <- function(component, frame, family) {
-  inputs <- do.call(c, lapply(component$columns, table_inputs, frame = frame))
+# The variables are those of the columns, and then those that say which are missing. Only atoms and the part for holes
+# read the latter.
+new_table <- function(component, frame, family, holes) {
+  own <- do.call(c, lapply(component$columns, table_inputs, frame = frame, holes = holes))
+  indicators <- do.call(c, lapply(component$columns, hole_inputs, frame = frame))
+  inputs <- c(own, rep(indicators, each = 2))
+  is_own <- seq_len(length(inputs) / 2) <= length(own) / 2
   ranked <- inputs[c(FALSE, TRUE)]
   encoded <- function(inputs) {
     x <- do.call(cbind, lapply(inputs, encode, frame = frame))
@@ -135,11 +144,11 @@ new_table <- function(component, frame, family) {
   centres <- c(t(x[even_rows(nrow(x), term_defaults$radial_centres), , drop = FALSE]))
   space <- list(
     positive = isTRUE(component$prior$positive),
-    levels = vapply(ranked, function(input) if (input$kind == "code") length(input$levels) else 0, 1),
+    levels = vapply(ranked, function(input) switch(input$kind, code = length(input$levels), hole = 2, 0), 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  process <- if (component$has_process) {
-    new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
+  process <- if (component$has_process && any(is_own)) {
+    `[[<-`(new_process(encoded(own[c(TRUE, FALSE)]), space$levels[is_own], family), "inputs", own)
   }
   # Where no process can use all the variables, radial atoms may.
   radial <- list(
@@ -149,8 +158,9 @@ new_table <- function(component, frame, family) {
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  drift <- table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels)
-  parts <- list(drift, additive_process(component, x, space$levels), process)
+  drift <- if (any(is_own)) table_drift(component, frame, own[c(TRUE, FALSE)], space$levels[is_own])
+  additive <- additive_process(component, x, space$levels > 2 | !is_own)
+  parts <- list(drift, additive, process, hole_part(component, indicators, holes))
   new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, parts))
 }
 

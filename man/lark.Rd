@@ -47,7 +47,10 @@ See \link{kernels}.}
 \item{variance}{\code{NULL} learns whether and how the errors' spread varies with the predictors. \code{FALSE} holds it
 constant, and a formula such as \code{~ x} names the predictors of its logarithm. See \link{lark_noise}.}
 
-\item{weights, subset, na.action, offset}{As in \code{\link[stats:glm]{stats::glm()}}.}
+\item{weights, subset, offset}{As in \code{\link[stats:glm]{stats::glm()}}.}
+
+\item{na.action}{As in \code{\link[stats:glm]{stats::glm()}}. If it is not given, a table keeps the rows that lack only some of its
+predictors: see \link{lark_missing}.}
 
 \item{chains}{The number of chains.}
 

@@ -24,7 +24,8 @@
 \arguments{
 \item{object}{A fit from \code{\link[=lark]{lark()}}.}
 
-\item{newdata}{A data frame. \code{NULL} means the training rows. A row with NA gives NA.}
+\item{newdata}{A data frame. \code{NULL} means the training rows. A table predicts rows that lack predictors or
+have unseen levels: see \link{lark_missing}. Elsewhere a row with NA gives NA.}
 
 \item{type}{\code{"response"} for the expected response, which is a probability for a binary one;
 \code{"link"} for the linear predictor; \code{"terms"} for each component's part of it, centred on the

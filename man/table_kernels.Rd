@@ -56,7 +56,8 @@ probability is \eqn{1 / 2d}. It takes up many weak effects, and drops out where 
 data. Positive priors and fields for the variance go without it.
 
 Products and ridges pick their variables with sparse, learned weights. A factor is one variable,
-whatever its number of levels; an ordered factor counts as numeric.
+whatever its number of levels; an ordered factor counts as numeric. A predictor with \link[=lark_missing]{holes} adds a
+variable that says whether it is missing, and an effect in the part \code{holes}.
 
 A numeric variable is mapped to \verb{[0, 1]} in two ways: linearly, and halfway between that and a smooth
 curve through its ranks, which tames skew. Each curve takes one of the two; ridges and radial atoms use the

@@ -52,8 +52,8 @@ test_that("levels may come as text or as a subset, and an unseen one is named", 
   some <- test[test$group == "e", ]
   retyped <- transform(some, group = factor(group), grade = as.character(grade))
   expect_identical(predict(table_fit, retyped), predict(table_fit, some))
-  expect_error(predict(table_fit, transform(some, group = "z")), "`group` has the level \"z\"")
-  expect_identical(unname(predict(table_fit, transform(some[1, ], group = NA))), NA_real_)
+  expect_warning(predict(table_fit, transform(some, group = "z")), "`group` has the level \"z\"")
+  expect_true(is.finite(predict(table_fit, transform(some[1, ], group = NA))))
 })
 
 test_that("odd columns are dropped, used or refused by name", {

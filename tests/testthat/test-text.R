@@ -62,9 +62,9 @@ test_that("blanks are missing, and levels that nearly agree are named", {
   for (as_column in c(identity, factor)) {
     data <- transform(toy, g = as_column(c("", " ", rep(c("north", "south"), 59))))
     expect_warning(fit <- quick(y ~ x + g, data), "`g` has 2 blank cells", class = "lark_warning_blank")
-    expect_equal(nobs(fit), 118)
+    expect_equal(which(is.na(model.frame(fit)$g)), 1:2)
     expect_warning(means <- predict(fit, data[2:3, ]), class = "lark_warning_blank")
-    expect_equal(unname(means), c(NA, fitted(fit)[[1]]))
+    expect_equal(means, fitted(fit)[2:3])
     data$g <- as_column(rep(c("north", "North ", "south"), 40))
     expect_warning(quick(y ~ x + g, data), "`g`.*\"North \"", class = "lark_warning_levels")
   }

@@ -196,8 +196,16 @@ impl Runner<'_> {
     fn evaluate(&self, quantity: Quantity, draws: &[Draw], design: &Design) -> Result<Array2<f64>> {
         let Plan { seed, cores, .. } = *self.plan;
         let (summary, centres, y) = (Summary::Draws, Vec::new(), Vec::new());
-        let request =
-            Request { quantity, summary, centres, y, imputations: Vec::new(), seed, cores };
+        let request = Request {
+            quantity,
+            summary,
+            centres,
+            y,
+            imputations: Vec::new(),
+            link_noise: Default::default(),
+            seed,
+            cores,
+        };
         predict(self.model, draws, design, None, &request, self.progress)
     }
 }

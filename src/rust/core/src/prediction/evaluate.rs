@@ -115,7 +115,8 @@ impl<'a> Evaluator<'a> {
             (Quantity::Mean(aspect), _) => self.means(aspect, &self.batch(rows, laws)?),
             (Quantity::LogLikelihood, _) => {
                 self.respond(&self.batch(rows, laws)?, |_, row, theta, eta, sd| {
-                    let (reading, mean) = (self.design.reading(row, self.request.y[row]), eta[0]);
+                    let reading = self.design.reading(row, self.request.y[row]);
+                    let (mean, sd) = self.request.link_noise.add(row, eta[0], sd);
                     log_normal_expectation(sd, |noise| {
                         eta[0] = mean + noise;
                         family.log_likelihood(theta, eta, reading)
@@ -128,7 +129,8 @@ impl<'a> Evaluator<'a> {
             (Quantity::Observation | Quantity::Replicate(_), _) => {
                 let batch = self.batch(rows, laws)?;
                 let observations = self.respond(&batch, |number, row, theta, eta, sd| {
-                    eta[0] += sd * self.noise[number].1;
+                    let (mean, sd) = self.request.link_noise.add(row, eta[0], sd);
+                    eta[0] = mean + sd * self.noise[number].1;
                     family.observe(theta, eta, weights[row], &mut self.noise(number, row))
                 });
                 return Ok(self.finish(observations, Some(&self.means(0, &batch))));

@@ -65,10 +65,28 @@ pub struct Request {
     pub y: Vec<f64>,
     /// The values to be drawn for each variable that some rows lack.
     pub imputations: Vec<Imputations>,
+    pub link_noise: LinkNoise,
     /// Seeds the atoms beyond the data.
     #[serde(deserialize_with = "seed")]
     pub seed: u64,
     pub cores: usize,
+}
+
+/// A normal noise on the first link of each row's observation, for what its missing predictors leave open. It may be
+/// empty.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LinkNoise {
+    means: Vec<f64>,
+    sds: Vec<f64>,
+}
+
+impl LinkNoise {
+    /// Adds a row's noise to a link that has this mean and standard deviation.
+    fn add(&self, row: usize, mean: f64, sd: f64) -> (f64, f64) {
+        let own = self.means.get(row).zip(self.sds.get(row));
+        own.map_or((mean, sd), |(shift, own)| (mean + shift, sd.hypot(*own)))
+    }
 }
 
 /// A batch holds about this many values: its rows times the draws.

@@ -22,6 +22,7 @@ pub struct Readings {
 fn evaluate(case: &Case, draws: &[Draw], quantity: Quantity) -> Vec<Vec<f64>> {
     let request = Request {
         imputations: Vec::new(),
+        link_noise: Default::default(),
         quantity,
         summary: Summary::Draws,
         centres: Vec::new(),
