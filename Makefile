@@ -26,12 +26,12 @@ test: lint $(CONDA)
 	$(WITH_LARK) Rscript tools/test.R
 
 install:
-	sh tools/setup.sh codetools posterior withr
+	sh tools/setup.sh codetools nlme posterior withr
 	mkdir -p out/library
 	R CMD INSTALL --preclean --clean -l out/library .
 
 test-tools:
-	sh tools/setup.sh bayesplot bit64 callr coda data.table future generics ggplot2 gstat haven insight loo \
+	sh tools/setup.sh bayesplot bit64 callr coda data.table future generics ggplot2 gstat haven insight lme4 loo \
 	  MALDIquant MASS quantreg rstantools survival testthat tibble units wavethresh
 
 tools: test-tools
@@ -79,7 +79,7 @@ calibrate-r: install
 $(CONDA):
 	micromamba create -y -q -p $@ -c conda-forge r-base=4.5 r-bayesplot r-callr r-coda r-codetools r-collapse \
 	  r-changepoint r-data.table r-dbarts r-dials r-e1071 r-future r-hardhat r-knitr r-loo r-maldiquant r-marginaleffects r-mass r-mgcv \
-	  r-mlbench r-parsnip r-posterior r-ranger r-rmarkdown r-rsample r-rstantools r-testthat r-tibble \
+	  r-mlbench r-nlme r-parsnip r-posterior r-ranger r-rmarkdown r-rsample r-rstantools r-testthat r-tibble \
 	  r-tune r-withr r-workflows
 
 conda: $(CONDA)

@@ -4,14 +4,14 @@ template:
 
 reference:
 - title: Fitting
-  contents: [lark, formulas, families, lark_noise, lark_control, lark_extend, lark_combine, lark_limits, lark_columns, lark_missing]
+  contents: [lark, formulas, families, lark_noise, lark_groups, lark_control, lark_extend, lark_combine, lark_limits, lark_columns, lark_missing]
 - title: Priors and kernels
   contents: [priors, prior_atoms, kernels, table_kernels, kernel_wavelet, lark_moments, plot.lark_prior]
 - title: Results
   contents:
     [predict.lark, residuals.lark, plot.lark, summary.lark, as.data.frame.lark, simulate.lark, lark_atoms, lark_inclusion]
 - title: Reading a fit
-  contents: [lark_effects, lark_features]
+  contents: [lark_effects, lark_features, ranef.lark]
 - title: Mass spectra
   contents: [lark_spectrum, lark_peaks, plot.lark_spectrum]
 - title: Air pollution

@@ -31,6 +31,7 @@ evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeri
     centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores,
     imputations = imputation_specs(design), link_noise = link_noise(fit, design$excess)
   )
+  draws <- with_needed_effects(draws, fit, design, quantity, which, given)
   values <- await(rust_start_prediction, list(
     model = model_spec(fit), draws = draws, data = design, given = given, request = request
   ))

@@ -4,6 +4,8 @@ rust_start_sampling <- function(request) .Call(wrap__rust_start_sampling, reques
 
 rust_start_prediction <- function(request) .Call(wrap__rust_start_prediction, request)
 
+rust_start_redrawing <- function(request) .Call(wrap__rust_start_redrawing, request)
+
 rust_start_moments <- function(request) .Call(wrap__rust_start_moments, request)
 
 rust_start_shuffle <- function(request) .Call(wrap__rust_start_shuffle, request)

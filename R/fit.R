@@ -29,7 +29,8 @@ bind_draws <- function(tables) {
     matrices <- Filter(Negate(is.null), lapply(tables, `[[`, name))
     do.call(rbind, lapply(matrices, function(matrix) matrix[, colnames(matrices[[1]]), drop = FALSE]))
   }
-  list(parameters = stack("parameters"), atoms = stack("atoms"), factors = stack("factors"))
+  table <- list(parameters = stack("parameters"), atoms = stack("atoms"), factors = stack("factors"))
+  `[[<-`(table, "effects", do.call(rbind, lapply(tables, `[[`, "effects")))
 }
 
 # The sum of some tallies of moves, each of which has a row for each kind of move.
@@ -38,15 +39,20 @@ add_tallies <- function(tallies) {
   rowsum(tallies, rownames(tallies), reorder = FALSE)
 }
 
-# The draws of all chains, one chain after another.
-all_draws <- function(fit) bind_draws(lapply(fit$chains, `[[`, "draws"))
+# The draws of all chains, one chain after another. Their `numbers` go with them into any selection.
+all_draws <- function(fit) {
+  table <- bind_draws(lapply(fit$chains, `[[`, "draws"))
+  c(table, list(numbers = seq_len(nrow(table$parameters))))
+}
 
 # Some draws of a table, in the order given.
 select_draws <- function(table, draws) {
   counts <- rowSums(table$parameters[, endsWith(colnames(table$parameters), ".atoms"), drop = FALSE])
   atoms <- owned_rows(counts, draws)
   rows <- list(parameters = draws, atoms = atoms, factors = owned_rows(table$atoms[, "factors"], atoms))
-  Map(function(matrix, rows) matrix[rows, , drop = FALSE], table[names(rows)], rows)
+  if (!is.null(table$effects)) rows$effects <- draws
+  chosen <- Map(function(matrix, rows) matrix[rows, , drop = FALSE], table[names(rows)], rows)
+  c(chosen, list(numbers = table$numbers[draws]))
 }
 
 # The rows of some owners, when each owner has `counts` rows in turn.

@@ -41,7 +41,7 @@ autoplot_axis <- function(fit, quantity, options) {
     response <- shown_response(utils::modifyList(fit[names(fit) != "frame"], list(frame = frame)))
     x <- input_numbers(frame, input)
     grid <- if (is_application(fit)) frame else axis_frame(fit, as_class_of(curve_grid(x, range(x)), input$prototype))
-    band <- predict_design(fit, new_design(fit, grid, rep(response$weight, nrow(grid))), quantity, options)
+    band <- predict_without(fit, new_design(fit, grid, rep(response$weight, nrow(grid))), quantity, options)
     list(
       band = band_table(band, x = grid[[input$name]], level),
       data = data.frame(x = frame[[input$name]], y = response$y, level)

@@ -8,6 +8,8 @@
 #' * `linear(...)` gives ordinary coefficients, with weak normal priors. A factor gets one for each
 #'   level but the first.
 #'
+#' Terms such as `(1 | id)` and `field(t | id)` give each level of a factor effects of its own: see [lark_groups].
+#'
 #' `.` stands for the columns of `data` that no other term of its formula names, so `y ~ linear(treat) + .` keeps
 #' `treat` out of the field. `field(.)` and `linear(.)` work too.
 #'
@@ -38,7 +40,7 @@ NULL
 # Everything of a fit that is fixed before sampling. `learns` says which of "spread" and "serial" the model is to have
 # where the user has stated none.
 new_model <- function(training, family, defaults, detector = list(), learns = character()) {
-  frame <- training$frame
+  frame <- with_grouping_factors(training)
   family <- with_detector(with_groups(family, training), frame, detector)
   is_used <- read_response(frame, family)$weights > 0
   used <- frame[is_used, , drop = FALSE]
@@ -69,8 +71,10 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
   )
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
+  fit <- with_stored_effects(fit)
   if ("spread" %in% learns && takes_variance(family)) fit <- with_spread(fit, components, used)
-  serial <- if ("serial" %in% learns) default_serial(fit, used) else training$components[is_serial][1][[1]]$columns
+  serial <- training$components[is_serial][1][[1]]$columns
+  serial <- if ("serial" %in% learns) default_serial(fit, used) else serial_inputs(serial, used)
   if (!is.null(serial)) fit <- with_serial(fit, serial, used)
   fit$family$priors <- family_priors(family, fit$response, has_variance_predictor(fit))
   fit$intercept_sd <- family_defaults$intercept_sd * max(1, if (fit$response$positive) fit$response$top)
@@ -81,6 +85,9 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
 complete_component <- function(component, defaults, frame) {
   if (component$type == "linear") {
     return(`[[<-`(component, "columns", varying_columns(frame[component$columns])))
+  }
+  if (component$type == "group") {
+    return(complete_group(component, defaults, frame))
   }
   if (length(component$extras) == 0) component$extras <- NULL
   if (component$role == "variance") {
@@ -122,7 +129,7 @@ check_combination <- function(family, components, positive, frame) {
       abort(
         "argument", "The ", family$name,
         " family's identity link needs a mean that cannot be negative: give every field ",
-        "`prior = \"gamma\"` and non-negative kernels, with no `linear()` term and no negative offset."
+        "`prior = \"gamma\"` and non-negative kernels, with no `linear()` or group term and no negative offset."
       )
     }
   }
@@ -151,6 +158,8 @@ component_label <- function(component) {
 new_component <- function(request, frame, family, holes) {
   if (request$type == "linear") {
     new_linear(do.call(c, lapply(request$columns, linear_inputs, frame = frame)))
+  } else if (request$type == "group") {
+    new_group(request, frame, family)
   } else if (!is.null(request$extras)) {
     new_sources(request, frame)
   } else if (request$is_table) {

@@ -7,7 +7,8 @@ shown_target <- function(fit, class) {
 
 # The effects on the mean of the predictors that the user names, or else of the most important ones.
 shown_effects <- function(fit, variables, class, options, among = plain_columns(fit)) {
-  among <- setdiff(intersect(among, mean_columns(fit)), options$by)
+  grouped <- if (!is.null(variables)) unlist(lapply(group_terms(fit), read_columns, fit = fit))
+  among <- setdiff(intersect(among, c(mean_columns(fit), grouped)), options$by)
   names <- chosen_variables(fit, variables, plot_defaults$effects, among = among)
   lapply(names, along, target = shown_target(fit, class))
 }
@@ -74,9 +75,12 @@ draw_effect <- function(table, effect, fit, options, labels, ...) {
     graphics::rug(observed[even_rows(length(observed), plot_defaults$rug)], col = ink$data, quiet = TRUE)
     if (!is.null(options$features) && curves$name == name) draw_features(effect, fit, options)
   }
-  if (nlevels(table$by) %in% seq_len(plot_defaults$keyed_curves)) {
-    colours <- c(NA, curve_colours(table$by))
-    draw_top_legend(c(paste0(curves$title, ":"), levels(table$by)), col = colours, pch = 15, x.intersp = 0.6)
+  draw_curve_key(curves$title, table$by)
+}
+
+draw_curve_key <- function(title, by) {
+  if (nlevels(by) %in% seq_len(plot_defaults$keyed_curves)) {
+    draw_top_legend(c(paste0(title, ":"), levels(by)), col = c(NA, curve_colours(by)), pch = 15, x.intersp = 0.6)
   }
 }
 

@@ -72,9 +72,9 @@ noise_layers <- function(fit, design, quantity, options) {
   has_band <- quantity == "mean" && options$summary != "mean" && fit$family$has_scale && !fit$run$prior_only
   list(
     readings = if (has_band && (has_serial || !is.null(found_spread(fit)))) {
-      predict_design(fit, design, "observation", list(summary = "pointwise", level = options$level))
+      predict_without(fit, design, "observation", list(summary = "pointwise", level = options$level))
     },
-    serial = if (has_serial) predict_design(fit, design, "mean", list(summary = "mean", given = conditioning(fit)))
+    serial = if (has_serial) predict_without(fit, design, "mean", list(summary = "mean", given = conditioning(fit)))
   )
 }
 

@@ -4,7 +4,9 @@
 #' @param type What to draw. `NULL` picks among the first three.
 #'   * `"fit"`: the data, the posterior mean and its band, against the one predictor. For a prior,
 #'     some draws take the place of the data. Where the fit has found [serial noise or a varying spread][lark_noise],
-#'     a faint band holds the readings, and a thin line adds the serial noise to the function.
+#'     a faint band holds the readings, and a thin line adds the serial noise to the function. With
+#'     [groups][lark_groups] the band is that of a typical level, and thin lines show some levels; a few levels with
+#'     curves of their own each get a band.
 #'   * `"terms"`: a panel for each component of the formula, on the link scale. A cycle that changes is
 #'     shown at the mean time, with lines for the first and the last.
 #'   * `"effects"`: the partial effect on the mean of each of several predictors, from [lark_effects()].
@@ -84,9 +86,10 @@ check_plot_takes <- function(type, ...) {
   }
 }
 
-# The columns that the formulas read, without those that only serial noise does.
-term_columns <- function(fit) {
-  input_columns(list(inputs = fit$inputs[unlist(lapply(core_components(fit), `[[`, "inputs"))]))
+# The columns that some components read, without grouping factors and those that only serial noise does.
+term_columns <- function(fit, components = core_components(fit)) {
+  places <- setdiff(unlist(lapply(components, `[[`, "inputs")), factor_places(fit))
+  input_columns(list(inputs = fit$inputs[places]))
 }
 
 # A frame of some `values` of the only such column. Any others stay at those of the first row.
@@ -97,14 +100,14 @@ axis_frame <- function(fit, values) {
 
 has_one_axis <- function(fit) {
   columns <- term_columns(fit)
-  x <- fit$frame[[columns[1]]]
-  length(columns) == 1 && NCOL(x) == 1 && !anyNA(x) && !is_categorical(x) && !has_several_means(fit$family)
+  x <- if (length(columns) == 1 && length(common_components(fit)) > 0) fit$frame[[columns]]
+  !is.null(x) && NCOL(x) == 1 && !anyNA(x) && !is_categorical(x) && !has_several_means(fit$family)
 }
 
 default_plot <- function(fit, needs_effects) {
   if (needs_effects) {
     "effects"
-  } else if (length(components_with(fit, role = "mean", predictor = 1)) > 1) {
+  } else if (sum(vapply(common_components(fit), `[[`, 1, "predictor") == 1) != 1) {
     "terms"
   } else if (!is.null(plane_of(fit))) {
     "map"
@@ -124,19 +127,26 @@ plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
   shown <- x >= min(ends) & x <= max(ends)
   grid <- in_class(curve_grid(x, ends))
   design <- new_design(fit, axis_frame(fit, grid), rep(data$weight, length(grid)))
-  band <- predict_design(fit, design, quantity, options)
+  band <- predict_without(fit, design, quantity, options)
   examples <- if (fit$run$prior_only) {
     draws <- select_draws(all_draws(fit), seq_len(min(plot_defaults$prior_curves, nrow(draw_index(fit)))))
     predict_design(fit, design, "mean", list(summary = "draws", draws = draws))
   }
   defaults <- list(xlab = input$name, ylab = data$label, xlim = in_class(ends))
-  noise <- noise_layers(fit, design, quantity, options)
-  canvas(in_class(ends), range(band, examples, noise, data$y[shown], finite = TRUE), defaults, ...)
+  levels <- if (is.null(examples)) level_layer(fit, design, grid, quantity, options)
+  noise <- if (!isTRUE(levels$is_keyed)) noise_layers(fit, design, quantity, options)
+  limits <- range(if (!isTRUE(levels$is_keyed)) band, examples, noise, levels$band, data$y[shown], finite = TRUE)
+  canvas(in_class(ends), limits, defaults, ...)
+  if (isTRUE(levels$is_keyed)) {
+    draw_points(x[shown], data$y[shown], curve_colours(levels$by)[levels$of_rows[shown]])
+    return(draw_levels(levels))
+  }
   draw_ribbon(grid, noise$readings, ink$faint)
   draw_noise_legend(noise)
   draw_band(grid, band, function() {
     if (is.null(examples)) {
       draw_points(x[shown], data$y[shown])
+      if (!is.null(levels)) draw_levels(levels)
       if (!is.null(noise$serial)) graphics::lines(grid, noise$serial, col = ink$accent)
     } else {
       graphics::matlines(grid, examples, lty = 1, col = ink$data)

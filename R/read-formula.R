@@ -1,4 +1,4 @@
-# Reads a formula as a list of components: fields and linear terms.
+# Reads a formula as a list of components: fields, linear terms and group terms.
 
 # `y ~ a + b + field(c) + linear(d)` has three components. `formula` in the result names every
 # variable plainly, for `model.frame()`, and each component's `variables` are expressions of it.
@@ -34,6 +34,9 @@ predictors_of <- function(terms) {
 check_formula <- function(formula) {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     abort("argument", "`formula` must be a formula with a response, such as `y ~ x`.")
+  }
+  if (is_bar(formula[[3]])) {
+    abort("argument", "Put a group term in brackets, as in `y ~ x + (1 | id)`. A logical \"or\" goes inside `I()`.")
   }
   formula
 }
@@ -112,6 +115,7 @@ expand_dot <- function(terms, data) {
   if ("." %in% unlist(lapply(pieces, all.vars))) {
     abort("argument", "`.` must stand alone, as in `y ~ .`, `field(.)` or `linear(.)`.")
   }
+  pieces <- lapply(pieces, function(piece) if (is_bar(piece)) call("(", piece) else piece)
   right <- if (length(pieces) == 0) 1 else fold_calls("+", pieces)
   as_data_error(stats::terms(stats::as.formula(call("~", terms[[2]], right), environment(terms))))
 }
@@ -141,11 +145,12 @@ unnamed_columns <- function(terms, columns) {
 read_components <- function(terms, role) {
   expressions <- predictors_of(terms)
   components <- lapply(Filter(is_special, expressions), read_special, env = environment(terms))
-  plain <- Filter(Negate(is_special), expressions)
+  components <- do.call(c, c(lapply(components, read_curves), lapply(Filter(is_bar, expressions), read_bar)))
+  plain <- Filter(function(expression) !is_special(expression) && !is_bar(expression), expressions)
   if (length(plain) > 0) {
     components <- c(list(list(type = "field", variables = plain)), components)
   }
-  lapply(components, c, role = role)
+  lapply(arrange_groups(components, role), c, role = role)
 }
 
 is_call_to <- function(expression, names) is.call(expression) && deparse1(expression[[1]]) %in% names

@@ -99,6 +99,7 @@ encode <- function(frame, input) {
     bounded = toward_ranks(within_bounds(standardise(input_numbers(frame, input), input)), input),
     hole = standardise(hole_numbers(frame, input), input),
     subject = subject_codes(frame, input),
+    group = group_codes(frame, input),
     phase = phase_of(input_numbers(frame, input), input),
     harmonic = cospi(2 * input$order * phase_of(input_numbers(frame, input), input) - input$lag),
     coordinate = standardise(project(frame, input), input),

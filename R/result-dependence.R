@@ -36,7 +36,7 @@ class_targets <- function(fit, type, classes = NULL) {
 term_target <- function(fit, component) {
   new_target(
     fit, "terms", component, component$label, list(centre = 0, scale = unit_of(fit, component)),
-    columns = read_columns(fit, component), centres = component_centres(fit, component), component = component,
+    columns = term_columns(fit, list(component)), centres = component_centres(fit, component), component = component,
     phase = phase_input(fit, component)
   )
 }
@@ -101,11 +101,11 @@ representative_rows <- function(fit, data, count, predicted) {
 
 # Sets the columns of `grid` in a design that has a run of rows for each of its points.
 with_columns <- function(design, grid, fit) {
-  for (i in which(names_of(fit$inputs) %in% names(grid))) {
+  for (i in setdiff(which(names_of(fit$inputs) %in% names(grid)), factor_places(fit))) {
     values <- encode(with_partner(grid, fit$inputs[[i]], fit), fit$inputs[[i]])
     design$inputs[, i] <- rep(values, each = nrow(design$inputs) / nrow(grid))
   }
-  design
+  with_levels(design, grid, fit)
 }
 
 # A longitude needs a latitude, and a wind's speed a direction. A grid that lacks it takes a middle one.

@@ -7,6 +7,9 @@
 #' quantiles of their predictions. The offset is zero, and serial noise is left out. With one predictor the effect is
 #' the fitted curve.
 #'
+#' A [grouping factor][lark_groups] is at its typical level, unless `term` or `by` names it. So `term = "t", by = "id"`
+#' gives each level's curve, and `term = "id", by = "t", slope = TRUE` the differences of the levels' curves.
+#'
 #' A *slope* is the effect's rise over one step of the default grid, divided by that step. So a jump shows as a spike,
 #' and the slopes add up to the effect. For a factor it is each level's difference from the first.
 #'
@@ -36,7 +39,7 @@ lark_effects <- function(fit, term = NULL, by = NULL, slope = FALSE, type = "res
                          level = 0.95, at = NULL, class = NULL) {
   fit <- open_fit(fit)
   type <- check_type(check_choice(type, c("response", "link", "sigma")), fit)
-  options <- effect_options(fit, check_interval(interval, "terms"), level, by, slope)
+  options <- effect_options(fit, check_interval(interval, "terms"), level, default_by(fit, term, by), slope)
   effects <- named_effects(fit, term, type, class, options$by)
   columns <- unique(c(names_of(effects), options$by))
   check_one_scale(effects)
@@ -63,6 +66,13 @@ effect_options <- function(fit, interval, level, by = NULL, slope = FALSE) {
   )
 }
 
+# A group term's slopes and curves are zero in the typical level, so they go by its factor.
+default_by <- function(fit, terms, by) {
+  has_curve <- function(term) term$label %in% terms && length(term$inputs) > 1
+  term <- Find(has_curve, group_terms(fit))
+  if (!is.null(by) || is.null(term)) by else utils::tail(names(factor_input(fit, term)$members), 1)
+}
+
 # One column cannot hold both a predictor's own values and places within a period.
 check_one_scale <- function(effects) {
   is_cycle <- lengths(lapply(effects, `[[`, "phase")) > 0
@@ -87,13 +97,14 @@ check_at <- function(at, columns) {
 # The effects that a user's `terms` stand for. Each is a target, with its `term` and the `name` of its predictor.
 named_effects <- function(fit, terms, type, class, by = NULL) {
   columns <- plain_columns(fit)
-  if (is.null(terms)) terms <- setdiff(if (type == "sigma") columns else intersect(mean_columns(fit), columns), by)
+  usual <- if (type == "sigma") term_columns(fit) else mean_columns(fit)
+  if (is.null(terms)) terms <- setdiff(intersect(usual, columns), by)
   if (length(terms) == 0) abort("argument", "There is no predictor of one column along which to find an effect.")
   labels <- labels_of(fit$components)
   one_term <- function(term) {
     term <- check_choice(term, unique(c(columns, labels)))
     component <- if (!term %in% columns) fit$components[[match(term, labels)]]
-    names <- setdiff(if (is.null(component)) term else intersect(read_columns(fit, component), columns), by)
+    names <- setdiff(if (is.null(component)) term else intersect(own_predictors(fit, component), columns), by)
     if (length(names) == 0) {
       abort("argument", ticked(term), " has no predictor of one column", if (!is.null(by)) " other than `by`", ".")
     }
@@ -101,6 +112,11 @@ named_effects <- function(fit, terms, type, class, by = NULL) {
     do.call(c, lapply(names, function(name) lapply(targets, along, name = name, term = term)))
   }
   do.call(c, lapply(unique(terms), one_term))
+}
+
+# A term that has only a grouping factor lies along that.
+own_predictors <- function(fit, component) {
+  if (length(component$inputs) == 1) read_columns(fit, component) else term_columns(fit, list(component))
 }
 
 along <- function(target, name, term = name) c(target, list(name = name, term = term))

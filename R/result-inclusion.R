@@ -34,7 +34,8 @@
 lark_inclusion <- function(fit, pairs = FALSE) {
   fit <- open_fit(fit)
   terms <- mean_columns(fit)
-  components <- components_with(fit, role = "mean")
+  components <- common_components(fit)
+  if (length(terms) == 0) abort("argument", "This fit has only group terms. See `VarCorr()`.")
   if (check_flag(pairs)) {
     return(interacting_pairs(term_uses(fit, components, terms), terms, nrow(draw_index(fit))))
   }
@@ -58,8 +59,10 @@ in_any <- function(fit, terms, in_atoms) {
   in_atoms
 }
 
-# The frame's columns on which the mean depends.
-mean_columns <- function(fit) component_columns(fit, components_with(fit, role = "mean"))
+# The components of the mean that all groups share, and the frame's columns on which they depend.
+common_components <- function(fit) Filter(Negate(is_group), components_with(fit, role = "mean"))
+
+mean_columns <- function(fit) component_columns(fit, common_components(fit))
 
 component_columns <- function(fit, components) {
   intersect(names(fit$frame), names_of(fit$inputs[unlist(lapply(components, `[[`, "inputs"))]))
@@ -139,7 +142,7 @@ total_effects <- function(fit, terms, in_atoms, predictors = mean_predictors(fit
     predictors = list(start = min(predictors) - 1, end = max(predictors))
   )
   effects <- await(rust_start_shuffle, list(model = model_spec(fit), draws = draws, data = design, shuffle = shuffle))
-  links <- lapply(bare_links(fit, design, draws, predictors), `/`, design_units(fit, design))
+  links <- lapply(bare_links(fit, without_groups(fit, design), draws, predictors), `/`, design_units(fit, design))
   if (length(links) > 1) links <- lapply(links, `-`, Reduce(`+`, links) / length(links))
   c(effects, list(wholes = link_variances(links), design = design, draws = draws, rows = length(data$y)))
 }

@@ -18,9 +18,9 @@
 #' @param summary `FALSE` gives every draw, and not their mean and interval.
 #' @param se.fit Whether to add the posterior standard deviation of what `type` names. Like a credible band it
 #'   describes the function, so the estimate beside it leaves serial noise out, unless that has a prediction interval.
-#' @param exclude `"serial"` leaves correlated noise out of the estimate, though it still widens a prediction interval.
-#'   Otherwise a response or a class is predicted from the noise of the nearest training rows too, unless it has a
-#'   credible or a simultaneous band. See [lark_noise].
+#' @param exclude What to leave out of the estimate, though it still widens a prediction interval: `"serial"`, or
+#'   the names of [grouping factors][lark_groups]. Unless serial noise is left out, a response or a class is predicted
+#'   from the noise of the nearest training rows too, if it has no credible or simultaneous band. See [lark_noise].
 #' @inheritParams lark
 #' @return A vector of posterior means; with an interval, a matrix with columns `fit`, `lwr` and
 #'   `upr`; with `summary = FALSE`, a matrix with one row for each draw. Terms come as in
@@ -42,11 +42,12 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
   type <- check_type(type, object)
   interval <- check_interval(interval, type)
   check_class_summary(object, type, interval, summary)
-  is_conditioned <- predicts_readings(type, interval, exclude)
+  excluded <- read_exclude(object, exclude, newdata)
+  newdata <- with_excluded_columns(object, newdata, excluded)
   if (check_flag(se.fit)) {
-    if (interval != "prediction") exclude <- "serial"
+    if (interval != "prediction") exclude <- c(exclude, "serial")
     fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores, exclude = exclude)
-    errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores)
+    errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores, exclude)
     scale <- unname(root_dispersion(object$family, family_means(object)))
     return(list(fit = fit, se.fit = errors, residual.scale = scale))
   }
@@ -56,7 +57,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
-  if (is_conditioned) options$given <- conditioning(object)
+  if (predicts_readings(type, interval, excluded)) options$given <- conditioning(object)
   if (!summary) check_draws_size(object, frame)
   present <- function(result) {
     rownames(result) <- rownames(frame)
@@ -64,11 +65,13 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     switch(options$summary, draws = t(result), mean = stats::setNames(c(result), rownames(result)), result)
   }
   by_class <- function(quantity, rescale = identity) {
-    one <- function(which) present(rescale(predict_design(object, design, quantity, c(options, which = which))))
+    one <- function(which) {
+      present(rescale(predict_without(object, design, quantity, c(options, which = which), excluded$places)))
+    }
     join_classes(lapply(mean_predictors(object), one), object, options$summary)
   }
   switch(type,
-    terms = predict_terms(object, design, options, present),
+    terms = predict_terms(object, without_groups(object, design, "terms", excluded$places), options, present),
     class = likeliest_class(object, by_class("mean")),
     link = by_class("link", function(values) restore(values, object$response)),
     sigma = present(
@@ -80,9 +83,8 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
 }
 
 # Serial noise is noise: what describes the function leaves it out, and what predicts a reading conditions on it.
-predicts_readings <- function(type, interval, exclude) {
-  for (name in exclude) check_choice(name, "serial", "exclude")
-  length(exclude) == 0 && type %in% c("response", "class") && interval %in% c("none", "prediction")
+predicts_readings <- function(type, interval, excluded) {
+  !excluded$serial && type %in% c("response", "class") && interval %in% c("none", "prediction")
 }
 
 check_class_summary <- function(fit, type, interval, summary) {
@@ -109,13 +111,14 @@ prediction_design <- function(fit, frame, newdata, weights, interval) {
 }
 
 # The posterior standard deviations, in the shape of the posterior means. New rows go in blocks, to bound the memory.
-standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_cores()) {
+standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_cores(), exclude = NULL) {
   deviations <- function(draws) {
     if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
   }
+  exclude <- c(exclude, "serial")
   block <- function(newdata, weights) {
     deviations(warned_already(
-      stats::predict(fit, newdata, type, weights = weights, summary = FALSE, cores = cores, exclude = "serial")
+      stats::predict(fit, newdata, type, weights = weights, summary = FALSE, cores = cores, exclude = exclude)
     ))
   }
   size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))

@@ -7,7 +7,7 @@ print.lark <- function(x, digits = 3, ...) {
   # Serial noise is told in words, and only if it was found.
   family <- family_draws(fit)
   family <- family[, setdiff(colnames(family), c("serial", "serial range")), drop = FALSE]
-  draws <- cbind(family, slope_draws(x), atom_counts(x))
+  draws <- cbind(family, slope_draws(x), group_draws(x), atom_counts(x))
   estimate <- function(values) {
     values <- vapply(c(mean(values), stats::quantile(values, result_defaults$interval)), format, "", digits = digits)
     paste0(values[1], " (95% interval ", values[2], " to ", values[3], ")")
@@ -31,6 +31,7 @@ describe <- function(fit) {
     stats::setNames(fields, rep("Field", length(fields))),
     Ordered = describe_ordered(fit),
     Data = describe_rows(fit),
+    Groups = describe_groups(fit),
     Censored = describe_censoring(fit),
     Noise = if (!is.null(fit$noise)) describe_noise(fit$noise),
     Draws = paste0(

@@ -20,8 +20,8 @@ summary.lark <- function(object, ...) {
   check_dots(...)
   object <- with_spread_draws(open_fit(object))
   rows <- summary_rows(object, result_defaults$summary_rows)
-  curve <- t(predict_design(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
-  columns <- input_columns(object)
+  curve <- t(predict_without(object, design_rows(training_design(object), rows), "mean", list(summary = "draws")))
+  columns <- input_columns(list(inputs = object$inputs[setdiff(seq_along(object$inputs), factor_places(object))]))
   where <- object$frame[rows, columns, drop = FALSE]
   if (length(columns) > model_defaults$listed_columns) where <- data.frame(row = rownames(where))
   structure(
@@ -37,7 +37,7 @@ summary.lark <- function(object, ...) {
 
 # Rows of the model frame, spread along its first input.
 summary_rows <- function(fit, count) {
-  design <- training_design(fit)
+  design <- without_groups(fit, training_design(fit))
   sorted <- order(design$inputs[, 1])
   sorted <- sorted[design$weights[sorted] > 0]
   sorted[spaced_rows(design_rows(design, sorted), count)]

@@ -79,6 +79,20 @@ part_defaults <- list(
   serial_ratio = c(0.3, 30), serial_size = c(0.1, 1)
 )
 
+# Group terms. Sizes are in units of the response's size.
+group_defaults <- list(
+  # The scale of a standard deviation's half-normal prior is wide, since the groups may hold most of the variance.
+  sd = 2,
+  # The line in a level's departure from a common curve shares that variance with the rest of the departure.
+  line_sd = 1,
+  # A level's smooth departure runs from too faint to see to larger than the response. It has this range of modes.
+  departure_size = c(0.01, 2), modes = c(6, 24),
+  # With fewer values in a level, serial noise could not be told from its intercept and slope.
+  serial_values = 4,
+  # A draw stores up to this many effects, which is 8 MB for a default fit.
+  stored_effects = 1000
+)
+
 # The Matern fields of a surface. The places span one.
 space_defaults <- list(
   # The most modes of the smooth field and of the rough one, whose spectrum falls more slowly. The log variance has

@@ -25,6 +25,9 @@
 #' | `~ time \| subject` | Each subject has its own, whose range may span the whole follow-up. |
 #' | `FALSE` | There is none. |
 #'
+#' With a [group term][lark_groups] such as `(1 | id)`, the default runs within the levels of `id`, if they have four
+#' values each or more. Where each level has a curve of its own, the range stays short and needs the 20 values.
+#'
 #' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. Several
 #' classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
 #' the mean from being negative, or a field has a `shape`, there is none unless a formula asks for it.
@@ -94,20 +97,26 @@ read_serial <- function(serial) {
 # A mean that must stay positive cannot have noise added to it, and several classes would each need their own.
 takes_serial <- function(family) !has_several_means(family) && !needs_positive_mean(family)
 
-# The predictor along which all fields lie, if there is one and it has enough values to tell noise from signal.
+# The inputs of serial noise along the predictor on which all fields lie, if there is one and it has enough values to
+# tell noise from signal. Within subjects it needs fewer, since the signal is what the subjects share.
 # Positive priors promise predictions that are not negative, or that are monotone, which serial noise could undo.
 default_serial <- function(fit, frame) {
   fields <- Filter(function(field) field$role == "mean", fields_of(fit))
   column <- unique(vapply(fit$inputs[unlist(lapply(fields, `[[`, "inputs"))], `[[`, "", "name"))
   is_axis <- all(vapply(fields, inherits, NA, "lark_axis")) && length(column) == 1
   is_signed <- takes_serial(fit$family) && !fit$response$positive && is.null(unlist(lapply(fields, describe_shape)))
-  if (is_axis && is_signed && length(unique(frame[[column]])) >= part_defaults$serial_values) column
+  if (!is_axis || !is_signed) {
+    return(NULL)
+  }
+  inputs <- serial_inputs(column, frame)
+  inputs[[2]] <- serial_subject(fit, inputs[[1]], frame)
+  if (spans_subjects(fit, inputs) || length(unique(frame[[column]])) >= part_defaults$serial_values) inputs
 }
 
 # `columns` are the axis and any subject.
-with_serial <- function(fit, columns, frame) {
-  if (!takes_serial(fit$family)) {
-    abort("argument", "The ", fit$family$name, " family with the ", fit$family$link, " link takes no `serial` noise.")
+serial_inputs <- function(columns, frame) {
+  if (is.null(columns)) {
+    return(NULL)
   }
   varying_columns(frame[columns[1]])
   inputs <- list(axis_input(frame, columns[1], NULL))
@@ -115,10 +124,29 @@ with_serial <- function(fit, columns, frame) {
     levels <- as.character(text_levels(frame[[columns[2]]]))
     inputs[[2]] <- utils::modifyList(new_input(frame, columns[2]), list(kind = "subject", levels = levels))
   }
+  inputs
+}
+
+# Whether the noise's range may span a subject's whole follow-up.
+spans_subjects <- function(fit, inputs) length(inputs) == 2 && !has_curves(fit, inputs[[2]])
+
+# The typical gap between one subject's values, or nothing if no subject has two.
+spacing_within <- function(frame, inputs) {
+  places <- vapply(rev(inputs), encode, numeric(nrow(frame)), frame = frame)
+  steps <- diff(places[order_rows(places), ])
+  gaps <- steps[steps[, 1] == 0 & steps[, 2] > 0, 2]
+  if (length(gaps) > 0) stats::median(gaps)
+}
+
+with_serial <- function(fit, inputs, frame) {
+  if (!takes_serial(fit$family)) {
+    abort("argument", "The ", fit$family$name, " family with the ", fit$family$link, " link takes no `serial` noise.")
+  }
   x <- sort(unique(encode(frame, inputs[[1]])))
   spacing <- pilot_axis(x, inputs[[1]])$spacing
   # The axis counts without its gaps, or one far value would let the whole signal pass for noise.
-  span <- if (length(columns) == 2) 1 else part_defaults$range[1] * min(1, spacing * (length(x) - 1))
+  span <- if (spans_subjects(fit, inputs)) 1 else part_defaults$range[1] * min(1, spacing * (length(x) - 1))
+  if (length(inputs) == 2) spacing <- max(spacing, spacing_within(frame, inputs))
   longest <- max(part_defaults$serial_spacings[2] * spacing, span)
   longest <- min(longest, part_defaults$serial_spacings[3] * spacing)
   # An odd number of steps fills the commonest gap, so evenly spaced rows lie exactly on the grid.

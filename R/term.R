@@ -1,5 +1,5 @@
 # A component is one term of a formula, in one linear predictor. It is a list whose class is its kind: a field
-# along an axis, over a table, of sources or of a spectrum's peaks, or a linear term.
+# along an axis, over a table, of sources or of a spectrum's peaks, a linear term, or a group term.
 #
 # `label` is what users see, and `name` begins the names of its stored parameters. `role` is "mean" or "variance".
 # `inputs` are its places among the fit's inputs. `parts` are its Gaussian parts: see term-part.R.

@@ -7,6 +7,7 @@
 #' | rows | 10,000,000 |
 #' | predictors, counting each column of a matrix | 2,000 |
 #' | levels of a factor, or classes | 100 |
+#' | slopes in one group term | 20 |
 #' | pollutants, or levels of a mark | 10 |
 #' | chains | 256 |
 #' | sweeps of a chain, with warm-up | 10,000,000 |
@@ -14,7 +15,7 @@
 #' | atoms that a field's prior expects | 2,000 |
 #' | stored atoms that the prior expects, over all draws | 20,000,000 |
 #' | rows in [lark_moments()] | 500 |
-#' | values returned as draws or simulations | 200,000,000 |
+#' | values returned as draws or simulations, or group effects times draws | 200,000,000 |
 #' | width of a kernel | 10 times the predictor's range |
 #' | distance of a prediction from the data | 100 times the predictor's range |
 #'
@@ -26,7 +27,7 @@ NULL
 limits <- list(
   rows = 1e7, chains = 256, sweeps = 1e7, draws = 2e5, expected_atoms = 2000, atoms = 1e4,
   stored_atoms = 2e7, distance = 100, width = 10, levels = 100, marks = 10,
-  predictors = 2000, values = 2e8, moment_rows = 500
+  predictors = 2000, values = 2e8, moment_rows = 500, group_slopes = 20
 )
 
 check_predictor_count <- function(count) check_limit(count, limits$predictors, "The number of predictors")

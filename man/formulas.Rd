@@ -17,6 +17,8 @@ default to those of the call to \code{\link[=lark]{lark()}}.
 level but the first.
 }
 
+Terms such as \code{(1 | id)} and \code{field(t | id)} give each level of a factor effects of its own: see \link{lark_groups}.
+
 \code{.} stands for the columns of \code{data} that no other term of its formula names, so \code{y ~ linear(treat) + .} keeps
 \code{treat} out of the field. \code{field(.)} and \code{linear(.)} work too.
 

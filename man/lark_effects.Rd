@@ -52,6 +52,9 @@ training rows of the others (Friedman's partial dependence). Many rows are stood
 quantiles of their predictions. The offset is zero, and serial noise is left out. With one predictor the effect is
 the fitted curve.
 
+A \link[=lark_groups]{grouping factor} is at its typical level, unless \code{term} or \code{by} names it. So \verb{term = "t", by = "id"}
+gives each level's curve, and \verb{term = "id", by = "t", slope = TRUE} the differences of the levels' curves.
+
 A \emph{slope} is the effect's rise over one step of the default grid, divided by that step. So a jump shows as a spike,
 and the slopes add up to the effect. For a factor it is each level's difference from the first.
 }

@@ -12,6 +12,7 @@ Past these limits lark refuses at once, with an error of class \code{lark_error_
    rows \tab 10,000,000 \cr
    predictors, counting each column of a matrix \tab 2,000 \cr
    levels of a factor, or classes \tab 100 \cr
+   slopes in one group term \tab 20 \cr
    pollutants, or levels of a mark \tab 10 \cr
    chains \tab 256 \cr
    sweeps of a chain, with warm-up \tab 10,000,000 \cr
@@ -19,7 +20,7 @@ Past these limits lark refuses at once, with an error of class \code{lark_error_
    atoms that a field's prior expects \tab 2,000 \cr
    stored atoms that the prior expects, over all draws \tab 20,000,000 \cr
    rows in \code{\link[=lark_moments]{lark_moments()}} \tab 500 \cr
-   values returned as draws or simulations \tab 200,000,000 \cr
+   values returned as draws or simulations, or group effects times draws \tab 200,000,000 \cr
    width of a kernel \tab 10 times the predictor's range \cr
    distance of a prediction from the data \tab 100 times the predictor's range \cr
 }

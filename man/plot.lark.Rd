@@ -24,7 +24,9 @@
 \itemize{
 \item \code{"fit"}: the data, the posterior mean and its band, against the one predictor. For a prior,
 some draws take the place of the data. Where the fit has found \link[=lark_noise]{serial noise or a varying spread},
-a faint band holds the readings, and a thin line adds the serial noise to the function.
+a faint band holds the readings, and a thin line adds the serial noise to the function. With
+\link[=lark_groups]{groups} the band is that of a typical level, and thin lines show some levels; a few levels with
+curves of their own each get a band.
 \item \code{"terms"}: a panel for each component of the formula, on the link scale. A cycle that changes is
 shown at the mean time, with lines for the first and the last.
 \item \code{"effects"}: the partial effect on the mean of each of several predictors, from \code{\link[=lark_effects]{lark_effects()}}.

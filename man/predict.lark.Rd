@@ -46,9 +46,9 @@ read from the columns of \code{newdata}. Where it lacks them they are one.}
 \item{se.fit}{Whether to add the posterior standard deviation of what \code{type} names. Like a credible band it
 describes the function, so the estimate beside it leaves serial noise out, unless that has a prediction interval.}
 
-\item{exclude}{\code{"serial"} leaves correlated noise out of the estimate, though it still widens a prediction interval.
-Otherwise a response or a class is predicted from the noise of the nearest training rows too, unless it has a
-credible or a simultaneous band. See \link{lark_noise}.}
+\item{exclude}{What to leave out of the estimate, though it still widens a prediction interval: \code{"serial"}, or
+the names of \link[=lark_groups]{grouping factors}. Unless serial noise is left out, a response or a class is predicted
+from the noise of the nearest training rows too, if it has no credible or simultaneous band. See \link{lark_noise}.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }

@@ -9,7 +9,7 @@ test_that("saved fits give the draws, summaries and fitted values that the relea
 entry_points <- function(fit) {
   lark <- asNamespace("lark")
   methods <- getNamespaceInfo(lark, "S3methods")
-  takes_fit <- function(name) identical(names(formals(lark[[name]]))[1], "fit")
+  takes_fit <- function(name) identical(names(formals(get(name, lark)))[1], "fit")
   methods <- methods[methods[, 2] %in% class(fit), , drop = FALSE]
   packages <- vapply(methods[, 4], function(package) is.na(package) || requireNamespace(package, quietly = TRUE), NA)
   c(Filter(takes_fit, getNamespaceExports(lark)), "lark_combine", unlist(methods[packages, 3]))

@@ -12,8 +12,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use extendr_api::prelude::*;
 use lark_core::{
-    Basis, Data, Generator, Levy, Model, Moments, Shuffle, SpaceModes, TotalEffects, leading_modes,
-    log_density, pilot_correlation, predict, run, unit_shape,
+    Basis, Data, Generator, Levy, Model, Moments, Redrawing, Shuffle, SpaceModes, TotalEffects,
+    leading_modes, log_density, pilot_correlation, predict, run, unit_shape,
 };
 
 use job::Job;
@@ -56,6 +56,22 @@ fn rust_start_prediction(request: Robj) -> List {
         Job::start(move |progress| {
             let result = predict(&model, &draws, &design, given.as_ref(), &request, progress)?;
             Ok(Box::new(move || write::matrix(&result)))
+        })
+    })
+}
+
+/// The effects of all group terms, with those that are not stored drawn again.
+#[extendr]
+fn rust_start_redrawing(request: Robj) -> List {
+    report(|| {
+        let request = Reader::new(&request)?;
+        let (model, plan): (Model, Redrawing) = (request.spec("model")?, request.spec("plan")?);
+        let (data, lasts) = (request.list("data")?, request.starts(&model)?);
+        let (design, y): (_, Vec<f64>) = (data.design()?, data.spec("y")?);
+        let mut draws = request.list("draws")?.draws(&model)?;
+        Job::start(move |progress| {
+            plan.complete(&model, (&design, &y), &mut draws, lasts, progress)?;
+            Ok(Box::new(move || write::matrix(&model.write_draws(draws).effects)))
         })
     })
 }
@@ -218,6 +234,7 @@ extendr_module! {
     mod lark;
     fn rust_start_sampling;
     fn rust_start_prediction;
+    fn rust_start_redrawing;
     fn rust_start_moments;
     fn rust_start_shuffle;
     fn rust_modes;

@@ -82,6 +82,8 @@ impl Reader {
             parameters: self.matrix("parameters")?,
             atoms: self.matrix("atoms")?,
             factors: self.matrix("factors")?,
+            // A model without groups has none. The core checks that.
+            effects: self.matrix("effects").unwrap_or_default(),
         })
     }
 

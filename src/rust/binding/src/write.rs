@@ -18,11 +18,13 @@ fn named(values: &Array2<f64>, rows: impl Into<Robj>, columns: impl Into<Robj>) 
 
 fn draws(model: &Model, draws: Vec<Draw>) -> List {
     let table = model.write_draws(draws);
-    list!(
-        parameters = named(&table.parameters, (), table.names),
-        atoms = named(&table.atoms, (), table.atom_names),
-        factors = named(&table.factors, (), DrawTable::FACTOR_COLUMNS.to_vec())
-    )
+    let matrices = [
+        ("parameters", named(&table.parameters, (), table.names)),
+        ("atoms", named(&table.atoms, (), table.atom_names)),
+        ("factors", named(&table.factors, (), DrawTable::FACTOR_COLUMNS.to_vec())),
+    ];
+    let effects = (table.effects.ncols() > 0).then(|| ("effects", matrix(&table.effects)));
+    List::from_pairs(Vec::from_iter(matrices.into_iter().chain(effects)))
 }
 
 fn tuning(Tuning { sweep, bins, noise }: Tuning) -> List {

@@ -1,8 +1,8 @@
 //! Lévy adaptive regression kernels (Clyde and Wolpert 2007): the model, its reversible-jump
 //! sampler and its predictions. Everything is on a standard scale, and nothing here knows of R.
 //!
-//! Imports run one way: `numeric`, `parameter` < `dictionary` < `prior`, `likelihood` < `serial` < `gaussian` < `model` <
-//! `sampler`, `prediction` < `adapt`.
+//! Imports run one way: `numeric`, `parameter` < `dictionary` < `prior`, `likelihood` < `serial` < `gaussian` <
+//! `grouped` < `model` < `sampler`, `prediction` < `adapt`.
 
 #![deny(unsafe_code)]
 
@@ -10,6 +10,7 @@ mod adapt;
 mod dictionary;
 mod error;
 mod gaussian;
+mod grouped;
 mod likelihood;
 mod model;
 mod numeric;
@@ -31,5 +32,5 @@ pub use numeric::{elementary::exp, vector};
 pub use parameter::{Parameter, Scales, Shown};
 pub use prediction::{Given, Quantity, Request, Shuffle, Summary, TotalEffects, predict};
 pub use prior::{Levy, log_density};
-pub use sampler::{ChainRun, ChainState, Effort, Phase, Tally};
+pub use sampler::{ChainRun, ChainState, Effort, Phase, Redrawing, Tally};
 pub use work::Progress;

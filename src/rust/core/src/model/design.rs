@@ -36,6 +36,7 @@ impl Design {
         let serial = model.serial.iter().flat_map(|it| [Some(it.axis), it.subject]).flatten();
         let present = fields
             .chain(parts)
+            .chain(model.groups.iter().map(|term| term.inputs.end - 1))
             .chain(model.group_input)
             .chain(serial)
             .all(|input| input < self.inputs.ncols());

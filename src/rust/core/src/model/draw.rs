@@ -3,6 +3,7 @@
 use super::{Field, Model, Placed};
 use crate::dictionary::{Atom, Jump, Mixture, Region};
 use crate::gaussian::GaussianDraw;
+use crate::grouped::GroupDraw;
 use crate::numeric::random::{self, Rng};
 use crate::serial::{Serial, SerialDraw};
 
@@ -13,6 +14,7 @@ pub struct Draw {
     pub(crate) intercepts: Vec<f64>,
     pub(crate) parts: Vec<GaussianDraw>,
     pub(crate) fields: Vec<FieldDraw>,
+    pub(crate) groups: Vec<GroupDraw>,
     /// It is absent if the model has none.
     pub(crate) serial: SerialDraw,
 }
@@ -86,6 +88,14 @@ impl Model {
         followers.map(|(part, draw)| part.log_density(draw, noise)).sum()
     }
 
+    /// A draw without the group effects that are too many to store.
+    pub(crate) fn stored_part(&self, draw: &Draw) -> Draw {
+        let mut draw = draw.clone();
+        let left_out = self.groups.iter().zip(&mut draw.groups).filter(|(term, _)| !term.is_stored);
+        left_out.for_each(|(_, draw)| draw.effects = Vec::new());
+        draw
+    }
+
     /// A draw with no atoms, from which a chain starts.
     pub(crate) fn draw_empty(&self, rng: &mut Rng) -> Draw {
         let mut intercepts = vec![0.0; self.family.predictors()];
@@ -94,6 +104,7 @@ impl Model {
             family: self.family.draw_parameters(rng),
             intercepts,
             parts: self.parts.iter().map(|part| part.start()).collect(),
+            groups: self.groups.iter().map(|term| term.start()).collect(),
             serial: self.serial.as_ref().map(Serial::start).unwrap_or_default(),
             fields: self.fields.iter().map(|field| field.draw_empty(rng)).collect(),
         }
@@ -110,6 +121,7 @@ impl Model {
                 .map(|predictor| normal(predictor, self.intercept_variance(predictor)))
                 .collect(),
             parts: self.parts.iter().map(|part| part.draw(self.noise(&family), rng)).collect(),
+            groups: self.groups.iter().map(|term| term.draw(rng)).collect(),
             serial: self.serial.as_ref().map(|serial| serial.draw(rng)).unwrap_or_default(),
             family,
             fields: self.fields.iter().map(|field| field.draw_from_prior(rng)).collect(),

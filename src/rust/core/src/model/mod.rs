@@ -18,6 +18,7 @@ pub use term::{Field, Place, Placed};
 
 use crate::error::{Error, Result, ensure};
 use crate::gaussian::Gaussian;
+use crate::grouped::Grouped;
 use crate::likelihood::Family;
 use crate::serial::Serial;
 use crate::spec::positive;
@@ -37,6 +38,7 @@ pub struct Model {
     pub(crate) fields: Vec<Placed<Field>>,
     /// The Gaussian parts, and the linear terms, which are parts of a known size.
     pub(crate) parts: Vec<Placed<Gaussian>>,
+    pub(crate) groups: Vec<Placed<Grouped>>,
     /// Where each term of the specification is among those.
     pub(crate) terms: Vec<Place>,
     pub(crate) serial: Option<Serial>,
@@ -70,6 +72,7 @@ impl TryFrom<Spec> for Model {
             group_input: spec.group_input,
             fields: Vec::new(),
             parts: Vec::new(),
+            groups: Vec::new(),
             terms: Vec::new(),
             serial: spec.serial,
         };
@@ -79,6 +82,7 @@ impl TryFrom<Spec> for Model {
         }
         let is_plain = model.fields.iter().all(|field| field.bins == 0);
         ensure(is_plain || model.serial.is_none(), "this model takes no serial noise")?;
+        ensure(is_plain || model.groups.is_empty(), "this model takes no groups")?;
         Ok(model)
     }
 }

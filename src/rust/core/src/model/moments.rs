@@ -55,7 +55,7 @@ impl Model {
         let field = &self.fields[*field];
         let parts = others.iter().filter_map(|place| match place {
             Place::Part(k) => Some(&self.parts[*k]),
-            Place::Field(_) => None,
+            Place::Field(_) | Place::Group(_) => None,
         });
         let order = design.order(field);
         let x = Points::new(design.inputs_of(field), &order);

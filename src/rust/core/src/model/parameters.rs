@@ -39,8 +39,8 @@ impl<T> Placed<T> {
 }
 
 impl Model {
-    /// Visits every number but the atoms' in the stored order. `counts` stands for the fields' numbers of atoms. The
-    /// visitor gets a way to make each number's declaration, which most visitors do not need.
+    /// Visits every number but the atoms' and the group effects in the stored order. `counts` stands for the fields'
+    /// numbers of atoms. The visitor gets a way to make each number's declaration, which most visitors do not need.
     pub(super) fn visit(
         &self,
         draw: &mut Draw,
@@ -90,6 +90,11 @@ impl Model {
             for (mode, weight) in draw.weights.iter_mut().enumerate() {
                 visit(&|| part.declare(part.basis.weight(mode)), weight);
             }
+        }
+        for (term, draw) in self.groups.iter().zip(&mut draw.groups) {
+            term.visit(&mut draw.population, |declare, value| {
+                visit(&|| term.declare(declare()), value)
+            });
         }
         if self.serial.is_some() {
             let SerialDraw { size, range, smoothness } = &mut draw.serial;

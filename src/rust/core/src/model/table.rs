@@ -1,4 +1,4 @@
-//! Draws as three plain matrices, the form in which fits are stored.
+//! Draws as plain matrices, the form in which fits are stored.
 
 use std::collections::HashMap;
 
@@ -21,6 +21,9 @@ pub struct DrawTable {
     pub atom_names: Vec<String>,
     pub atoms: Array2<f64>,
     pub factors: Array2<f64>,
+    /// One row for each draw, with the effects of one group term after another: of all, or only of those
+    /// that are stored.
+    pub effects: Array2<f64>,
 }
 
 /// A set of levels is stored as two whole numbers of this many bits, which a double holds exactly.
@@ -119,9 +122,35 @@ fn read_jump(
     Ok(Jump { coefficient, atom })
 }
 
+fn write_effects(draws: &[Draw]) -> Array2<f64> {
+    let count = draws.first().map_or(0, |it| it.groups.iter().map(|it| it.effects.len()).sum());
+    let mut effects = Array2::zeros((draws.len(), count));
+    let all = draws.iter().flat_map(|draw| &draw.groups).flat_map(|draw| &draw.effects);
+    effects.iter_mut().zip(all).for_each(|(cell, effect)| *cell = *effect);
+    effects
+}
+
 impl Model {
+    fn read_effects(&self, effects: &Array2<f64>, draws: &mut [Draw]) -> Result<()> {
+        let is_whole =
+            effects.ncols() == self.groups.iter().map(|term| term.effects()).sum::<usize>();
+        let counts =
+            self.groups.iter().map(|it| if is_whole || it.is_stored { it.effects() } else { 0 });
+        let total: usize = counts.clone().sum();
+        let fits = effects.ncols() == total && (total == 0 || effects.nrows() == draws.len());
+        let is_sound = fits && effects.iter().all(|effect| effect.is_finite());
+        ensure(is_sound, "the stored group effects do not match the model")?;
+        for (draw, row) in draws.iter_mut().zip(effects.rows()) {
+            let mut row = row.iter().copied();
+            for (draw, count) in draw.groups.iter_mut().zip(counts.clone()) {
+                draw.effects = row.by_ref().take(count).collect();
+            }
+        }
+        Ok(())
+    }
+
     pub fn write_draws(&self, draws: Vec<Draw>) -> DrawTable {
-        let names = self.parameter_names();
+        let (names, effects) = (self.parameter_names(), write_effects(&draws));
         let mut parameters = Array2::zeros((draws.len(), names.len()));
         let mut atom_names = COMMON_COLUMNS.map(String::from).to_vec();
         let layouts: Vec<_> =
@@ -143,7 +172,7 @@ impl Model {
                 }
             }
         }
-        DrawTable { names, parameters, atom_names, atoms, factors: factors.into() }
+        DrawTable { names, parameters, atom_names, atoms, factors: factors.into(), effects }
     }
 
     /// Reads stored draws, which may have been damaged.
@@ -198,6 +227,11 @@ impl Model {
             }
             let mut parts = self.parts.iter().zip(&draw.parts);
             let sane = parts.all(|(part, draw)| part.admits(draw.hyperparameters))
+                && self
+                    .groups
+                    .iter()
+                    .zip(&draw.groups)
+                    .all(|(term, it)| term.admits(&it.population))
                 && self.serial.as_ref().is_none_or(|serial| serial.admits(draw.serial));
             ensure(sane, "a stored hyperparameter is out of range")?;
             draws.push(draw);
@@ -206,6 +240,7 @@ impl Model {
             atoms.next().is_none() && factors.next().is_none(),
             "stored atoms belong to no draw",
         )?;
+        self.read_effects(&table.effects, &mut draws)?;
         Ok(draws)
     }
 

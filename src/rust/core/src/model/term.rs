@@ -1,4 +1,4 @@
-//! A term of a linear predictor: a Lévy field, a Gaussian part or a linear term.
+//! A term of a linear predictor: a Lévy field, a Gaussian part, a linear term or group effects.
 
 use std::ops::{Deref, Range};
 
@@ -8,6 +8,7 @@ use super::Model;
 use crate::dictionary::Dictionary;
 use crate::error::{Result, ensure};
 use crate::gaussian::{Gaussian, Identity};
+use crate::grouped::Grouped;
 use crate::numeric::scalar::LogUniform;
 use crate::prior::{Levy, MassPrior};
 use crate::spec::positive;
@@ -37,6 +38,7 @@ impl<T> Deref for Placed<T> {
 pub enum Term {
     Field(Field),
     Gaussian(Gaussian),
+    Grouped(Grouped),
     Linear(Linear),
 }
 
@@ -63,11 +65,12 @@ pub struct Linear {
     sd: f64,
 }
 
-/// A term's number among the model's fields, or among its parts.
+/// A term's number among the model's fields, its parts or its group terms.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Field(usize),
     Part(usize),
+    Group(usize),
 }
 
 /// A wider term can only come from a damaged fit.
@@ -86,6 +89,14 @@ impl Model {
                 check(field.dictionary.inputs())?;
                 self.terms.push(Place::Field(self.fields.len()));
                 self.fields.push(Placed { name, predictor, inputs, term: field });
+                return Ok(());
+            }
+            Term::Grouped(term) => {
+                check(term.curve_inputs().end)?;
+                let is_free = !self.is_cut(predictor) && !self.family.is_spread(predictor);
+                ensure(term.is_sound() && is_free, "a group term is malformed")?;
+                self.terms.push(Place::Group(self.groups.len()));
+                self.groups.push(Placed { name, predictor, inputs, term });
                 return Ok(());
             }
             Term::Gaussian(part) => part,

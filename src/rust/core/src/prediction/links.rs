@@ -6,6 +6,7 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2};
 
 use super::beyond;
+use super::groups::GroupValues;
 use crate::dictionary::{Jump, Points};
 use crate::error::Result;
 use crate::gaussian::Gaussian;
@@ -61,6 +62,7 @@ impl<'a> Links<'a> {
             match *place {
                 Place::Field(k) => self.add_field(k, rows, &mut values)?,
                 Place::Part(k) => self.add_part(k, rows, &mut values),
+                Place::Group(k) => self.add_group(k, rows, &mut values),
             }
         }
         Ok(values)
@@ -74,7 +76,10 @@ impl<'a> Links<'a> {
         let mut values = Array2::from_shape_fn((intercepts.len(), rows.len()), |(i, j)| {
             intercepts[i] + offsets[j]
         });
-        let Model { fields, parts, .. } = self.model;
+        let Model { fields, parts, groups, .. } = self.model;
+        for k in (0..groups.len()).filter(|&k| groups[k].predictor == predictor) {
+            self.add_group(k, rows, &mut values);
+        }
         for k in (0..parts.len()).filter(|&k| parts[k].predictor == predictor) {
             self.add_part(k, rows, &mut values);
         }
@@ -87,6 +92,12 @@ impl<'a> Links<'a> {
     /// Every linear predictor.
     pub fn all(&self, rows: &[usize]) -> Result<Vec<Array2<f64>>> {
         (0..self.model.family.predictors()).map(|predictor| self.link(predictor, rows)).collect()
+    }
+
+    fn add_group(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) {
+        let (term, keys) = (&self.model.groups[k], [self.seed, k as u64]);
+        let draws = self.draws.iter().map(|draw| &draw.groups[k]).collect();
+        GroupValues { term, inputs: self.design.inputs_of(term), draws, keys }.add_to(rows, values);
     }
 
     fn add_part(&self, k: usize, rows: &[usize], values: &mut Array2<f64>) {

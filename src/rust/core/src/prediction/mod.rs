@@ -2,6 +2,7 @@
 
 mod beyond;
 mod evaluate;
+mod groups;
 mod imputed;
 mod links;
 mod serial;

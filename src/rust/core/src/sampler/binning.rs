@@ -36,14 +36,17 @@ pub struct Binning {
 }
 
 /// Whether a field's moves can be made on bins of the first input. Any serial noise must run along that
-/// too. A spectrum has surrogates of its own, and the likelihood of a positive mean is too far from
+/// too, unless it goes with the groups, which are held still meanwhile. A spectrum has surrogates of its own, and the likelihood of a positive mean is too far from
 /// quadratic for many moves to pass one test.
 pub fn takes_bins(model: &Model, field: &Placed<Field>) -> bool {
     field.inputs == (0..1)
         && field.dictionary.cost() == Cost::Local
         && !field.defers
         && field.bins == 0
-        && model.serial.iter().all(|serial| serial.axis == 0 && serial.subject.is_none())
+        && model.serial.iter().all(|serial| match serial.subject {
+            Some(_) => model.groups.iter().any(|term| term.predictor == 0),
+            None => serial.axis == 0,
+        })
         && (!model.is_positive || model.family.affine().is_some())
 }
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::operator::Coupling;
+use super::groups::GroupCoupling;
+use super::operator::{Coupling, Operator};
 use super::sites::Sites;
 use crate::likelihood::{Conditional, Loss, Quadratic, Whole};
 use crate::numeric::vector;
@@ -29,8 +30,9 @@ pub struct Exact {
     /// Any limits of the predictor, and then each row's shift.
     limits: Option<[f64; 2]>,
     shift: Vec<f64>,
-    /// How any serial noise gives way to a change.
+    /// How any serial noise and any group effects give way to a change.
     coupling: Option<Coupling>,
+    groups: Option<GroupCoupling>,
     /// Any term that is no sum over rows, with its current and its proposed value.
     whole: Option<(Arc<dyn Whole>, [f64; 2])>,
 }
@@ -47,11 +49,13 @@ impl Exact {
         conditional: &Conditional,
         quadratic: &Quadratic,
         eta: &[f64],
-        coupling: Option<&Coupling>,
+        operator: Option<&Operator>,
     ) {
         self.loss = conditional.loss;
         let Some(loss) = self.loss else { return };
-        (self.limits, self.coupling) = (conditional.limits, coupling.cloned());
+        (self.limits, self.coupling) =
+            (conditional.limits, operator.and_then(|it| it.coupling.clone()));
+        self.groups = operator.and_then(|it| it.groups.clone());
         self.whole = conditional
             .whole
             .clone()
@@ -122,7 +126,7 @@ impl Exact {
         let own = sites.rows_of(range.clone());
         let rows = match &mut self.coupling {
             Some(coupling) => {
-                let rows = coupling.take_up(range.start, &change[range]);
+                let rows = coupling.take_up(range.start, &change[range.clone()]);
                 self.proposed[0][rows.clone()].copy_from_slice(&self.current[0][rows.clone()]);
                 rows
             }
@@ -132,12 +136,44 @@ impl Exact {
         self.coupling
             .iter()
             .for_each(|coupling| coupling.give_way(rows.clone(), &mut self.proposed[0]));
+        let rows = self.let_groups_give_way(sites, rows, range.start, &change[range]);
         self.changed = rows.clone();
         self.evaluate(loss);
         self.propose_whole(sites)
             + vector::sum(&self.proposed[1][rows.clone()], &self.current[1][rows], |new, old| {
                 new - old
             })
+    }
+
+    /// Takes in what any group effects give way. `rows` are those that the proposal has changed so far, and
+    /// so is the result.
+    fn let_groups_give_way(
+        &mut self,
+        sites: &Sites,
+        rows: Range<usize>,
+        start: usize,
+        change: &[f64],
+    ) -> Range<usize> {
+        let Some(groups) = &mut self.groups else { return rows };
+        let (current, proposed) = (&self.current[0], &mut self.proposed[0]);
+        proposed[..rows.start].copy_from_slice(&current[..rows.start]);
+        proposed[rows.end..].copy_from_slice(&current[rows.end..]);
+        groups.take_up(start, change);
+        groups.give_way(sites.rows(), proposed);
+        0..current.len()
+    }
+
+    /// Each row's share of the last proposal's gain, which must have changed them all.
+    pub fn gains(&self) -> impl Iterator<Item = f64> {
+        self.proposed[1].iter().zip(&self.current[1]).map(|(new, old)| new - old)
+    }
+
+    /// Accepts such a proposal in some of its rows.
+    pub fn accept_where(&mut self, is_accepted: impl Fn(usize) -> bool) {
+        for row in self.changed.clone().filter(|&row| is_accepted(row)) {
+            (self.current[0][row], self.current[1][row]) =
+                (self.proposed[0][row], self.proposed[1][row]);
+        }
     }
 
     fn propose_whole(&mut self, sites: &Sites) -> f64 {

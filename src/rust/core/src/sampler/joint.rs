@@ -54,9 +54,8 @@ impl Joint {
     /// The `likelihood` is centred on a fit in which the columns have the coefficients `start`.
     pub fn new(columns: &[&Column], start: Vec<f64>, likelihood: &mut Operator) -> Self {
         let (count, sites) = (columns.len(), likelihood.quadratic.precision.len());
-        // Serial noise ties the runs together, so the columns are then weighed whole.
-        let mut weighed =
-            vec![Column::default(); if likelihood.coupling.is_some() { count } else { 0 }];
+        // What is integrated out ties the runs together, so the columns are then weighed whole.
+        let mut weighed = vec![Column::default(); if likelihood.is_diagonal() { 0 } else { count }];
         weighed
             .iter_mut()
             .zip(columns)
@@ -65,9 +64,9 @@ impl Joint {
         for first in (0..sites).step_by(RUN) {
             let run = first..sites.min(first + RUN);
             let values = pack(columns.iter().copied(), run.clone());
-            let weighted = match likelihood.coupling {
-                Some(_) => pack(weighed.iter(), run),
-                None => &values * &aview1(&likelihood.quadratic.precision[run]),
+            let weighted = match likelihood.is_diagonal() {
+                false => pack(weighed.iter(), run),
+                true => &values * &aview1(&likelihood.quadratic.precision[run]),
             };
             for top in (0..count).step_by(PANEL) {
                 let end = count.min(top + PANEL);

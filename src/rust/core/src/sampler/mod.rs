@@ -12,6 +12,7 @@ mod exact;
 mod factor;
 mod field;
 mod gaussian;
+mod groups;
 mod held;
 mod joint;
 mod moves;
@@ -21,6 +22,7 @@ mod panels;
 mod partition;
 mod pass;
 mod posterior;
+mod redraw;
 mod replace;
 mod serial;
 mod shared;
@@ -42,6 +44,7 @@ pub use chain::ChainState;
 pub use partition::Effort;
 pub use pass::Phase;
 pub use posterior::Posterior;
+pub use redraw::Redrawing;
 pub use tally::Tally;
 
 /// Some sweeps that are all made alike. Each has its own random stream.
@@ -108,7 +111,7 @@ fn run(
             (0..schedule.passes).try_for_each(|_| chain.pass(schedule.phase, progress, rng))?;
         }
         if schedule.keeps(sweep) {
-            draws.push(chain.state.draw.clone());
+            draws.push(model.stored_part(&chain.state.draw));
         }
         progress.advance();
     }

@@ -2,16 +2,20 @@
 //!
 //! Its precision is Q = D − D Z (Λ + Z' D Z)⁻¹ Z' D, where D is the rows' own, Z carries the noise from its
 //! knots to the rows, and Λ is the noise's prior precision. Q is applied once to each candidate column, so
-//! overlaps stay plain dot products.
+//! overlaps stay plain dot products. A [`Nest`] of group effects takes more from Q.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::column::Column;
+use super::groups::{GroupCoupling, Nest};
 use super::sites::Sites;
 use crate::likelihood::Quadratic;
 use crate::numeric::vector::{Buffer, LANE, add_scaled, dot, map_pairs};
 use crate::serial::{Knots, Smoother};
+
+/// Up to this many sites, Q with a nest is worth tabulating: a pass would apply it more often than that.
+const MOST_TABULATED: usize = 96;
 
 /// The serial noise given a quadratic likelihood of the rows.
 pub struct SerialPosterior {
@@ -101,6 +105,9 @@ pub struct Operator {
     /// D at the sites, and the score under Q.
     pub quadratic: Quadratic,
     pub coupling: Option<Coupling>,
+    pub groups: Option<GroupCoupling>,
+    /// The columns of Q, if it is tabulated.
+    table: Vec<Column>,
     weighted: Column,
 }
 
@@ -112,6 +119,7 @@ impl Operator {
     /// Takes up the rows' likelihood.
     pub fn begin(&mut self, sites: &Sites, rows: &Quadratic, serial: Option<&SerialPosterior>) {
         sites.gather(rows, &mut self.quadratic);
+        (self.groups, self.table) = (None, Vec::new());
         self.coupling = serial.map(|serial| {
             let coupling = Coupling::new(serial, sites);
             for Tie { site, knot, weight } in &coupling.ties {
@@ -121,9 +129,54 @@ impl Operator {
         });
     }
 
+    /// Integrates a nest out too.
+    pub fn integrate(&mut self, sites: &Sites, nest: &Nest) {
+        sites.sum_by_site(&nest.score, &mut self.quadratic.score);
+        self.groups = Some(GroupCoupling::new(nest, sites));
+        if sites.count() <= MOST_TABULATED {
+            let mut table = vec![Column::default(); sites.count()];
+            for (site, column) in table.iter_mut().enumerate() {
+                if self.quadratic.precision[site] > 0.0 {
+                    self.weigh_with_groups(site, &[1.0], column);
+                }
+            }
+            self.table = table;
+        }
+    }
+
+    pub fn is_diagonal(&self) -> bool {
+        self.coupling.is_none() && self.groups.is_none()
+    }
+
     /// Q times the values at the sites from `start` on.
     #[inline(always)]
     pub fn weigh(&mut self, start: usize, values: &[f64], out: &mut Column) {
+        match self.groups {
+            Some(_) => self.weigh_with_groups(start, values, out),
+            None => self.weigh_without_groups(start, values, out),
+        }
+    }
+
+    /// A level may have rows anywhere, so the product covers all sites.
+    fn weigh_with_groups(&mut self, start: usize, values: &[f64], out: &mut Column) {
+        out.start = 0;
+        out.values.zero(self.quadratic.precision.len());
+        if !self.table.is_empty() {
+            let columns = self.table[start..].iter().zip(values);
+            return columns.for_each(|(column, &value)| column.add_to(&mut out.values, value));
+        }
+        let mut own = Column::default();
+        self.weigh_without_groups(start, values, &mut own);
+        let sums = out.values[own.range()].iter_mut();
+        sums.zip(own.values.iter()).for_each(|(sum, own)| *sum = *own);
+        if let Some(groups) = &mut self.groups {
+            groups.take_up(start, values);
+            groups.relieve(&mut out.values);
+        }
+    }
+
+    #[inline(always)]
+    fn weigh_without_groups(&mut self, start: usize, values: &[f64], out: &mut Column) {
         let precisions = &self.quadratic.precision[start..start + values.len()];
         let Some(coupling) = &mut self.coupling else {
             out.start = start;

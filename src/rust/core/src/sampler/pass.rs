@@ -1,5 +1,6 @@
 //! What one pass of a chain hands to the update of each term.
 
+use super::groups::Nest;
 use super::operator::SerialPosterior;
 use super::tally::Tally;
 use crate::likelihood::{Conditional, Quadratic};
@@ -25,8 +26,10 @@ pub enum Phase {
 pub struct Pass<'a> {
     pub conditional: &'a Conditional,
     pub quadratic: &'a Quadratic,
-    /// The serial noise, if it is present and this predictor holds it.
+    /// The serial noise, if it is present and this pass integrates it out.
     pub serial: Option<&'a SerialPosterior>,
+    /// Any group effects that this pass integrates out, along with that noise.
+    pub nest: Option<&'a Nest<'a>>,
     /// The family's σ, or one if it has none.
     pub noise: f64,
     pub eta: &'a [f64],

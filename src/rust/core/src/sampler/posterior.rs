@@ -1,9 +1,10 @@
 //! A model and its data, prepared once for all chains.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::binning::{Binning, looks_white, takes_bins};
 use super::column::Column;
+use super::groups::Groups;
 use super::pass::Phase;
 use super::sites::Sites;
 use crate::dictionary::Points;
@@ -17,7 +18,7 @@ use crate::serial::Knots;
 /// Modes are evaluated at this many sites at a time, which bounds the memory of a basis's own work.
 const SITES_AT_ONCE: usize = 2048;
 
-/// With bins, the share of passes that make the rare updates is this many rows over all, within these limits.
+/// With bins, or with groups on many rows, the share of passes that make the rare updates is this many rows over all, within these limits.
 const RARE_ROWS: f64 = 20_000.0;
 const RARE_SHARES: [f64; 2] = [0.06, 0.5];
 
@@ -33,6 +34,10 @@ pub struct Posterior<'a> {
     pub looks_white: bool,
     /// If the model has serial noise: its knots, and a site for each row.
     pub serial: Option<(Arc<Knots>, Sites)>,
+    /// The group terms of each linear predictor, and for each set their [`Groups::shares`].
+    pub group_terms: Vec<Groups>,
+    pub nest_shares: Vec<Vec<[f64; 2]>>,
+    each_row: OnceLock<Sites>,
 }
 
 /// Terms of one predictor that are updated together at the same sites: a field, and the Gaussian parts
@@ -67,7 +72,14 @@ impl<'a> Posterior<'a> {
         let knots = model.serial.as_ref().map(|serial| Knots::new(&design.positions(serial)));
         let serial = knots.map(|knots| (Arc::new(knots), Sites::unsorted(y.len())));
         let looks_white = edges.is_some() && looks_white(y);
+        let sets = term_sets(model, design, edges);
+        let group_terms = (0..model.family.predictors())
+            .map(|predictor| Groups::new(model, design, predictor))
+            .collect::<Result<Vec<_>>>()?;
         Ok(Self {
+            nest_shares: sets.iter().map(|set| group_terms[set.predictor].shares(set)).collect(),
+            group_terms,
+            each_row: OnceLock::new(),
             looks_white,
             model,
             design,
@@ -75,8 +87,13 @@ impl<'a> Posterior<'a> {
             groups,
             censored,
             serial,
-            sets: term_sets(model, design, edges),
+            sets,
         })
+    }
+
+    /// One site for each row, in order.
+    pub fn each_row(&self) -> &Sites {
+        self.each_row.get_or_init(|| Sites::unsorted(self.y.len()))
     }
 
     pub fn has_bins(&self) -> bool {
@@ -88,7 +105,8 @@ impl<'a> Posterior<'a> {
     /// may have far to go.
     pub fn rare_share(&self, phase: Phase) -> f64 {
         let [least, most] = RARE_SHARES;
-        let share = if self.has_bins() {
+        let has_many_grouped = !self.model.groups.is_empty() && self.y.len() as f64 > RARE_ROWS;
+        let share = if self.has_bins() || has_many_grouped {
             (RARE_ROWS / self.y.len() as f64).clamp(least, most)
         } else {
             1.0
@@ -136,9 +154,11 @@ fn term_sets(model: &Model, design: &Design, edges: Option<&[f64]>) -> Vec<TermS
         let modes = modes_at(part, binning.as_ref().map_or(design, |it| &it.design), sites);
         sets[home].parts.push((k, modes));
     }
-    // A predictor without terms still has its intercept.
+    // A predictor without terms still has its intercept. That must move with any groups, which it cannot on bins.
     for predictor in 0..model.family.predictors() {
-        if sets.iter().all(|set| set.predictor != predictor) {
+        let has_groups = model.groups.iter().any(|term| term.predictor == predictor);
+        if sets.iter().all(|set| set.predictor != predictor || has_groups && set.binning.is_some())
+        {
             sets.push(on_rows(predictor));
         }
     }

@@ -21,7 +21,7 @@ pub struct Surrogate {
 
 impl SerialPosterior {
     /// The pull of a change in each row on each knot, and what the noise takes up of it there.
-    fn take_up(&self, change: impl Iterator<Item = f64>) -> [Vec<f64>; 2] {
+    pub(super) fn take_up(&self, change: impl Iterator<Item = f64>) -> [Vec<f64>; 2] {
         let pulls = self.knots.sum(change.zip(&self.weights).map(|(a, b)| a * b));
         let mut taken = pulls.clone();
         self.smoother.solve(&mut taken, 0..pulls.len(), &mut Vec::new());

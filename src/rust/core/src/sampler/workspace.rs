@@ -39,8 +39,9 @@ impl<'a> Workspace<'a> {
     /// Takes up the chain's current likelihood.
     pub fn begin(&mut self, pass: &Pass) {
         self.block.likelihood.begin(self.sites, pass.quadratic, pass.serial);
-        let coupling = self.block.likelihood.coupling.as_ref();
-        self.exact.reset(self.sites, pass.conditional, pass.quadratic, pass.eta, coupling);
+        pass.nest.iter().for_each(|nest| self.block.likelihood.integrate(self.sites, nest));
+        let operator = Some(&self.block.likelihood);
+        self.exact.reset(self.sites, pass.conditional, pass.quadratic, pass.eta, operator);
     }
 
     /// Adds columns, times their coefficients, to the rows' linear predictor.

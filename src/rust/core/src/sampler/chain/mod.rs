@@ -1,8 +1,11 @@
 //! One Markov chain: a pass updates the family's parameters, then each term in turn.
 
 mod family;
+mod groups;
 mod noise;
 
+use super::exact::Exact;
+use super::groups::Nest;
 use super::partition::Effort;
 use super::pass::{Pass, Phase};
 use super::posterior::Posterior;
@@ -47,6 +50,8 @@ pub struct Chain<'a> {
     has_searched: bool,
     conditional: Conditional,
     quadratic: Quadratic,
+    /// The true likelihood, for the updates of group terms.
+    exact: Exact,
 }
 
 impl<'a> Chain<'a> {
@@ -61,7 +66,11 @@ impl<'a> Chain<'a> {
         // A chain that is new, or whose state is damaged, starts with the noise at zero.
         let knots = posterior.serial.as_ref().map_or(0, |(knots, _)| knots.count());
         state.serial.resize(knots * state.draw.serial.dimension(), 0.0);
+        for (term, draw) in model.groups.iter().zip(&mut state.draw.groups) {
+            draw.effects.resize(term.effects(), 0.0);
+        }
         let mut chain = Self {
+            exact: Exact::default(),
             posterior,
             state,
             tally: Tally::default(),
@@ -102,6 +111,9 @@ impl<'a> Chain<'a> {
         for (sampler, _) in samplers.filter(|(_, set)| set.predictor == predictor) {
             sampler.add_to(draw, eta);
         }
+        for (grouping, _) in &self.posterior.group_terms[predictor].terms {
+            grouping.add_to(&draw.groups[grouping.number].effects, eta);
+        }
         if predictor == 0 && draw.serial.is_present() {
             self.function.clone_from(eta);
             self.add_serial();
@@ -120,12 +132,28 @@ impl<'a> Chain<'a> {
         if spread.is_none() {
             self.condition(predictor, phase, rng);
         }
-        let serial = if predictor == 0 { self.serial_posterior() } else { None };
-        let Draw { family, intercepts, parts, fields, serial: noise } = &mut self.state.draw;
+        let has_serial = predictor == 0 && self.state.draw.serial.is_present();
+        let shares = &self.posterior.nest_shares[set];
+        let nesting = self.posterior.group_terms[predictor].choose(shares, has_serial, rng);
+        let serial = if nesting.has_serial { self.serial_posterior() } else { None };
+        let (draw, rows) = (&self.state.draw, self.y.len());
+        let mut nest = (!nesting.groupings.is_empty())
+            .then(|| Nest::new(model, &nesting, &draw.groups, &self.quadratic, serial.as_ref()));
+        let (eta, point) = (&self.eta[predictor], &self.state.expansion_points[predictor]);
+        let corrected = (nest.as_mut().filter(|_| self.conditional.loss.is_some()))
+            .map(|nest| nest.correct(&self.conditional, &self.quadratic, eta, point));
+        let own_values = |sampler: &mut SetSampler, draw: &Draw| {
+            let mut values = vec![draw.intercepts[predictor]; rows];
+            sampler.add_to(draw, &mut values);
+            values
+        };
+        let own_before = nest.is_some().then(|| own_values(&mut self.samplers[set], draw));
+        let Draw { family, intercepts, parts, fields, serial: noise, .. } = &mut self.state.draw;
         let mut pass = Pass {
             conditional: &self.conditional,
-            quadratic: &self.quadratic,
+            quadratic: corrected.as_ref().unwrap_or(&self.quadratic),
             serial: serial.as_ref(),
+            nest: nest.as_ref(),
             noise: model.noise(family),
             eta: &self.eta[predictor],
             intercept: &mut intercepts[predictor],
@@ -138,6 +166,11 @@ impl<'a> Chain<'a> {
             rng,
         };
         self.samplers[set].pass(fields, parts, *noise, is_fine, &mut pass)?;
+        if let Some((nest, before)) = nest.zip(own_before) {
+            let mut change = own_values(&mut self.samplers[set], &self.state.draw);
+            vector::fold(&before, &mut change, |after, before| after - before);
+            nest.follow(&mut self.state.draw.groups, change);
+        }
         let before = serial.map(|serial| (serial, self.function.clone()));
         self.sum_predictor(predictor);
         if let Some((serial, before)) = before {
@@ -189,6 +222,9 @@ impl<'a> Chain<'a> {
             if self.posterior.sets[set].has_fine_atoms() && is_due(rng) {
                 self.update_terms((set, true), (phase, is_full), progress, rng)?;
             }
+        }
+        if is_full {
+            self.update_groups(phase, rng);
         }
         Ok(())
     }

@@ -237,6 +237,7 @@ pub fn all() -> Vec<Case> {
         families,
         tables,
         super::parts::all,
+        super::groups::all,
         super::applications::all,
     ];
     kinds.into_iter().flat_map(|cases| cases()).collect()

@@ -142,6 +142,20 @@ impl Statistics {
             found.add("presence", parts().map(|draw| f64::from(draw.hyperparameters.size > 0.0)));
         }
 
+        for (k, term) in case.model.groups.iter().enumerate() {
+            let groups = || draws.iter().map(|draw| &draw.groups[k]);
+            // The effects, standardised by their population.
+            let standard = |draw: &crate::grouped::GroupDraw| {
+                let effects =
+                    nalgebra::DMatrix::from_column_slice(term.rank(), term.levels, &draw.effects);
+                term.root(&draw.population).solve_lower_triangular(&effects).unwrap()
+            };
+            found.add("squared effects", groups().map(|draw| standard(draw).norm_squared()));
+            let with_intercept =
+                |(draw, whole): (_, &Draw)| standard(draw).row(0).sum() * whole.intercepts[0];
+            found.add("effects times intercept", groups().zip(draws).map(with_intercept));
+        }
+
         let count = |rows: fn(&Jump) -> usize| -> Vec<usize> {
             let of = |draw: &Draw| draw.fields.iter().flat_map(|it| &it.jumps).map(rows).sum();
             draws.iter().map(of).collect()

@@ -2,6 +2,7 @@
 
 mod applications;
 mod cases;
+mod groups;
 mod invariance;
 mod joint;
 mod parts;

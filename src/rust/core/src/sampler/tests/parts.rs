@@ -6,7 +6,7 @@ use super::cases::{Case, case, in_many_blocks, on_bins, with_unit_weights};
 use super::specs::*;
 use crate::gaussian::space_spec;
 
-fn mild() -> Value {
+pub fn mild() -> Value {
     bumps(stable(1.0, 1.0))
 }
 
@@ -14,11 +14,11 @@ fn drift(levels: &[usize], floor: f64) -> Value {
     part(json!({"drift": {"levels": levels, "floor": floor}}), 0..levels.len())
 }
 
-fn line() -> Value {
+pub fn line() -> Value {
     part(json!({"line": null}), 0..1)
 }
 
-fn smooth() -> Value {
+pub fn smooth() -> Value {
     part(json!({"smooth": {"rank": 6, "range": [0.1, 1]}}), 0..1)
 }
 
@@ -29,15 +29,15 @@ fn space(is_smooth: bool, rank: usize) -> Value {
     part(json!({"space": space_spec(is_smooth, [&east, &north], rank)}), 0..2)
 }
 
-fn of_spread(term: Value) -> Value {
+pub fn of_spread(term: Value) -> Value {
     with(term, "predictor", 1)
 }
 
-fn varying(name: &str) -> Value {
+pub fn varying(name: &str) -> Value {
     with(family(name), "normal/variance/limits", [-1.5, 2.0])
 }
 
-fn serial(model: Value) -> Value {
+pub fn serial(model: Value) -> Value {
     let serial =
         json!({"axis": 0, "step": 0.01, "size": [0.3, 2], "range": [0.05, 0.6], "chance": 0.7});
     with(model, "serial", serial)

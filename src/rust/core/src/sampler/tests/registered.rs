@@ -54,7 +54,11 @@ fn stored_draws_are_read_back_by_their_names() {
         table.names.reverse();
         table.parameters.invert_axis(ndarray::Axis(1));
         let read = case.model.read_draws(&table).unwrap();
-        assert!(read.iter().zip(&draws).all(|(a, b)| a.fields == b.fields), "{}", case.name);
+        assert!(
+            read.iter().zip(&draws).all(|(a, b)| a.fields == b.fields && a.groups == b.groups),
+            "{}",
+            case.name
+        );
     }
 }
 

@@ -172,6 +172,10 @@ fn has_move(model: &Model, kind: Move) -> bool {
         Move::Birth | Move::Death | Move::Walk | Move::Regenerate => !fields.is_empty(),
         Move::Switch => serial.is_some() || parts.iter().any(|part| part.chance < 1.0),
         Move::Toggle => parts.iter().any(|part| part.basis.variables() > 1),
-        Move::Resize => serial.is_some() || parts.iter().any(|part| part.is_learned()),
+        Move::Resize => {
+            serial.is_some()
+                || !model.groups.is_empty()
+                || parts.iter().any(|part| part.is_learned())
+        }
     }
 }
