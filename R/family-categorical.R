@@ -27,7 +27,7 @@ predictor_scale.lark_categorical <- function(family, rows, positive) {
 }
 
 #' @export
-unit_variance.lark_categorical <- function(family, mu, parameters) mu * (1 - mu)
+unit_variance.lark_categorical <- function(family, mu, fit) mu * (1 - mu)
 
 # Several classes are taken in the order of their levels. Any order gives uniform probabilities if the model is right.
 #' @export
@@ -52,6 +52,7 @@ with_response.lark_binomial <- function(family, frame) {
   # The probit's latent normals need every row to be one trial.
   response <- response_numbers(family, frame)
   is_trial <- response$weights == 0 | response$weights == 1 & response$y %in% 0:1
+  family$frequencies <- NCOL(y) == 1 && !all(is_trial) && all(response$weights == 0 | response$y %in% 0:1)
   `[[<-`(family, "latent", family$link == "probit" && all(is_trial))
 }
 
@@ -75,7 +76,8 @@ check_response.lark_binomial <- function(family, y, weights, refuse) {
 
 #' @export
 family_spec.lark_binomial <- function(family, scale) {
-  choice("binomial", list(logit = family$link == "logit", latent = family$latent))
+  settings <- list(logit = family$link == "logit", latent = family$latent, frequencies = has_frequencies(family))
+  choice("binomial", settings)
 }
 
 #' @export
@@ -85,7 +87,7 @@ unit_deviance.lark_binomial <- function(family, y, mu, weights, fit) {
 
 #' @export
 response_cdf.lark_binomial <- function(family, fit, design, draws) {
-  trials <- pmax(1, round(design$weights))
+  trials <- pmax(1, round(reading_weights(family, design)))
   cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
     stats::pbinom(round(y * trials) - strictly, trials, mu, lower)
   })
@@ -112,7 +114,7 @@ with_response.lark_multiclass <- function(family, frame) {
   if (any(frame_offset(frame) != 0)) {
     abort("argument", "An offset would shift every class alike, so the multiclass family takes none.")
   }
-  family[c("classes", "reference")] <- list(response_classes(frame), 1)
+  family[c("classes", "reference", "frequencies")] <- list(response_classes(frame), 1, TRUE)
   family
 }
 

@@ -7,7 +7,7 @@
 # `expects_outliers`: a far reading is no mistake. `mean_needs_weights`: a row's weight changes its expected response.
 #
 # A fit's family also has its `name` and `link`, the `priors` of its parameters, and any `classes`, `detector`
-# and `groups`.
+# and `groups`. It may have `frequencies` for weights, and excess `zeros`.
 new_family <- function(class, links, has_scale = FALSE, is_located = FALSE, takes_limits = FALSE, takes_groups = FALSE,
                        expects_outliers = FALSE, mean_needs_weights = FALSE) {
   structure(mget(names(formals())[-1]), class = c(class, "lark_family"))
@@ -71,11 +71,23 @@ typical_parameters <- function(family, fit) UseMethod("typical_parameters")
 #' @export
 typical_parameters.lark_family <- function(family, fit) list()
 
+# The draws of what users know better than the core's own parameters, by name.
+derived_parameters <- function(family, fit) UseMethod("derived_parameters")
+
+#' @export
+derived_parameters.lark_family <- function(family, fit) list()
+
+# Whether a row's weight counts rows like it, so that a new reading is a single one.
+has_frequencies <- function(family) isTRUE(family$frequencies)
+
+# The number of observations of which each reading of a design is the mean.
+reading_weights <- function(family, design) if (has_frequencies(family)) sign(design$weights) else design$weights
+
 # Its part of `model_spec()`.
 family_spec <- function(family, scale) UseMethod("family_spec")
 
-# The variance function at the means `mu`. `parameters` are the posterior means of the family's own.
-unit_variance <- function(family, mu, parameters) UseMethod("unit_variance")
+# The variance function at the means `mu` of the training rows of `fit`.
+unit_variance <- function(family, mu, fit) UseMethod("unit_variance")
 
 # The deviance of each training row of `fit`. Its `weights` may be zero, and its result is then not used. An
 # attribute `signs` overrides those of `y - mu` in the deviance residuals.

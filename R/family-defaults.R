@@ -5,12 +5,14 @@ family_defaults <- list(
   sigma = c(1e-5, 10), fine_sigma = 1 / 256,
   # A row's sigma is within a factor of 20 of the family's, so that no row is fitted exactly.
   log_variance = c(-6, 6),
-  # A variance field may add this to the variance of the logarithms, which multiplies a lognormal mean by at most 7.4.
+  # The noise may pass the variance that the logarithms show by this, which multiplies a lognormal mean by at most 7.4.
   lognormal_excess = 4,
   # Student's t runs from the Cauchy to all but normal.
   df = c(1, 100),
   # A negative binomial's size. Its upper end rises to `size_per_count` times the largest count, up to `most_size`.
   size = c(0.05, 1000), size_per_count = 10, most_size = 1e12,
+  # The core gives a row's chance of an excess zero after its mean and its spread.
+  zero_aspect = 3,
   # Gamma errors run from several times the mean to none that matter.
   shape = c(0.05, 1e12), dispersion = c(1e-8, 100),
   # The least shape or size, summed over the rows. It leaves the mean a posterior with a third moment.

@@ -27,13 +27,13 @@ takes_variance.lark_gamma <- function(family) family$link == "log"
 #' @export
 base_variance.lark_gamma <- function(family, fit) 1 / stored(fit, "shape")
 
-# Serial noise of size s multiplies 1 + sigma^2 by exp(s^2), and is no part of the shape.
 #' @export
-typical_parameters.lark_gamma <- function(family, fit) {
-  if (has_variance_predictor(fit)) {
-    weight <- fit$response$weight
-    list(shape = 1 / (weight * expm1(log1p(typical_sigma(fit)^2 / weight) - serial_sizes(fit)^2)))
-  }
+typical_parameters.lark_gamma <- function(family, fit) if (has_variance_predictor(fit)) list(shape = typical_shape(fit))
+
+# Serial noise of size s multiplies 1 + sigma^2 by exp(s^2), and is no part of the shape.
+typical_shape <- function(fit) {
+  weight <- fit$response$weight
+  1 / (weight * expm1(log1p(typical_sigma(fit)^2 / weight) - serial_sizes(fit)^2))
 }
 
 #' @export
@@ -43,7 +43,7 @@ family_spec.lark_gamma <- function(family, scale) {
 }
 
 #' @export
-unit_variance.lark_gamma <- function(family, mu, parameters) mu^2
+unit_variance.lark_gamma <- function(family, mu, fit) mu^2
 
 #' @export
 unit_deviance.lark_gamma <- function(family, y, mu, weights, fit) {
@@ -51,9 +51,13 @@ unit_deviance.lark_gamma <- function(family, y, mu, weights, fit) {
 }
 
 # One plus the squared spread is exp(s^2) times one plus the errors' own, for serial noise of size s.
+shape_cells <- function(fit, design, draws) {
+  1 / expm1(log1p(spread_cells(fit, design, draws)^2) - serial_cells(fit, design, draws)^2)
+}
+
 #' @export
 response_cdf.lark_gamma <- function(family, fit, design, draws) {
-  shape <- design$weights / expm1(log1p(spread_cells(fit, design, draws)^2) - serial_cells(fit, design, draws)^2)
+  shape <- design$weights * shape_cells(fit, design, draws)
   cdf_by_mean(fit, design, draws, function(y, mu, lower, strictly) {
     stats::pgamma(y / mu, shape, shape, lower.tail = lower)
   })
@@ -76,7 +80,7 @@ family_priors.lark_intensity <- function(family, scale, has_variance) family_def
 family_spec.lark_intensity <- function(family, scale) choice("intensity", c(family$priors, unit = scale$scale))
 
 #' @export
-unit_variance.lark_intensity <- function(family, mu, parameters) mu
+unit_variance.lark_intensity <- function(family, mu, fit) mu
 
 # The shape is mu / dispersion, so for a small dispersion the deviance is Poisson's with y and mu swapped.
 #' @export

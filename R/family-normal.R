@@ -24,7 +24,7 @@ base_variance.lark_gaussian <- function(family, fit) (stored(fit, "sigma") * fit
 typical_parameters.lark_gaussian <- function(family, fit) list(sigma = typical_sigma(fit))
 
 #' @export
-unit_variance.lark_gaussian <- function(family, mu, parameters) 1
+unit_variance.lark_gaussian <- function(family, mu, fit) 1
 
 #' @export
 unit_deviance.lark_gaussian <- function(family, y, mu, weights, fit) weights * (y - mu)^2
@@ -73,21 +73,23 @@ modelled_response.lark_lognormal <- function(family, y) suppressWarnings(log(y))
 #' @export
 response_stretch.lark_lognormal <- function(family, y) y
 
-# The mean has the factor exp(sigma^2 / 2). So sigma^2 is at most the range of the logarithms, or twice their variance
-# if that is more. A variance field keeps its prior in a gap, so its ceiling is nearer to the noise that the data show.
+# The mean has the factor exp(sigma^2 / 2), so a posterior of sigma^2 with a long tail would take it out of its own
+# interval. So sigma^2 passes the variance of the logarithms, which is one, by only so much. It is also at most their
+# range, or twice their variance if that is more. A variance field keeps its prior in a gap, so its ceiling is nearer to
+# the noise that the data show. All of these count serial noise too.
 #' @export
 family_priors.lark_lognormal <- function(family, scale, has_variance) {
   priors <- NextMethod()
-  priors$sigma[2] <- min(priors$sigma[2], sqrt(max(2, scale$reach * scale$unit_log)))
-  if (has_variance) {
-    near <- 2 * scale$noise^2 + family_defaults$lognormal_excess * scale$unit_log^2
-    priors$variance$ceiling <- min(priors$sigma[2]^2, near * (scale$reach / scale$spread)^2)
-  }
+  excess <- family_defaults$lognormal_excess * scale$unit_log^2
+  widening <- (scale$reach / scale$spread)^2
+  priors$sigma[2] <- min(priors$sigma[2], sqrt(min((1 + excess) * widening, max(2, scale$reach * scale$unit_log))))
+  priors$whole <- TRUE
+  if (has_variance) priors$variance$ceiling <- min(priors$sigma[2]^2, (2 * scale$noise^2 + excess) * widening)
   priors
 }
 
 #' @export
-unit_variance.lark_lognormal <- function(family, mu, parameters) mu^2
+unit_variance.lark_lognormal <- function(family, mu, fit) mu^2
 
 #' @export
 unit_deviance.lark_lognormal <- function(family, y, mu, weights, fit) {

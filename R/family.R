@@ -21,15 +21,25 @@
 #'
 #' A row of weight `w` is the mean of `w` observations, as in [stats::glm()]. So weights divide the
 #' variance, and are the numbers of trials for binomial shares; for `"lognormal"` the mean is of
-#' logarithms. An offset is on the link scale.
+#' logarithms. But where the response is classes or whole counts, weights are frequencies: the row stands for `w` rows
+#' like it, and a new reading is one class or count. Give an exposure as `offset(log(exposure))`. An offset is on the
+#' link scale.
 #'
 #' A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
 #' its row, except under `"student"`, which is the family for such data and gives that reading no weight.
 #'
 #' The first three families learn a field for the log variance of the errors: see [lark_noise]. So does `"Gamma"`
 #' under the log link, whose `sigma` is the coefficient of variation, and whose `shape` is then a typical one.
-#' An `offset()` in `variance` is added to the log variance, so `~ offset(log(v))` makes the variance
-#' proportional to `v`.
+#' In these an `offset()` in `variance` is added to the log variance, so `~ offset(log(v))` makes the variance
+#' proportional to `v`. The negative binomial learns a field for the log of `1 / size`. Its variance is
+#' `mu + sigma^2 * mu^2`, and its `size` is then a typical one.
+#'
+#' @section Excess zeros:
+#' With `zero`, a Poisson or negative binomial count is replaced by zero with some probability. The formula gives its
+#' log odds: `~ 1` for a constant, `~ linear(x)` for a logistic regression, and `~ x` for any function of `x`. The main
+#' formula, its link, terms and inclusion describe the other counts. `fitted()` and `predict()` give the mean of all,
+#' and `predict(type = "zero")` the probability of an excess zero, whose average over the rows is listed as
+#' `excess zeros`.
 #'
 #' @examples
 #' counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))

@@ -82,8 +82,8 @@ names_of <- function(terms) vapply(terms, `[[`, "", "name")
 
 labels_of <- function(components) vapply(components, `[[`, "", "label")
 
-# The unit of a component's values: the link's, or one for the log variance.
-unit_of <- function(fit, component) if (component$role == "variance") 1 else fit$response$scale
+# The unit of a component's values: the link's, or one for the log variance and for excess zeros.
+unit_of <- function(fit, component) if (component$role == "mean") fit$response$scale else 1
 
 # An even sample of the draws.
 some_draws <- function(fit, count) select_draws(all_draws(fit), even_rows(nrow(draw_index(fit)), count))

@@ -15,7 +15,7 @@ auto_kernels <- function(periodic = FALSE, positive = FALSE, role = "mean", tabl
     if (role == "mean") c("product", "ridge", "gaussian", if (!positive) "process") else "ridge"
   } else if (periodic) {
     list("gaussian", kernel_peak(power = c(1, 2)), "exponential", "box")
-  } else if (role == "variance") {
+  } else if (role != "mean") {
     c("gaussian", "sigmoid", "step")
   } else {
     c("gaussian", "peak", "exponential", if (!positive) "gabor", "step", "sigmoid", "ramp")

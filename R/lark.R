@@ -32,6 +32,7 @@
 #' @param verbose Whether runs of over a second show a progress bar.
 #' @param control Settings of the sampler, from [lark_control()].
 #' @param detection_limit For the Gamma and intensity families: readings below it are left-censored.
+#' @param zero For counts: a formula such as `~ 1` or `~ x` for the log odds of an excess zero. See [families].
 #' @param ... Not used; a misspelt name is an error.
 #' @return A list of class `lark`, which [saveRDS()] stores whole.
 #' @references Clyde, M. A. and Wolpert, R. L. (2007). Nonparametric function estimation using
@@ -49,13 +50,13 @@ lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto", family
                  weights, subset, na.action, offset, # nolint: object_name_linter.
                  chains = 4, iter = 250, warmup = 200, cores = getOption("mc.cores", 2L), seed = NULL,
                  prior_only = FALSE, verbose = interactive(), control = lark_control(), detection_limit = NULL,
-                 serial = NULL, ...) {
+                 serial = NULL, zero = NULL, ...) {
   check_dots(...)
   defaults <- list(prior = as_prior(prior), kernel = kernel)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   call <- match.call()
-  training <- read_training(call, read_formula(formula, variance, data, serial), data, parent.frame())
-  family <- as_family(family, training$frame)
+  training <- read_training(call, read_formula(formula, variance, data, serial, zero), data, parent.frame())
+  family <- with_zeros(as_family(family, training$frame), zero)
   learns <- c(if (is.null(variance)) "spread", if (is.null(serial)) "serial")
   launch(new_model(training, family, defaults, list(lower = detection_limit), learns), slim_call(call, "lark"), plan)
 }

@@ -31,7 +31,7 @@ with_response_hash <- function(result, fit) {
   y <- response$y
   if (!is.null(fit$family$classes) && all(is_whole(y))) {
     y <- match(y, unique(y))
-  } else if (!fit$family$has_scale) {
+  } else if (!fit$family$has_scale && !has_frequencies(fit$family)) {
     y <- y * response$weights
   }
   structure(result, yhash = rlang::hash(paste(sprintf("%.10g", y + 0), collapse = " ")))

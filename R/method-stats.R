@@ -95,7 +95,7 @@ variable.names.lark <- function(object, full = FALSE, ...) {
 
 # The draws whose means are `coef()`.
 coef_draws <- function(fit) {
-  draws <- bind_columns(fit, lapply(setdiff(mean_predictors(fit), fit$family$reference), contrast_draws, fit = fit))
+  draws <- bind_columns(fit, lapply(coef_predictors(fit), contrast_draws, fit = fit))
   `colnames<-`(draws, names(stats::coef(fit)))
 }
 

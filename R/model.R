@@ -72,7 +72,8 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
   for (component in components) fit <- add_component(fit, component, used)
   fit$components <- Map(`[[<-`, fit$components, "label", make.unique(labels_of(fit$components)))
   fit <- with_stored_effects(fit)
-  if ("spread" %in% learns && takes_variance(family)) fit <- with_spread(fit, components, used)
+  if ("spread" %in% learns && takes_variance(family)) fit <- with_spread(fit, components[roles == "mean"], used)
+  fit <- with_zero_predictor(fit)
   serial <- training$components[is_serial][1][[1]]$columns
   serial <- if ("serial" %in% learns) default_serial(fit, used) else serial_inputs(serial, used)
   if (!is.null(serial)) fit <- with_serial(fit, serial, used)
@@ -81,7 +82,7 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
   fit
 }
 
-# The log variance is harder to learn than the mean, so its default dictionary is plainer.
+# The log variance and excess zeros are harder to learn than the mean, so their default dictionary is plainer.
 complete_component <- function(component, defaults, frame) {
   if (component$type == "linear") {
     return(`[[<-`(component, "columns", varying_columns(frame[component$columns])))
@@ -90,7 +91,7 @@ complete_component <- function(component, defaults, frame) {
     return(complete_group(component, defaults, frame))
   }
   if (length(component$extras) == 0) component$extras <- NULL
-  if (component$role == "variance") {
+  if (component$role != "mean") {
     defaults <- list(prior = do.call(levy_cauchy, component[names(component) == "atoms"]), kernel = "auto")
   }
   component <- c(component, defaults[setdiff(names(defaults), names(component))])
@@ -115,7 +116,7 @@ varying_columns <- function(frame) {
 
 needs_positive_mean <- function(family) family$link == "identity" && !family$is_located
 
-check_combination <- function(family, components, positive, frame) {
+check_variance <- function(family, components, frame) {
   has_variance <- "variance" %in% lapply(components, `[[`, "role") || "(variance offset)" %in% names(frame)
   if (has_variance && !takes_variance(family)) {
     link <- if (takes_variance(`[[<-`(family, "link", "log"))) " except under the log link"
@@ -123,6 +124,13 @@ check_combination <- function(family, components, positive, frame) {
       "argument", "The ", family$name, " family sets its own variance", link, ", so it takes no `variance` formula."
     )
   }
+  if ("(variance offset)" %in% names(frame) && !family$has_scale) {
+    abort("argument", "For counts, `variance` takes no `offset()`. Give that column to `linear()`.")
+  }
+}
+
+check_combination <- function(family, components, positive, frame) {
+  check_variance(family, components, frame)
   if (needs_positive_mean(family)) {
     generators <- do.call(c, lapply(components, `[[`, "generators"))
     if (!positive || any(vapply(generators, `[[`, NA, "signed")) || any(frame_offset(frame) < 0)) {
@@ -135,11 +143,13 @@ check_combination <- function(family, components, positive, frame) {
   }
 }
 
-# The linear predictors of the mean: one, or one for each class. The log variance is the second.
+# The linear predictors of the mean: one, or one for each class. Any log variance is the second, and then come any
+# excess zeros.
 mean_predictors <- function(fit) as.numeric(seq_len(max(1, length(mean_labels(fit$family)))))
 
 predictor_prefix <- function(fit, predictor) {
-  (if (has_several_means(fit$family)) paste0(mean_labels(fit$family), ": ") else c("", "variance: "))[predictor]
+  means <- if (length(mean_predictors(fit)) > 1) paste0(mean_labels(fit$family), ": ") else ""
+  c(means, if (has_variance_predictor(fit)) "variance: ", "zero: ")[predictor]
 }
 
 component_label <- function(component) {
@@ -171,8 +181,8 @@ new_component <- function(request, frame, family, holes) {
 
 # Adds the inputs of a component and of its parts, and a copy of it to each of its linear predictors.
 add_component <- function(fit, request, frame) {
-  is_variance <- request$role == "variance"
-  scale <- if (is_variance) term_defaults$variance_scale else c(fit$response, has_sigma = fit$family$is_located)
+  is_mean <- request$role == "mean"
+  scale <- if (is_mean) c(fit$response, has_sigma = fit$family$is_located) else term_defaults$scales[[request$role]]
   component <- with_priors(new_component(request, frame, fit$family, fit$blueprint$holes), request, scale)
   for (term in core_terms(component)) fit <- with_inputs(fit, term$inputs)
   place <- function(term) {
@@ -181,11 +191,12 @@ add_component <- function(fit, request, frame) {
   component$parts <- lapply(component$parts, place)
   component <- place(component)
   if (!is.null(component$reads)) component$reads <- split(component$inputs, component$reads)
-  predictors <- if (is_variance) 2 else mean_predictors(fit)
+  predictors <- if (is_mean) mean_predictors(fit) else 2
   # A shape holds for the log odds against the first class, which so goes without the field.
   if (has_shape(request) && length(predictors) > 1) predictors <- predictors[-1]
   for (predictor in predictors) {
-    label <- paste0(predictor_prefix(fit, predictor), component_label(request))
+    prefix <- if (is_mean) predictor_prefix(fit, predictor) else paste0(request$role, ": ")
+    label <- paste0(prefix, component_label(request))
     fit$components <- append_component(fit$components, component, request$type, label, request$role, predictor)
   }
   fit

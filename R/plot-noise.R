@@ -1,6 +1,6 @@
 # What a fit has learned of its noise.
 
-plot_noise <- function(fit, variables, options, ...) {
+plot_noise <- function(fit, variables, class, options, ...) {
   has_serial <- !is.null(fit$serial)
   if (!has_serial && !has_variance_predictor(fit)) {
     abort("argument", "This fit has neither `serial` noise nor a `variance` that is learned, so there is none to plot.")
@@ -10,28 +10,31 @@ plot_noise <- function(fit, variables, options, ...) {
   columns <- intersect(columns, if (has_variance_predictor(fit)) plain_columns(fit))
   local_panels(2 * has_serial + length(columns))
   if (has_serial) {
-    plot_serial(fit, ...)
+    plot_serial(fit, shown_target(fit, class)$which, ...)
     plot_correlation(fit, options, ...)
   }
   lapply(columns, plot_spread, fit = fit, options = options, ...)
 }
 
-# Up to a few thousand training rows, with their `residuals` from the function.
-shown_residuals <- function(fit) {
+# Up to a few thousand training rows, with their `residuals` from the mean of this number.
+shown_residuals <- function(fit, which) {
   frame <- used_frame(fit)
   frame <- frame[even_rows(nrow(frame), plot_defaults$residuals), , drop = FALSE]
   design <- observed_design(fit, frame)
-  mean <- c(predict_design(fit, design, "mean", list(summary = "mean")))
-  list(frame = frame, design = design, mean = mean, residuals = read_response(frame, fit$family)$y - mean)
+  mean <- c(predict_design(fit, design, "mean", list(summary = "mean", which = which)))
+  y <- mean_target(fit$family, read_response(frame, fit$family)$y, which)
+  list(frame = frame, design = design, mean = mean, residuals = y - mean)
 }
 
 # The residuals, and the part of them that is correlated. Each subject has a line.
-plot_serial <- function(fit, ...) {
-  shown <- shown_residuals(fit)
+plot_serial <- function(fit, which, ...) {
+  shown <- shown_residuals(fit, which)
   input <- fit$inputs[[fit$serial$inputs[1]]]
   x <- observed_values(shown, input$name)
-  noise <- predict_design(fit, shown$design, "mean", list(summary = "mean", given = conditioning(fit))) - shown$mean
-  canvas(range(x), range(shown$residuals, noise), list(xlab = input$name, ylab = "residual and serial noise"), ...)
+  options <- list(summary = "mean", which = which, given = conditioning(fit))
+  noise <- predict_design(fit, shown$design, "mean", options) - shown$mean
+  label <- paste(c("residual and serial noise", mean_labels(fit$family)[which]), collapse = " of ")
+  canvas(range(x), range(shown$residuals, noise), list(xlab = input$name, ylab = label), ...)
   graphics::abline(h = 0, col = ink$data, lty = 3)
   draw_points(x, shown$residuals)
   subjects <- if (length(fit$serial$inputs) == 2) shown$design$inputs[order(x), fit$serial$inputs[2]] else 1
@@ -41,11 +44,11 @@ plot_serial <- function(fit, ...) {
 # The correlation of two readings' noise by their distance. Without independent errors it is that of the process.
 plot_correlation <- function(fit, options, ...) {
   input <- fit$inputs[[fit$serial$inputs[1]]]
-  ranges <- stored(fit, "serial.range") * input$scale
+  ranges <- serial_stored(fit, "range") * input$scale
   lags <- seq(0, plot_defaults$ranges * stats::median(ranges), length.out = result_defaults$effect_points)
   size <- serial_sizes(fit)
   share <- if (fit$family$is_located) size^2 / (1 + size^2) else size > 0
-  band <- band_of(share * matern(outer(1 / ranges, lags), stored(fit, "serial.smoothness")), options$level)
+  band <- band_of(share * matern(outer(1 / ranges, lags), serial_stored(fit, "smoothness")), options$level)
   unit <- phase_unit(list(prototype = input$prototype, scale = max(lags)))
   labels <- list(xlab = paste0("distance in ", input$name, unit$label), ylab = "correlation")
   canvas(range(lags) / unit$size, 0:1, labels, ...)

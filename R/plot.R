@@ -63,7 +63,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
     effects = plot_effects(x, variables, class, options, ...),
     surface = plot_surface(x, variables, shown_target(x, class), options, ...),
     inclusion = plot_inclusion(x, variables, ...),
-    noise = plot_noise(x, variables, options, ...),
+    noise = plot_noise(x, variables, class, options, ...),
     residuals = plot_residuals(x, variables, level, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...),

@@ -2,24 +2,31 @@
 
 # `y ~ a + b + field(c) + linear(d)` has three components. `formula` in the result names every
 # variable plainly, for `model.frame()`, and each component's `variables` are expressions of it.
-read_formula <- function(formula, variance, data, serial = NULL) {
+read_formula <- function(formula, variance, data, serial = NULL, zero = NULL) {
   data <- as_table(data)
   terms <- read_terms(check_formula(formula), data)
-  components <- read_components(terms, "mean")
-  spread <- list()
-  if (!is.null(variance) && !isFALSE(variance)) {
-    if (!inherits(variance, "formula") || length(variance) != 2) {
-      abort("argument", "`variance` must be NULL, FALSE, or a formula with no response, such as `~ x`.")
-    }
-    variance <- stats::as.formula(call("~", formula[[2]], variance[[2]]), environment(variance))
-    variance <- read_terms(variance, data, offset_suffices = TRUE)
-    components <- c(components, read_components(variance, "variance"))
-    # Under the name `offset`, these would be added to the mean.
-    spread <- lapply(offsets_of(variance), function(offset) call("I", offset[[2]]))
-  }
+  variance <- read_side_terms(variance, "variance", formula, data)
+  zero <- read_side_terms(zero, "zero", formula, data)
+  if (length(offsets_of(zero)) > 0) abort("argument", "`zero` takes no `offset()`. Give that column to `linear()`.")
+  components <- c(read_components(terms, "mean"), read_components(variance, "variance"), read_components(zero, "zero"))
+  # Under the name `offset`, these would be added to the mean.
+  spread <- lapply(offsets_of(variance), function(offset) call("I", offset[[2]]))
   parsed <- flatten_formula(formula, c(components, read_serial(serial)), c(offsets_of(terms), spread))
   parsed$given <- `attributes<-`(terms, NULL)
   c(parsed, list(variance_offsets = spread))
+}
+
+# The terms of any formula for a further linear predictor. Only that of excess zeros may be a bare intercept.
+read_side_terms <- function(side, role, formula, data) {
+  if (is.null(side) || isFALSE(side)) {
+    return(NULL)
+  }
+  if (!inherits(side, "formula") || length(side) != 2) {
+    abort("argument", ticked(role), " must be NULL, FALSE, or a formula with no response, such as `~ x`.")
+  }
+  if (role != "zero" || !identical(side[[2]], 1)) {
+    read_terms(stats::as.formula(call("~", formula[[2]], side[[2]]), environment(side)), data, offset_suffices = TRUE)
+  }
 }
 
 offsets_of <- function(terms) as.list(attr(terms, "variables"))[1 + attr(terms, "offset")]
@@ -141,7 +148,7 @@ unnamed_columns <- function(terms, columns) {
   lapply(rest, as.name)
 }
 
-# `role` says whether the components belong to the mean or to the log variance.
+# `role` says whether the components belong to the mean, to the log variance or to excess zeros.
 read_components <- function(terms, role) {
   expressions <- predictors_of(terms)
   components <- lapply(Filter(is_special, expressions), read_special, env = environment(terms))

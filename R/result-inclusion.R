@@ -180,7 +180,7 @@ row_information <- function(fit, design, draws) {
     chances <- do.call(rbind, lapply(mean_predictors(fit), function(class) at(0, "mean", which = class)))
     chances * (1 - chances) * design$weights
   } else {
-    ((at(step) - at(0)) / step)^2
+    ((at(step) - at(0)) / step)^2 / if (has_frequencies(fit$family)) design$weights else 1
   }
   stats::median(colMeans(squares), na.rm = TRUE)
 }

@@ -1,7 +1,15 @@
 # What a fit has learned of its noise.
 
 # The serial noise's size in each draw, which is zero where it is absent.
-serial_sizes <- function(fit) if (is.null(fit$serial)) 0 else stored(fit, "serial.size")
+serial_sizes <- function(fit) if (is.null(fit$serial)) 0 else serial_stored(fit, "size")
+
+# One of its parameters in each draw. Among classes it is that of the class whose noise is largest.
+serial_stored <- function(fit, name) {
+  numbers <- if (length(mean_predictors(fit)) > 1) mean_predictors(fit) else ""
+  columns <- function(name) bind_columns(fit, lapply(paste0("serial.", name, numbers), stored, fit = fit))
+  largest <- max.col(columns("size"), "first")
+  columns(name)[cbind(seq_along(largest), largest)]
+}
 
 # The training rows, if a prediction has serial noise to condition on. Rows that are themselves the training rows
 # can each be left out of their own prediction.
@@ -48,6 +56,6 @@ serial_draws <- function(fit, sigma) {
   size <- serial_sizes(fit)
   list(
     serial = if (fit$family$is_located) sigma * size / sqrt(1 + size^2) else size,
-    "serial range" = (size > 0) * stored(fit, "serial.range") * fit$inputs[[fit$serial$inputs[1]]]$scale
+    "serial range" = (size > 0) * serial_stored(fit, "range") * fit$inputs[[fit$serial$inputs[1]]]$scale
   )
 }

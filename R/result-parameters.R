@@ -36,8 +36,10 @@ coef.lark <- function(object, ...) {
     means <- colMeans(contrast_draws(object, predictor))
     stats::setNames(means, c(paste0(predictor_prefix(object, predictor), "(Intercept)"), names(means)[-1]))
   }
-  unlist(lapply(setdiff(mean_predictors(object), object$family$reference), means))
+  unlist(lapply(coef_predictors(object), means))
 }
+
+coef_predictors <- function(fit) setdiff(c(mean_predictors(fit), zero_predictor(fit)), fit$family$reference)
 
 draw_index <- function(fit) {
   expand.grid(draw = seq_len(draws_per_chain(fit)), chain = seq_along(fit$chains), KEEP.OUT.ATTRS = FALSE)[2:1]
@@ -64,6 +66,8 @@ linear_draws <- function(fit, predictor) {
   response <- fit$response
   intercept <- if (predictor %in% mean_predictors(fit)) {
     restore(stored(fit, paste0("intercept", predictor)) + response$shift, response)
+  } else if (predictor %in% zero_predictor(fit)) {
+    stored(fit, paste0("intercept", predictor))
   } else {
     stored(fit, "intercept2") + log(base_variance(fit$family, fit) * response$weight)
   }
@@ -80,7 +84,7 @@ contrast_draws <- function(fit, predictor) {
   linear_draws(fit, predictor) - if (is.null(reference)) 0 else linear_draws(fit, reference)
 }
 
-all_predictors <- function(fit) unique(vapply(fit$components, `[[`, 1, "predictor"))
+all_predictors <- function(fit) unique(c(vapply(fit$components, `[[`, 1, "predictor"), zero_predictor(fit)))
 
 # Some columns of every predictor's `contrast_draws()`.
 linear_columns <- function(fit, columns) {
@@ -97,7 +101,7 @@ family_draws <- function(fit) {
   draws <- stats::setNames(declared_draws(fit, rows), names)
   typical <- as.list(typical_parameters(fit$family, fit))
   draws <- utils::modifyList(draws, typical[names(typical) %in% names])
-  bind_columns(fit, c(draws, serial_draws(fit, draws$sigma)))
+  bind_columns(fit, c(draws, derived_parameters(fit$family, fit), serial_draws(fit, draws$sigma)))
 }
 
 family_means <- function(fit) colMeans(family_draws(fit))

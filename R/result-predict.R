@@ -9,7 +9,8 @@
 #'   have unseen levels: see [lark_missing]. Elsewhere a row with NA gives NA.
 #' @param type `"response"` for the expected response, which is a probability for a binary one;
 #'   `"link"` for the linear predictor; `"terms"` for each component's part of it, centred on the
-#'   training rows; `"class"` for the likeliest class; `"sigma"` for the errors' scale at unit weight.
+#'   training rows; `"class"` for the likeliest class; `"sigma"` for the errors' scale at unit weight;
+#'   `"zero"` for the probability of an excess zero.
 #' @param interval `"none"`; `"credible"` (or `"confidence"`) for the function at each row;
 #'   `"simultaneous"` for the function at all rows at once; `"prediction"` for a new observation.
 #' @param level The probability of the interval.
@@ -78,6 +79,7 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
       sqrt(object$response$weight / variance_weights(frame, object$family)) *
         predict_design(object, design, "mean", c(options, which = 2))
     ),
+    zero = present(predict_design(object, design, "mean", c(options, which = family_defaults$zero_aspect))),
     response = by_class(quantity_for(interval))
   )
 }
@@ -139,9 +141,12 @@ check_draws_size <- function(fit, frame) {
 quantity_for <- function(interval) if (interval == "prediction") "observation" else "mean"
 
 check_type <- function(type, fit) {
-  type <- check_choice(type, c("response", "link", "terms", "class", "sigma"))
-  if (type == "class" && is.null(fit$family$classes) || type == "sigma" && !takes_variance(fit$family)) {
-    abort("argument", "The ", fit$family$name, " family has no `type = \"", type, "\"`.")
+  family <- fit$family
+  has <- c(class = !is.null(family$classes), sigma = takes_variance(family), zero = has_zeros(family))
+  type <- check_choice(type, c("response", "link", "terms", names(has)))
+  if (type %in% names(has)[!has]) {
+    need <- switch(type, zero = " without a `zero` formula")
+    abort("argument", "The ", family$name, " family has no `type = \"", type, "\"`", need, ".")
   }
   type
 }

@@ -26,7 +26,7 @@ describe <- function(fit) {
   }, "")
   c("L\u00e9vy adaptive regression kernels", labelled(c(
     Formula = fit$blueprint$label,
-    Family = paste0(fit$family$name, ", ", fit$family$link, " link"),
+    Family = paste0(fit$family$name, ", ", fit$family$link, " link", if (has_zeros(fit$family)) ", excess zeros"),
     Response = describe_mean(fit$family, fit$frame)$line,
     stats::setNames(fields, rep("Field", length(fields))),
     Ordered = describe_ordered(fit),

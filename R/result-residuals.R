@@ -54,17 +54,20 @@ deviance.lark <- function(object, ...) {
   sum(stats::residuals(without_gaps(object), "deviance")^2)
 }
 
-# Each training row's weight, times what the fit has learned of how its precision differs from the others'.
+# Each training row's weight, times what the fit has learned of how its precision differs from the others'. The spread
+# of counts is only a part of their variance, so it is in their variance function instead.
 precisions <- function(fit) {
   weights <- training_design(fit)$weights * fit$response$weight
-  if (!has_variance_predictor(fit)) {
-    return(weights)
-  }
-  variances <- unname(stats::predict(fit, type = "sigma"))^2
-  weights * mean(variances) / variances
+  if (has_variance_predictor(fit) && fit$family$has_scale) weights / relative_variances(fit) else weights
 }
 
-variance_function <- function(fit, mu) unit_variance(fit$family, mu, family_means(fit))
+# Each training row's squared sigma, over their mean.
+relative_variances <- function(fit) {
+  variances <- unname(stats::predict(fit, type = "sigma"))^2
+  variances / mean(variances)
+}
+
+variance_function <- function(fit, mu) unit_variance(fit$family, mu, fit)
 
 # The derivative of the mean by the linear predictor.
 mean_slope <- function(fit, mu) {

@@ -3,7 +3,7 @@
 new_axis <- function(component, frame, family = NULL) {
   input <- axis_input(frame, component$columns, component$period)
   axis <- pilot_axis(encode(frame, input), input)
-  if (component$role == "variance") axis$least <- term_defaults$variance_rows * max(axis$spacing, 1 / nrow(frame))
+  if (component$role != "mean") axis$least <- term_defaults$variance_rows * max(axis$spacing, 1 / nrow(frame))
   generators <- lapply(component$generators, generator_settings, axis = axis)
   parts <- axis_parts(component, frame, input)
   space <- axis[c("knots", "periodic", "spacing")]

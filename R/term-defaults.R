@@ -3,7 +3,10 @@ term_defaults <- list(
   # A slope's prior standard deviation is wide for a standardised input.
   slope_sd = 3,
   # The log variance has no response to take a scale from. Its effects are about one, and at most a few.
-  variance_scale = list(scale = 1, size = 1, spread = 5, unit_log = 2),
+  # The log odds of an excess zero may go from never to always.
+  scales = list(
+    variance = list(scale = 1, size = 1, spread = 5, unit_log = 2), zero = list(scale = 1, size = 1.5, spread = 10)
+  ),
 
   # An axis. The spacing of its values is averaged over runs to see past jitter, and a few knots follow their density.
   spacing_runs = 16, knots = 33,
@@ -56,6 +59,8 @@ part_defaults <- list(
   mean = list(chance = 0.5, drift_size = c(0.03, 2), process_size = c(0.05, 2), modes = 32, floor = 0.3),
   # The log variance is harder to learn, so its parts are rarer and smoother, and a change of under 5% in sigma is none.
   variance = list(chance = 0.3, drift_size = c(0.1, 2), process_size = c(0.2, 2), modes = 8, floor = 0),
+  # Excess zeros are seen only among the other zeros, so their process is as smooth.
+  zero = list(chance = 0.5, drift_size = c(0.03, 2), process_size = c(0.1, 2), modes = 8, floor = 0.3),
   # A field for the spread that the user did not ask for has no atoms half the time.
   spread_atoms = 1,
   # What is correlated over less than a twentieth of the axis counts as noise, and the rest as signal.
@@ -95,9 +100,9 @@ group_defaults <- list(
 
 # The Matern fields of a surface. The places span one.
 space_defaults <- list(
-  # The most modes of the smooth field and of the rough one, whose spectrum falls more slowly. The log variance has
-  # only the first.
-  modes = list(mean = c(process = 64, roughness = 1000), variance = c(process = 16)),
+  # The most modes of the smooth field and of the rough one, whose spectrum falls more slowly. The log variance and
+  # excess zeros have only the first.
+  modes = list(mean = c(process = 64, roughness = 1000), variance = c(process = 16), zero = c(process = 16)),
   # With many places there are fewer modes, so that a field's values there stay near 200 MB.
   values = 2.6e7, fewest_modes = 64,
   # The range runs from this many spacings of the modes' centres to the extent of the places.

@@ -28,8 +28,9 @@
 #' With a [group term][lark_groups] such as `(1 | id)`, the default runs within the levels of `id`, if they have four
 #' values each or more. Where each level has a curve of its own, the range stays short and needs the 20 values.
 #'
-#' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. Several
-#' classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
+#' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. With
+#' `"multiclass"` each class has noise of its own, and what is reported of a draw is its largest.
+#' A mean that must be positive under the identity link takes no serial noise. Where positive priors keep
 #' the mean from being negative, or a field has a `shape`, there is none unless a formula asks for it.
 #'
 #' In [as.data.frame.lark()], `serial` is its standard deviation on the link scale, and `serial range` is in the
@@ -94,8 +95,8 @@ read_serial <- function(serial) {
   list(list(type = "serial", role = "serial", variables = variables))
 }
 
-# A mean that must stay positive cannot have noise added to it, and several classes would each need their own.
-takes_serial <- function(family) !has_several_means(family) && !needs_positive_mean(family)
+# A mean that must stay positive cannot have noise added to it.
+takes_serial <- function(family) !needs_positive_mean(family)
 
 # The inputs of serial noise along the predictor on which all fields lie, if there is one and it has enough values to
 # tell noise from signal. Within subjects it needs fewer, since the signal is what the subjects share.
@@ -160,7 +161,8 @@ with_serial <- function(fit, inputs, frame) {
   fit$serial <- list(
     inputs = places, step = gap / (2 * (gap / finest) %/% 2 + 1),
     range = c(part_defaults$serial_spacings[1] * spacing, longest), size = serial_size(fit),
-    chance = part_defaults$serial_chance
+    # Each class has its own, and the chance is that of any.
+    chance = 1 - (1 - part_defaults$serial_chance)^(1 / length(mean_predictors(fit)))
   )
   # Latent normals would hide from predictions how much the rows say about the noise.
   if (isTRUE(fit$family$latent)) fit$family$latent <- FALSE

@@ -1,7 +1,8 @@
 # A component is one term of a formula, in one linear predictor. It is a list whose class is its kind: a field
 # along an axis, over a table, of sources or of a spectrum's peaks, a linear term, or a group term.
 #
-# `label` is what users see, and `name` begins the names of its stored parameters. `role` is "mean" or "variance".
+# `label` is what users see, and `name` begins the names of its stored parameters. `role` is "mean", "variance"
+# or "zero".
 # `inputs` are its places among the fit's inputs. `parts` are its Gaussian parts: see term-part.R.
 
 # A field has the settings of its dictionary in `space`, its `generators`, and the settings of its Levy `prior`.

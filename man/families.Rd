@@ -28,16 +28,28 @@ mean must be positive, the identity link needs every field to have the positive 
 
 A row of weight \code{w} is the mean of \code{w} observations, as in \code{\link[stats:glm]{stats::glm()}}. So weights divide the
 variance, and are the numbers of trials for binomial shares; for \code{"lognormal"} the mean is of
-logarithms. An offset is on the link scale.
+logarithms. But where the response is classes or whole counts, weights are frequencies: the row stands for \code{w} rows
+like it, and a new reading is one class or count. Give an exposure as \code{offset(log(exposure))}. An offset is on the
+link scale.
 
 A reading far beyond all others, such as 9999 for a missing value, sets the scale of no prior. A warning names
 its row, except under \code{"student"}, which is the family for such data and gives that reading no weight.
 
 The first three families learn a field for the log variance of the errors: see \link{lark_noise}. So does \code{"Gamma"}
 under the log link, whose \code{sigma} is the coefficient of variation, and whose \code{shape} is then a typical one.
-An \code{offset()} in \code{variance} is added to the log variance, so \code{~ offset(log(v))} makes the variance
-proportional to \code{v}.
+In these an \code{offset()} in \code{variance} is added to the log variance, so \code{~ offset(log(v))} makes the variance
+proportional to \code{v}. The negative binomial learns a field for the log of \code{1 / size}. Its variance is
+\code{mu + sigma^2 * mu^2}, and its \code{size} is then a typical one.
 }
+\section{Excess zeros}{
+
+With \code{zero}, a Poisson or negative binomial count is replaced by zero with some probability. The formula gives its
+log odds: \code{~ 1} for a constant, \code{~ linear(x)} for a logistic regression, and \code{~ x} for any function of \code{x}. The main
+formula, its link, terms and inclusion describe the other counts. \code{fitted()} and \code{predict()} give the mean of all,
+and \code{predict(type = "zero")} the probability of an excess zero, whose average over the rows is listed as
+\verb{excess zeros}.
+}
+
 \examples{
 counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))
 plot(lark(discoveries ~ year, counts, family = "poisson", seed = 1))

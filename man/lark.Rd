@@ -25,6 +25,7 @@ lark(
   control = lark_control(),
   detection_limit = NULL,
   serial = NULL,
+  zero = NULL,
   ...
 )
 }
@@ -72,6 +73,8 @@ predictors: see \link{lark_missing}.}
 
 \item{serial}{Correlated noise. \code{NULL} learns it when all fields lie along the same one predictor. \code{~ time} names its
 axis, \code{~ time | subject} makes it run within subjects, and \code{FALSE} turns it off. See \link{lark_noise}.}
+
+\item{zero}{For counts: a formula such as \code{~ 1} or \code{~ x} for the log odds of an excess zero. See \link{families}.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }

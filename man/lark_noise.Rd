@@ -35,8 +35,9 @@ gappy times need no preparation.\tabular{ll}{
 With a \link[=lark_groups]{group term} such as \code{(1 | id)}, the default runs within the levels of \code{id}, if they have four
 values each or more. Where each level has a curve of its own, the range stays short and needs the 20 values.
 
-\code{newdata} needs the columns that \code{serial} names. A subject that training did not have gets fresh noise. Several
-classes, and a mean that must be positive under the identity link, take no serial noise. Where positive priors keep
+\code{newdata} needs the columns that \code{serial} names. A subject that training did not have gets fresh noise. With
+\code{"multiclass"} each class has noise of its own, and what is reported of a draw is its largest.
+A mean that must be positive under the identity link takes no serial noise. Where positive priors keep
 the mean from being negative, or a field has a \code{shape}, there is none unless a formula asks for it.
 
 In \code{\link[=as.data.frame.lark]{as.data.frame.lark()}}, \code{serial} is its standard deviation on the link scale, and \verb{serial range} is in the

@@ -169,3 +169,34 @@ test_that("counts condition on their serial noise too, and cross-validation and 
   shown <- suppressWarnings(suppressMessages(bayesplot::pp_check(within_fit, "loo_intervals")))$data
   expect_lt(rmse(shown$m, panel$y), 0.8 * rmse(fitted(within_fit), panel$y))
 })
+
+test_that("each of several classes has serial noise, which predicts a reading and not the function", {
+  withr::local_pdf(NULL)
+  rows <- withr::with_seed(1, {
+    scores <- replicate(3, 2 * ar_noise(400, 0.85) - log(rexp(400)))
+    data.frame(t = 1:400, y = c("a", "b", "c")[max.col(scores)])
+  })
+  held <- rows$t %% 5 == 0
+  fit <- suppressWarnings(quick(y ~ t, rows[!held, ], iter = 25, warmup = 60), classes = "lark_warning_convergence")
+  expect_output(print(fit), "correlated along `t`")
+  chances <- lapply(list(NULL, "serial"), function(exclude) predict(fit, rows[held, ], exclude = exclude))
+  expect_equal(unname(rowSums(chances[[1]])), rep(1, 80))
+  scores <- vapply(chances, function(p) mean(log(p[cbind(1:80, match(rows$y[held], colnames(p)))])), 1)
+  expect_gt(scores[1], scores[2] + 0.1)
+  expect_equal(mean(log(colMeans(exp(log_lik.lark(fit, rows[held, ]))))), scores[1], tolerance = 1e-4)
+  expect_equal(mean(log(colMeans(exp(log_lik.lark(fit))))), scores[1], tolerance = 0.25)
+  expect_silent(plot(fit, "noise", class = "b"))
+  some <- rows[1:60, ]
+  expect_identical(lark_extend(quick(y ~ t, some, iter = 2), 3)$chains, quick(y ~ t, some, iter = 5)$chains)
+})
+
+test_that("a lognormal mean is lifted by no more noise than the data show, serial noise included", {
+  rows <- data.frame(x = 1:30, y = withr::with_seed(1, rlnorm(30, 0, 4)))
+  for (variance in list(NULL, FALSE)) {
+    fit <- quick(y ~ x, rows, family = "lognormal", variance = variance, prior_only = TRUE, iter = 200)
+    lifts <- log(fitted(fit, summary = FALSE)) - predict(fit, type = "link", summary = FALSE)
+    expect_gt(max(as.data.frame(fit)$serial), 3)
+    expect_equal(lifts, predict(fit, type = "sigma", summary = FALSE)^2 / 2)
+    expect_lte(max(lifts), var(log(rows$y)) / 2 + 2 + 1e-8)
+  }
+})

@@ -58,9 +58,11 @@ test_that("log_lik() is each family's density in the data's units, with weights 
   check(weighted(y ~ x, "student"), quote(dt((y - mu) * sqrt(w) / sigma, df, log = TRUE) - log(sigma / sqrt(w))))
   check(weighted(y ~ x, "lognormal"), quote(dlnorm(y, log(mu) - sigma^2 / w / 2, sigma / sqrt(w), log = TRUE)))
   check(weighted(y ~ x, "Gamma"), quote(dgamma(y, shape * w, shape * w / mu, log = TRUE)))
-  check(weighted(count ~ x, "poisson"), quote(dpois(count * w, mu * w, log = TRUE)))
+  check(weighted(count / w ~ x, "poisson"), quote(dpois(count, mu * w, log = TRUE)))
+  check(weighted(count ~ x, "poisson"), quote(w * dpois(count, mu, log = TRUE)))
   check(quick(count ~ x, data, "gamma", family = poisson("identity")), quote(dpois(count, mu, log = TRUE)))
-  check(weighted(count ~ x, "negative_binomial"), quote(dnbinom(count * w, size * w, mu = mu * w, log = TRUE)))
+  check(weighted(count / w ~ x, "negative_binomial"), quote(dnbinom(count, size * w, mu = mu * w, log = TRUE)))
+  check(weighted(count ~ x, "negative_binomial"), quote(w * dnbinom(count, size, mu = mu, log = TRUE)))
   for (link in c("probit", "logit")) check(
     quick(cbind(count, 7 - count) ~ x, data, family = binomial(link), serial = FALSE),
     quote(dbinom(count, 7, mu, log = TRUE))

@@ -190,8 +190,7 @@ fn field_work(
         draw.fields[k].mass + SPARE_ATOMS + modes as f64 / MODES_PER_ATOM
     };
     let atoms = draws.iter().map(atoms_of).sum::<f64>() / draws.len() as f64;
-    let serial =
-        draws.iter().filter(|draw| draw.serial.is_present()).count() as f64 / draws.len() as f64;
+    let serial = draws.iter().filter(|draw| draw.has_serial()).count() as f64 / draws.len() as f64;
     let sites = if field.dictionary.cost() == Cost::Local {
         let (inputs, mut rows) = (data.design.inputs_of(field), data.design.order(field));
         rows.dedup_by_key(|row| inputs.row(*row));

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand_distr::Distribution;
 use serde::Deserialize;
 
-use super::{Conditional, Family, Loss, Noise, Reading, Rows};
+use super::{Conditional, Family, Loss, More, Noise, Reading, Rows};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::{ln_gamma, ln_normal_tails, logistic, softplus};
@@ -19,16 +19,19 @@ pub struct Binomial {
     /// Whether to use latent normals while no row is more than one trial, as a bin is.
     #[serde(rename = "latent")]
     is_latent: bool,
+    /// Whether a row is one trial, whose weight is its frequency.
+    #[serde(default, rename = "frequencies")]
+    has_frequencies: bool,
 }
 
 pub struct Logit;
 
 impl Loss for Logit {
-    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+    fn values(&self, y: &[f64], _: More, eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(y, eta, out, |y, eta| y * eta - softplus(eta));
     }
 
-    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
+    fn slopes(&self, y: f64, _: [f64; 2], eta: f64) -> (f64, f64) {
         let chance = logistic(eta);
         (y - chance, chance * (1.0 - chance))
     }
@@ -37,7 +40,7 @@ impl Loss for Logit {
 struct Probit;
 
 impl Loss for Probit {
-    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+    fn values(&self, y: &[f64], _: More, eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(
             y,
             eta,
@@ -50,7 +53,7 @@ impl Loss for Probit {
         );
     }
 
-    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
+    fn slopes(&self, y: f64, _: [f64; 2], eta: f64) -> (f64, f64) {
         let (success, failure) = ln_normal_tails(eta);
         let [up, down] = [success, failure].map(|tail| exp(-0.5 * eta * eta - tail) / TAU.sqrt());
         (y * up - (1.0 - y) * down, up * down)
@@ -85,7 +88,7 @@ impl Family for Binomial {
     }
 
     fn observe(&self, theta: &[f64], eta: &[f64], weight: f64, noise: &mut Noise) -> f64 {
-        let trials = weight.round().max(1.0);
+        let trials = if self.has_frequencies { 1.0 } else { weight.round().max(1.0) };
         let law = rand_distr::Binomial::new(trials as u64, self.mean(0, theta, eta, weight));
         law.map_or(f64::NAN, |law| law.sample(&mut noise.rng) as f64 / trials)
     }

@@ -1,5 +1,6 @@
 //! The likelihood of one linear predictor, and its quadratic approximation.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::numeric::vector::{self, Buffer};
@@ -7,13 +8,21 @@ use crate::numeric::vector::{self, Buffer};
 /// A loss is summed over this many rows at a time, which stay in the cache.
 const RUN: usize = 512;
 
+/// Up to two further values of each row, for a loss that needs them. One that it does not need is empty.
+pub type More<'a> = [&'a [f64]; 2];
+
+/// Those values in some of the rows.
+pub fn more_in(more: &[Vec<f64>; 2], rows: Range<usize>) -> More<'_> {
+    more.each_ref().map(|values| values.get(rows.clone()).unwrap_or_default())
+}
+
 /// A log likelihood ℓ(y, η) that is not quadratic in η.
 pub trait Loss: Sync {
     /// Writes ℓ for each row, up to terms free of η.
-    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]);
+    fn values(&self, y: &[f64], more: More, eta: &[f64], out: &mut [f64]);
 
     /// The score dℓ/dη and the Fisher information.
-    fn slopes(&self, y: f64, eta: f64) -> (f64, f64);
+    fn slopes(&self, y: f64, more: [f64; 2], eta: f64) -> (f64, f64);
 }
 
 /// A log likelihood of a whole predictor that is no sum over its rows.
@@ -26,6 +35,7 @@ pub trait Whole: Send + Sync {
 pub struct Conditional {
     pub loss: Option<&'static dyn Loss>,
     pub y: Vec<f64>,
+    pub more: [Vec<f64>; 2],
     pub weights: Vec<f64>,
     pub shift: Vec<f64>,
     /// Empty if every scale is one.
@@ -53,11 +63,11 @@ impl Quadratic {
 struct Flat;
 
 impl Loss for Flat {
-    fn values(&self, _: &[f64], _: &[f64], out: &mut [f64]) {
+    fn values(&self, _: &[f64], _: More, _: &[f64], out: &mut [f64]) {
         out.fill(0.0);
     }
 
-    fn slopes(&self, _: f64, _: f64) -> (f64, f64) {
+    fn slopes(&self, _: f64, _: [f64; 2], _: f64) -> (f64, f64) {
         (0.0, 0.0)
     }
 }
@@ -72,6 +82,7 @@ impl Conditional {
         y.clone_into(&mut self.y);
         weights.clone_into(&mut self.weights);
         self.scale.clear();
+        self.more.iter_mut().for_each(Vec::clear);
         self.shift.clear();
         self.shift.resize(y.len(), 0.0);
     }
@@ -97,7 +108,12 @@ impl Conditional {
             if let Some(scales) = self.scale.get(rows.clone()) {
                 vector::multiply(scales, arguments, |scale| scale);
             }
-            loss.values(&self.y[rows.clone()], arguments, values);
+            loss.values(
+                &self.y[rows.clone()],
+                more_in(&self.more, rows.clone()),
+                arguments,
+                values,
+            );
             total += vector::sum(&self.weights[rows], values, |weight, value| weight * value);
         }
         total
@@ -136,7 +152,8 @@ impl Conditional {
             let scale = self.scale.get(i).copied().unwrap_or(1.0);
             let point = expansion_point[i];
             let held = self.limits.map_or(point, |[lower, upper]| point.max(lower).min(upper));
-            let (score, information) = loss.slopes(self.y[i], scale * (held + self.shift[i]));
+            let more = self.more.each_ref().map(|values| values.get(i).copied().unwrap_or(0.0));
+            let (score, information) = loss.slopes(self.y[i], more, scale * (held + self.shift[i]));
             let (score, information) = (scale * score, scale * scale * information);
             let curvature = information.max(score.abs() / LONGEST_PULL);
             out.precision[i] = self.weights[i] * curvature;

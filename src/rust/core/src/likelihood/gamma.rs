@@ -3,17 +3,15 @@
 //! A row's shape is its group's times its weight, and times exp(−η₂) if there is a variance predictor. So η₂
 //! adds to the log of the dispersion, which is the squared coefficient of variation.
 
-use std::f64::consts::TAU;
 use std::num::NonZeroU8;
 
 use serde::Deserialize;
 
-use super::gamma_law::GammaLaw;
-use super::{Conditional, Family, Loss, Noise, Reading, Rows};
+use super::gamma_law::{GammaLaw, log_likelihood_of_shape, whole_variation};
+use super::{Conditional, Family, Loss, More, Noise, Reading, Rows};
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
-use crate::numeric::special::ln_gamma;
 use crate::numeric::vector;
 use crate::parameter::{Parameter, Scale};
 
@@ -30,25 +28,11 @@ pub struct Gamma {
     limits: Option<[f64; 2]>,
 }
 
-/// Above this shape, a ln a − a − ln Γ(a) would cancel, and Stirling's series gives it.
-const LARGE_SHAPE: f64 = 1e3;
-
-/// The log likelihood of a shape a, for a reading whose deviance is twice `misfit`.
-#[inline(always)]
-fn log_likelihood_of_shape(a: f64, misfit: f64) -> f64 {
-    let constant = if a > LARGE_SHAPE {
-        0.5 * ln(a / TAU) - (12.0 * a).recip()
-    } else {
-        a * ln(a) - a - ln_gamma(a)
-    };
-    constant - a * misfit
-}
-
-/// That, as a function of η = −ln a.
+/// The log likelihood of a shape a, as a function of η = −ln a.
 struct DispersionLoss;
 
 impl Loss for DispersionLoss {
-    fn values(&self, misfits: &[f64], eta: &[f64], out: &mut [f64]) {
+    fn values(&self, misfits: &[f64], _: More, eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(
             misfits,
             eta,
@@ -59,7 +43,7 @@ impl Loss for DispersionLoss {
     }
 
     /// The digamma and trigamma terms are ratios with the right limits, which is enough for a proposal.
-    fn slopes(&self, misfit: f64, eta: f64) -> (f64, f64) {
+    fn slopes(&self, misfit: f64, _: [f64; 2], eta: f64) -> (f64, f64) {
         let a = exp(-eta);
         (a * misfit - (1.0 + 3.0 * a) / (1.0 + 6.0 * a), (1.0 + 1.5 * a) / (1.0 + 3.0 * a))
     }
@@ -69,11 +53,11 @@ impl Loss for DispersionLoss {
 pub struct LogLoss;
 
 impl Loss for LogLoss {
-    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+    fn values(&self, y: &[f64], _: More, eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(y, eta, out, |y, eta| -eta - y * exp(-eta));
     }
 
-    fn slopes(&self, y: f64, eta: f64) -> (f64, f64) {
+    fn slopes(&self, y: f64, _: [f64; 2], eta: f64) -> (f64, f64) {
         (y * exp(-eta) - 1.0, 1.0)
     }
 }
@@ -82,7 +66,7 @@ impl Loss for LogLoss {
 struct IdentityLoss;
 
 impl Loss for IdentityLoss {
-    fn values(&self, y: &[f64], eta: &[f64], out: &mut [f64]) {
+    fn values(&self, y: &[f64], _: More, eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(
             y,
             eta,
@@ -91,7 +75,7 @@ impl Loss for IdentityLoss {
         );
     }
 
-    fn slopes(&self, y: f64, mean: f64) -> (f64, f64) {
+    fn slopes(&self, y: f64, _: [f64; 2], mean: f64) -> (f64, f64) {
         ((y - mean) / (mean * mean), (mean * mean).recip())
     }
 }
@@ -119,7 +103,7 @@ impl Gamma {
     /// Each row's half deviance, y/μ − 1 − ln(y/μ), or zero if it has no weight.
     fn misfits(&self, rows: Rows) -> Vec<f64> {
         let mut misfits = vec![0.0; rows.y.len()];
-        self.loss().values(rows.y, &rows.eta[0], &mut misfits);
+        self.loss().values(rows.y, More::default(), &rows.eta[0], &mut misfits);
         vector::fold(rows.y, &mut misfits, |loss, y| -1.0 - loss - ln(y));
         vector::fold(rows.weights, &mut misfits, |misfit, weight| {
             vector::cut(weight > 0.0, misfit)
@@ -210,9 +194,8 @@ impl Family for Gamma {
         self.unit * self.standard_mean(eta[0])
     }
 
-    /// Serial noise is a lognormal factor.
     fn whole_spread(&self, own: f64, serial: f64) -> f64 {
-        (own * own + (1.0 + own * own) * (serial * serial).exp_m1()).sqrt()
+        whole_variation(own, serial)
     }
 
     fn expected_response(&self, eta: f64) -> Option<f64> {

@@ -1,13 +1,36 @@
 //! The Gamma distribution of one reading, which may be censored.
 
+use std::f64::consts::TAU;
+
 use statrs::function::gamma::{gamma_lr, gamma_ur};
 
 use super::Reading;
+use crate::numeric::elementary::ln;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::ln_gamma;
 
 /// Rejection gives up after this many tries, which only a shape near zero can take.
 const MOST_TRIES: usize = 10_000;
+
+/// Above this shape, a ln a − a − ln Γ(a) would cancel, and Stirling's series gives it.
+const LARGE_SHAPE: f64 = 1e3;
+
+/// The log likelihood of a shape a, for a reading whose deviance is twice `misfit`.
+#[inline(always)]
+pub fn log_likelihood_of_shape(a: f64, misfit: f64) -> f64 {
+    let constant = if a > LARGE_SHAPE {
+        0.5 * ln(a / TAU) - (12.0 * a).recip()
+    } else {
+        a * ln(a) - a - ln_gamma(a)
+    };
+    constant - a * misfit
+}
+
+/// The coefficient of variation of a Gamma variable whose `own` is given, times the lognormal factor that
+/// serial noise of this size makes.
+pub fn whole_variation(own: f64, serial: f64) -> f64 {
+    (own * own + (1.0 + own * own) * (serial * serial).exp_m1()).sqrt()
+}
 
 #[derive(Clone, Copy)]
 pub struct GammaLaw {

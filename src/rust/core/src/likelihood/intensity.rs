@@ -6,7 +6,7 @@
 use serde::Deserialize;
 
 use super::gamma_law::GammaLaw;
-use super::{Conditional, Family, Loss, Noise, Reading, Rows};
+use super::{Conditional, Family, Loss, More, Noise, Reading, Rows};
 use crate::numeric::elementary::ln;
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
@@ -26,7 +26,7 @@ pub struct Intensity {
 struct ShapeLoss;
 
 impl Loss for ShapeLoss {
-    fn values(&self, y: &[f64], shape: &[f64], out: &mut [f64]) {
+    fn values(&self, y: &[f64], _: More, shape: &[f64], out: &mut [f64]) {
         vector::map_pairs(
             y,
             shape,
@@ -37,7 +37,7 @@ impl Loss for ShapeLoss {
     }
 
     /// The digamma and trigamma functions to three digits, which is enough for a proposal.
-    fn slopes(&self, y: f64, shape: f64) -> (f64, f64) {
+    fn slopes(&self, y: f64, _: [f64; 2], shape: f64) -> (f64, f64) {
         let [near, far] = [shape, shape + 0.5].map(f64::recip);
         (
             y + near - ln(shape + 0.5) - far * far / 26.0,

@@ -1,14 +1,17 @@
 //! Families: how the response depends on one or more linear predictors.
 //!
-//! A row of weight w is the mean of w observations, which gives weights their meaning in `glm`.
+//! A row of weight w is the mean of w observations, which gives weights their meaning in `glm`. For classes
+//! and counts it may instead stand for w rows alike: its weight is then a frequency.
 
 mod conditional;
+mod count_losses;
 mod gamma_law;
 mod scale;
 
-pub use conditional::{Conditional, Loss, Quadratic, Whole};
+pub use conditional::{Conditional, Loss, More, Quadratic, Whole, more_in};
 pub use scale::NoiseScale;
 
+use crate::numeric::quadrature::{log_normal_expectation, normal_expectation};
 use crate::numeric::random::Rng;
 use crate::numeric::scalar::LogUniform;
 use crate::parameter::Parameter;
@@ -16,7 +19,7 @@ use crate::spec::registry;
 
 registry! { Family:
     binomial { "binomial" => Binomial }
-    counts { "poisson" => Poisson, "negative_binomial" => NegativeBinomial }
+    counts { "counts" => Counts }
     gamma { "gamma" => Gamma }
     intensity { "intensity" => Intensity }
     multiclass { "multiclass" => Multiclass }
@@ -56,6 +59,11 @@ pub trait Family: Send + Sync {
         1
     }
 
+    /// The predictors of the mean, which come first. Each can have serial noise.
+    fn locations(&self) -> usize {
+        1
+    }
+
     /// The groups of rows that each have one parameter of their own. A method for one row gets
     /// `theta` from that row's parameter on.
     fn groups(&self) -> usize {
@@ -77,8 +85,14 @@ pub trait Family: Send + Sync {
     }
 
     /// The prior density of log σ, up to a constant.
-    fn log_prior_of_scale(&self, _sigma: f64) -> f64 {
+    fn log_prior_of_scale(&self, _theta: &[f64]) -> f64 {
         f64::NEG_INFINITY
+    }
+
+    /// If the prior is on the whole noise, records the size of its serial part in `theta`, and gives the factor
+    /// of σ that would keep the whole as it was.
+    fn count_serial(&self, _theta: &mut [f64], _size: f64) -> Option<f64> {
+        None
     }
 
     /// Whether a predictor is the log of the spread, about a level that one of the parameters sets. It then
@@ -111,11 +125,31 @@ pub trait Family: Send + Sync {
         rng: &mut Rng,
     );
 
-    /// One row's expected response, in the data's units. A family with several predictors has as
-    /// many aspects, of which that mean is number zero.
+    /// One aspect of a row's law, in the data's units. The [`Self::means`] come first, and then any spread.
     fn mean(&self, aspect: usize, theta: &[f64], eta: &[f64], weight: f64) -> f64;
 
-    /// The spread of the whole noise, from the family's `own`, which is its second aspect, and the size of the
+    /// The number of expected values in a row, such as one for each class.
+    fn means(&self) -> usize {
+        1
+    }
+
+    /// An aspect's expectation when each of the locations has normal noise of its standard deviation in `sds`.
+    fn mean_in_noise(
+        &self,
+        aspect: usize,
+        theta: &[f64],
+        eta: &mut [f64],
+        weight: f64,
+        sds: &[f64],
+    ) -> f64 {
+        let centre = eta[0];
+        normal_expectation(sds[0], |noise| {
+            eta[0] = centre + noise;
+            self.mean(aspect, theta, eta, weight)
+        })
+    }
+
+    /// The spread of the whole noise, from the family's `own` and the size of the
     /// serial noise.
     fn whole_spread(&self, own: f64, serial: f64) -> f64 {
         own * serial.hypot(1.0)
@@ -154,4 +188,19 @@ pub trait Family: Send + Sync {
 
     /// The log density or the log probability of a reading, with all its constants.
     fn log_likelihood(&self, theta: &[f64], eta: &[f64], reading: Reading) -> f64;
+
+    /// The same with noise in the locations, as for [`Self::mean_in_noise`].
+    fn log_likelihood_in_noise(
+        &self,
+        theta: &[f64],
+        eta: &mut [f64],
+        reading: Reading,
+        sds: &[f64],
+    ) -> f64 {
+        let centre = eta[0];
+        log_normal_expectation(sds[0], |noise| {
+            eta[0] = centre + noise;
+            self.log_likelihood(theta, eta, reading)
+        })
+    }
 }

@@ -1,5 +1,7 @@
 //! One value of every unknown. A draw is also the whole state of a chain.
 
+use std::ops::Range;
+
 use super::{Field, Model, Placed};
 use crate::dictionary::{Atom, Jump, Mixture, Region};
 use crate::gaussian::GaussianDraw;
@@ -15,8 +17,25 @@ pub struct Draw {
     pub(crate) parts: Vec<GaussianDraw>,
     pub(crate) fields: Vec<FieldDraw>,
     pub(crate) groups: Vec<GroupDraw>,
-    /// It is absent if the model has none.
-    pub(crate) serial: SerialDraw,
+    /// One for each predictor of the mean, or none if the model has no serial noise.
+    pub(crate) serial: Vec<SerialDraw>,
+}
+
+impl Draw {
+    /// A predictor's serial noise, which is absent if it can have none.
+    pub(crate) fn serial_of(&self, predictor: usize) -> SerialDraw {
+        self.serial.get(predictor).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn has_serial(&self) -> bool {
+        self.serial.iter().any(SerialDraw::is_present)
+    }
+
+    /// Where a predictor's states are, among those of each predictor's serial noise in turn.
+    pub(crate) fn states_of(&self, predictor: usize, knots: usize) -> Range<usize> {
+        let before = self.serial.iter().take(predictor).map(SerialDraw::dimension).sum::<usize>();
+        knots * before..knots * (before + self.serial_of(predictor).dimension())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -96,22 +115,38 @@ impl Model {
         draw
     }
 
+    /// The family's parameters from their prior, and each predictor's serial noise from `noise`.
+    fn draw_noise(
+        &self,
+        noise: impl Fn(&Serial, &mut Rng) -> SerialDraw,
+        rng: &mut Rng,
+    ) -> (Vec<f64>, Vec<SerialDraw>) {
+        let mut family = self.family.draw_parameters(rng);
+        let Some(prior) = &self.serial else { return (family, Vec::new()) };
+        let serial = Vec::from_iter((0..self.family.locations()).map(|_| noise(prior, rng)));
+        if let Some(factor) = self.family.count_serial(&mut family, serial[0].size) {
+            family[0] *= factor;
+        }
+        (family, serial)
+    }
+
     /// A draw with no atoms, from which a chain starts.
     pub(crate) fn draw_empty(&self, rng: &mut Rng) -> Draw {
         let mut intercepts = vec![0.0; self.family.predictors()];
         intercepts[0] = f64::from(self.is_positive);
+        let (family, serial) = self.draw_noise(|prior, _| prior.start(), rng);
         Draw {
-            family: self.family.draw_parameters(rng),
+            family,
             intercepts,
             parts: self.parts.iter().map(|part| part.start()).collect(),
             groups: self.groups.iter().map(|term| term.start()).collect(),
-            serial: self.serial.as_ref().map(Serial::start).unwrap_or_default(),
+            serial,
             fields: self.fields.iter().map(|field| field.draw_empty(rng)).collect(),
         }
     }
 
     pub(crate) fn draw_from_prior(&self, rng: &mut Rng) -> Draw {
-        let family = self.family.draw_parameters(rng);
+        let (family, serial) = self.draw_noise(Serial::draw, rng);
         let mut normal = |predictor: usize, variance: f64| {
             let draw = variance.sqrt() * random::normal(rng);
             if self.is_cut(predictor) { draw.abs() } else { draw }
@@ -122,7 +157,7 @@ impl Model {
                 .collect(),
             parts: self.parts.iter().map(|part| part.draw(self.noise(&family), rng)).collect(),
             groups: self.groups.iter().map(|term| term.draw(rng)).collect(),
-            serial: self.serial.as_ref().map(|serial| serial.draw(rng)).unwrap_or_default(),
+            serial,
             family,
             fields: self.fields.iter().map(|field| field.draw_from_prior(rng)).collect(),
         }

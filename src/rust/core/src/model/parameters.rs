@@ -96,13 +96,14 @@ impl Model {
                 visit(&|| term.declare(declare()), value)
             });
         }
-        if self.serial.is_some() {
-            let SerialDraw { size, range, smoothness } = &mut draw.serial;
+        for (i, SerialDraw { size, range, smoothness }) in draw.serial.iter_mut().enumerate() {
             for (name, value) in [("size", size), ("range", range), ("smoothness", smoothness)] {
-                visit(
-                    &|| Declared::outside_terms(Parameter::hidden(name).within("serial"), 0),
-                    value,
-                );
+                let declare = || {
+                    let parameter = Parameter::hidden(name).within("serial");
+                    let is_one = self.family.locations() == 1;
+                    Declared::outside_terms(if is_one { parameter } else { parameter.nth(i) }, i)
+                };
+                visit(&declare, value);
             }
         }
     }

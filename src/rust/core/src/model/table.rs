@@ -232,7 +232,7 @@ impl Model {
                     .iter()
                     .zip(&draw.groups)
                     .all(|(term, it)| term.admits(&it.population))
-                && self.serial.as_ref().is_none_or(|serial| serial.admits(draw.serial));
+                && self.serial.iter().all(|prior| draw.serial.iter().all(|&it| prior.admits(it)));
             ensure(sane, "a stored hyperparameter is out of range")?;
             draws.push(draw);
         }

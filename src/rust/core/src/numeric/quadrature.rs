@@ -16,8 +16,14 @@ const RULE: [(f64, f64); 7] = [
 const ROUNDS: usize = 12;
 const ARRIVED: f64 = 0.3;
 
+/// The values and the weights of the rule for a standard deviation, which may be zero.
+pub fn normal_nodes(sd: f64) -> impl Iterator<Item = (f64, f64)> {
+    let rule: &[(f64, f64)] = if sd == 0.0 { &[(0.0, 1.0)] } else { &RULE };
+    rule.iter().map(move |&(node, weight)| (sd * node, weight))
+}
+
 pub fn normal_expectation(sd: f64, mut f: impl FnMut(f64) -> f64) -> f64 {
-    if sd == 0.0 { f(0.0) } else { RULE.iter().map(|(node, weight)| weight * f(sd * node)).sum() }
+    normal_nodes(sd).map(|(value, weight)| weight * f(value)).sum()
 }
 
 /// The log of the expectation of exp(f). The integrand may be far narrower than the normal, so Newton's

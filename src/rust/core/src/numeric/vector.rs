@@ -106,6 +106,19 @@ pub fn map_pairs(a: &[f64], b: &[f64], out: &mut [f64], f: impl Fn(f64, f64) -> 
     );
 }
 
+/// Sets `out[i] = f(out[i], [a[i], b[i], c[i]])`.
+#[inline(always)]
+pub fn fold_triples([a, b, c]: [&[f64]; 3], out: &mut [f64], f: impl Fn(f64, [f64; 3]) -> f64) {
+    dispatch(
+        #[inline(always)]
+        move || {
+            for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
+                *out = f(*out, [a, b, c]);
+            }
+        },
+    );
+}
+
 /// Sets `out[i] = f(out[i], x[i])`.
 #[inline(always)]
 pub fn fold(x: &[f64], out: &mut [f64], f: impl Fn(f64, f64) -> f64) {

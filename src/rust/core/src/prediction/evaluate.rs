@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ndarray::{Array1, Array2, Zip};
+use ndarray::{Array1, Array2, Axis, Zip};
 use rand::RngCore;
 use rand::seq::SliceRandom;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -13,7 +13,6 @@ use super::{Quantity, Request, Summary, summary};
 use crate::error::{Result, ensure};
 use crate::likelihood::Noise;
 use crate::model::{Design, Draw, Model};
-use crate::numeric::quadrature::{log_normal_expectation, normal_expectation};
 use crate::numeric::random;
 use crate::numeric::vector;
 use crate::work::Progress;
@@ -25,19 +24,19 @@ pub struct Evaluator<'a> {
     request: &'a Request,
     progress: &'a Progress,
     links: Imputed<'a>,
-    /// Each draw's noise, and a deviate for its serial noise. The normals are evenly spaced quantiles,
+    /// Each draw's noise, and a deviate for each predictor's serial noise. The normals are evenly spaced quantiles,
     /// shuffled, which makes prediction bands precise.
-    noise: Vec<(Noise, f64)>,
+    noise: Vec<(Noise, Vec<f64>)>,
     /// Where each row has noise of its own, its seed and each row's key.
     own_noise: Option<(u64, Vec<u64>)>,
 }
 
-/// The linear predictors at a batch of rows. The first holds the mean of any serial noise.
+/// The linear predictors at a batch of rows. Each holds the mean of any serial noise.
 struct Batch<'b> {
     rows: &'b [usize],
     links: Vec<Array2<f64>>,
-    /// The standard deviation of the serial noise about that mean, if any draw has it.
-    serial: Option<Array2<f64>>,
+    /// If any draw has serial noise, its standard deviation about that mean in each predictor.
+    serial: Vec<Array2<f64>>,
 }
 
 /// A key for each row that depends on its values and not on its place. Equal rows are told apart
@@ -71,11 +70,14 @@ impl<'a> Evaluator<'a> {
         let quantile =
             |i: usize| Normal::standard().inverse_cdf((i as f64 + 0.5) / draws.len() as f64);
         let rng = &mut random::stream(&[request.seed]);
-        let [normals, deviates] = [(); 2].map(|()| {
+        let mut shuffled = || {
             let mut normals: Vec<f64> = (0..draws.len()).map(quantile).collect();
             normals.shuffle(rng);
             normals
-        });
+        };
+        let normals = shuffled();
+        let deviates = Vec::from_iter((0..model.family.locations()).map(|_| shuffled()));
+        let deviates = (0..draws.len()).map(|draw| deviates.iter().map(|it| it[draw]).collect());
         let noise = |(normal, number)| Noise {
             normal,
             rng: random::stream(&[request.seed, u64::MAX, number]),
@@ -114,13 +116,10 @@ impl<'a> Evaluator<'a> {
             }
             (Quantity::Mean(aspect), _) => self.means(aspect, &self.batch(rows, laws)?),
             (Quantity::LogLikelihood, _) => {
-                self.respond(&self.batch(rows, laws)?, |_, row, theta, eta, sd| {
+                self.respond(&self.batch(rows, laws)?, |_, row, theta, eta, sds| {
+                    (eta[0], sds[0]) = self.request.link_noise.add(row, eta[0], sds[0]);
                     let reading = self.design.reading(row, self.request.y[row]);
-                    let (mean, sd) = self.request.link_noise.add(row, eta[0], sd);
-                    log_normal_expectation(sd, |noise| {
-                        eta[0] = mean + noise;
-                        family.log_likelihood(theta, eta, reading)
-                    })
+                    family.log_likelihood_in_noise(theta, eta, reading, sds)
                 })
             }
             (Quantity::Observation, Some(affine)) => {
@@ -128,9 +127,10 @@ impl<'a> Evaluator<'a> {
             }
             (Quantity::Observation | Quantity::Replicate(_), _) => {
                 let batch = self.batch(rows, laws)?;
-                let observations = self.respond(&batch, |number, row, theta, eta, sd| {
-                    let (mean, sd) = self.request.link_noise.add(row, eta[0], sd);
-                    eta[0] = mean + sd * self.noise[number].1;
+                let observations = self.respond(&batch, |number, row, theta, eta, sds| {
+                    (eta[0], sds[0]) = self.request.link_noise.add(row, eta[0], sds[0]);
+                    let noise = sds.iter().zip(&self.noise[number].1);
+                    eta.iter_mut().zip(noise).for_each(|(eta, (sd, deviate))| *eta += sd * deviate);
                     family.observe(theta, eta, weights[row], &mut self.noise(number, row))
                 });
                 return Ok(self.finish(observations, Some(&self.means(0, &batch))));
@@ -171,14 +171,17 @@ impl<'a> Evaluator<'a> {
 
     fn batch<'b>(&self, rows: &'b [usize], laws: Option<SerialLaws>) -> Result<Batch<'b>> {
         let mut links = self.links.all(rows)?;
-        let serial = self.draws.iter().any(|draw| draw.serial.is_present()).then(|| {
+        let has_serial = self.draws.iter().any(Draw::has_serial);
+        let noisy = 0..if has_serial { self.model.family.locations() } else { 0 };
+        let serial = noisy.map(|predictor| {
             let mut sds = self.scales(&links);
             sds.rows_mut()
                 .into_iter()
                 .zip(self.draws)
-                .for_each(|(mut sds, draw)| sds *= draw.serial.size);
+                .for_each(|(mut sds, draw)| sds *= draw.serial[predictor].size);
             if let Some(laws) = laws {
-                Zip::from(&mut links[0]).and(&mut sds).and(laws).for_each(
+                let laws = laws.index_axis(Axis(0), predictor);
+                Zip::from(&mut links[predictor]).and(&mut sds).and(laws).for_each(
                     |link, sd, &[mean, share]| {
                         *link += *sd * f64::from(mean);
                         *sd *= f64::from(share);
@@ -187,44 +190,39 @@ impl<'a> Evaluator<'a> {
             }
             sds
         });
+        let serial = serial.collect();
         Ok(Batch { rows, links, serial })
     }
 
     /// Applies a function of the draw's number, the row, the family's parameters, the predictors and the
-    /// serial noise's standard deviation.
+    /// standard deviations of their serial noise.
     fn respond(
         &self,
         batch: &Batch,
-        response: impl Fn(usize, usize, &[f64], &mut [f64], f64) -> f64,
+        response: impl Fn(usize, usize, &[f64], &mut [f64], &mut [f64]) -> f64,
     ) -> Array2<f64> {
         let mut eta = vec![0.0; batch.links.len()];
+        let mut sds = vec![0.0; self.model.family.locations()];
         Array2::from_shape_fn(batch.links[0].dim(), |cell @ (number, place)| {
             eta.iter_mut().zip(&batch.links).for_each(|(eta, link)| *eta = link[cell]);
+            sds.fill(0.0);
+            sds.iter_mut().zip(&batch.serial).for_each(|(sd, serial)| *sd = serial[cell]);
             let row = batch.rows[place];
             let theta = &self.draws[number].family[self.model.group(self.design, row)..];
-            response(
-                number,
-                row,
-                theta,
-                &mut eta,
-                batch.serial.as_ref().map_or(0.0, |sds| sds[cell]),
-            )
+            response(number, row, theta, &mut eta, &mut sds)
         })
     }
 
     /// Serial noise is noise: the mean averages over it, and the scale counts it.
     fn means(&self, aspect: usize, batch: &Batch) -> Array2<f64> {
         let family = &self.model.family;
-        self.respond(batch, |number, row, theta, eta, sd| {
-            let (mean, weight) = (eta[0], self.design.weights[row]);
-            if aspect > 0 {
+        self.respond(batch, |number, row, theta, eta, sds| {
+            let weight = self.design.weights[row];
+            if aspect == family.means() {
                 let own = family.mean(aspect, theta, eta, weight);
-                return family.whole_spread(own, self.draws[number].serial.size);
+                return family.whole_spread(own, self.draws[number].serial_of(0).size);
             }
-            normal_expectation(sd, |noise| {
-                eta[0] = mean + noise;
-                family.mean(aspect, theta, eta, weight)
-            })
+            family.mean_in_noise(aspect, theta, eta, weight, sds)
         })
     }
 
@@ -237,7 +235,7 @@ impl<'a> Evaluator<'a> {
         let shares: Array1<f64> =
             batch.rows.iter().map(|&row| self.design.weights[row].sqrt().recip()).collect();
         let mut errors = self.scales(&batch.links) * shares;
-        if let Some(sds) = &batch.serial {
+        if let Some(sds) = batch.serial.first() {
             errors.zip_mut_with(sds, |own, serial| *own = (*own * *own + serial * serial).sqrt());
         }
         errors

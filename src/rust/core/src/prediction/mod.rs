@@ -142,7 +142,8 @@ pub fn predict(
         let summaries =
             work::map(batches.iter().enumerate().collect(), cores, |(number, rows)| {
                 let first = number * batches[0].len();
-                let laws = laws.as_ref().map(|laws| laws.slice(s![.., first..first + rows.len()]));
+                let laws =
+                    laws.as_ref().map(|laws| laws.slice(s![.., .., first..first + rows.len()]));
                 let (values, mean) = evaluator.values(rows, laws)?;
                 Ok(match request.summary {
                     Summary::Draws => values.reversed_axes(),

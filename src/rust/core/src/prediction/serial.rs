@@ -2,16 +2,16 @@
 //!
 //! A fit stores only the noise's hyperparameters, so each draw's values are found again from its residuals.
 //! That is exact for normal errors. Student errors take a few Gibbs steps over their latent scales, and the
-//! other families take Laplace's approximation.
+//! other families take Laplace's approximation. Several classes take it in turn, each given the others.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array3, ArrayView3, Axis};
 
 use super::links::Links;
 use crate::error::{Result, ensure};
 use crate::likelihood::{Conditional, Quadratic, Rows};
 use crate::model::{Design, Draw, Model};
 use crate::numeric::random::{self, Rng};
-use crate::serial::{Knots, Position, Serial};
+use crate::serial::{Knots, Position, Serial, SerialDraw};
 use crate::work::{self, Progress};
 
 /// The rounds of Newton's or of Gibbs's steps.
@@ -24,9 +24,9 @@ const ROWS_AT_ONCE: usize = 4096;
 /// Rows that are this many ranges apart say nothing about each other's noise, to single precision.
 const REACH: f64 = 25.0;
 
-/// For each draw and row, the mean and the standard deviation of the noise at unit size. Single precision
+/// For each predictor, draw and row, the mean and the standard deviation of the noise at unit size. Single precision
 /// halves the largest array of a prediction.
-pub type SerialLaws<'a> = ArrayView2<'a, [f32; 2]>;
+pub type SerialLaws<'a> = ArrayView3<'a, [f32; 2]>;
 
 /// The training rows.
 pub struct Given {
@@ -54,7 +54,7 @@ impl Conditioner<'_> {
         draws: &[Draw],
         design: &Design,
         rows: &[usize],
-    ) -> Result<Array2<[f32; 2]>> {
+    ) -> Result<Array3<[f32; 2]>> {
         let wanted: Vec<Position> =
             rows.iter().map(|&row| self.serial.position(design.inputs.row(row))).collect();
         let Some(Given { design: training, y, leaves_out }) = self.given else {
@@ -77,9 +77,8 @@ impl Conditioner<'_> {
 
     /// The training rows that say anything about the noise at some positions.
     fn rows_near(&self, draws: &[Draw], training: &Design, wanted: &[Position]) -> Vec<usize> {
-        let present = draws.iter().filter(|draw| draw.serial.is_present());
-        let reach =
-            self.serial.steps(REACH * present.map(|draw| draw.serial.range).fold(0.0, f64::max));
+        let present = draws.iter().flat_map(|draw| &draw.serial).filter(|noise| noise.is_present());
+        let reach = self.serial.steps(REACH * present.map(|noise| noise.range).fold(0.0, f64::max));
         let Some((first, last)) = wanted.iter().min().zip(wanted.iter().max()) else {
             return Vec::new();
         };
@@ -95,18 +94,19 @@ impl Conditioner<'_> {
         draws: &[Draw],
         wanted: Vec<Position>,
         rows: &[usize],
-    ) -> Result<Array2<[f32; 2]>> {
+    ) -> Result<Array3<[f32; 2]>> {
         let mut positions =
             self.given.map_or_else(Vec::new, |given| given.design.positions(self.serial));
         let count = positions.len();
         positions.extend(wanted);
         let knots = Knots::new(&positions);
-        let mut laws = Array2::from_elem((draws.len(), rows.len()), [0.0; 2]);
+        let shape = (self.model.family.locations(), draws.len(), rows.len());
+        let mut laws = Array3::from_elem(shape, [0.0; 2]);
         let mut present: Vec<_> = draws
             .iter()
             .zip(0..)
-            .zip(laws.rows_mut())
-            .filter(|it| it.0.0.serial.is_present())
+            .zip(laws.axis_iter_mut(Axis(1)))
+            .filter(|it| it.0.0.has_serial())
             .collect();
         let runs = present.chunks_mut((VALUES_AT_ONCE / count.max(1)).clamp(1, MOST_DRAWS_AT_ONCE));
         work::map(runs.collect(), self.cores, |run| {
@@ -142,21 +142,23 @@ impl Conditioner<'_> {
         Ok(all)
     }
 
-    /// The training rows' likelihood in one draw. It is quadratic, and centred on no noise.
-    fn likelihood(
+    /// The training rows' likelihood of each predictor's noise in one draw. It is quadratic, and centred on none.
+    fn likelihoods(
         &self,
         draw: &Draw,
         mut eta: Vec<Vec<f64>>,
         scales: &[f64],
         knots: &Knots,
         rng: &mut Rng,
-    ) -> Quadratic {
-        let (family, mut quadratic) = (&self.model.family, Quadratic::zeros(scales.len()));
-        let Some(Given { design, y: readings, .. }) = self.given else { return quadratic };
+    ) -> Vec<Quadratic> {
+        let family = &self.model.family;
+        let mut quadratics = vec![Quadratic::zeros(scales.len()); draw.serial.len()];
+        let Some(Given { design, y: readings, .. }) = self.given else { return quadratics };
         let groups: Vec<usize> =
             (0..design.rows()).map(|row| self.model.group(design, row)).collect();
-        let (function, mut y, mut conditional) =
-            (eta[0].clone(), readings.clone(), Conditional::default());
+        let (functions, mut y, mut conditional) =
+            (eta[..draw.serial.len()].to_vec(), readings.clone(), Conditional::default());
+        let is_censored = design.censoring.iter().any(|&side| side != 0.0);
         for round in 1..=ROUNDS {
             for row in (0..y.len()).filter(|&row| design.censoring[row] != 0.0) {
                 y[row] = family.impute(
@@ -166,33 +168,42 @@ impl Conditioner<'_> {
                     rng,
                 );
             }
-            conditional.reset(&y, &design.weights);
-            let rows = Rows {
-                y: &y,
-                weights: &design.weights,
-                powers: &design.powers,
-                groups: &groups,
-                eta: &eta,
-            };
-            family.condition(&draw.family, 0, rows, &mut conditional, rng);
-            conditional.approximate(&function, &eta[0], &mut quadratic);
-            let is_normal = conditional.loss.is_none();
-            if round == ROUNDS || is_normal && !family.has_latents() {
-                break;
+            for (predictor, &noise) in draw.serial.iter().enumerate().filter(|it| it.1.is_present())
+            {
+                let (function, quadratic) = (&functions[predictor], &mut quadratics[predictor]);
+                conditional.reset(&y, &design.weights);
+                let rows = Rows {
+                    y: &y,
+                    weights: &design.weights,
+                    powers: &design.powers,
+                    groups: &groups,
+                    eta: &eta,
+                };
+                family.condition(&draw.family, predictor, rows, &mut conditional, rng);
+                conditional.approximate(function, &eta[predictor], quadratic);
+                let is_normal = conditional.loss.is_none();
+                if is_normal && !family.has_latents() && !is_censored {
+                    return quadratics;
+                }
+                if round == ROUNDS {
+                    continue;
+                }
+                let sums = knots.readings(0.0, &[], scales, quadratic);
+                let smoother = self.serial.markov(noise).smoother(&knots.gaps, &sums.precisions);
+                let states = smoother.states(&sums.pulls, &mut |_| {
+                    if is_normal { random::normal(rng) } else { 0.0 }
+                });
+                let values = knots.values(noise.size, &states, scales).zip(function);
+                eta[predictor]
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(eta, (value, function))| *eta = function + value);
             }
-            let sums = knots.readings(0.0, &[], scales, &quadratic);
-            let smoother = self.serial.markov(draw.serial).smoother(&knots.gaps, &sums.precisions);
-            let states = smoother
-                .states(&sums.pulls, &mut |_| if is_normal { random::normal(rng) } else { 0.0 });
-            let values = knots.values(draw.serial.size, &states, scales).zip(&function);
-            eta[0]
-                .iter_mut()
-                .zip(values)
-                .for_each(|(eta, (value, function))| *eta = function + value);
         }
-        quadratic
+        quadratics
     }
 
+    /// The laws at the rows, for each predictor in turn.
     fn of_draw(
         &self,
         draw: &Draw,
@@ -202,9 +213,27 @@ impl Conditioner<'_> {
         rng: &mut Rng,
     ) -> Vec<[f32; 2]> {
         let scales = self.model.scales(&draw.family, &eta);
-        let quadratic = self.likelihood(draw, eta, &scales, knots, rng);
-        let sums = knots.readings(0.0, &[], &scales, &quadratic);
-        let smoother = self.serial.markov(draw.serial).smoother(&knots.gaps, &sums.precisions);
+        let quadratics = self.likelihoods(draw, eta, &scales, knots, rng);
+        let of_predictor = |(&noise, quadratic): (&SerialDraw, &Quadratic)| {
+            if noise.is_present() {
+                self.of_noise((noise, quadratic), &scales, knots, rows, rng)
+            } else {
+                vec![[0.0; 2]; rows.len()]
+            }
+        };
+        draw.serial.iter().zip(&quadratics).flat_map(of_predictor).collect()
+    }
+
+    fn of_noise(
+        &self,
+        (noise, quadratic): (SerialDraw, &Quadratic),
+        scales: &[f64],
+        knots: &Knots,
+        rows: &[usize],
+        rng: &mut Rng,
+    ) -> Vec<[f32; 2]> {
+        let sums = knots.readings(0.0, &[], scales, quadratic);
+        let smoother = self.serial.markov(noise).smoother(&knots.gaps, &sums.precisions);
         let leaves_out = self.given.is_some_and(|given| given.leaves_out);
         let is_joint = self.draw_seed.is_some() && !leaves_out;
         let states =
@@ -213,7 +242,7 @@ impl Conditioner<'_> {
         let law = |(&row, &knot): (&usize, &usize)| {
             let (mut mean, mut variance) = (states[smoother.dimension() * knot], variances[knot]);
             if leaves_out {
-                let loading = draw.serial.size * scales[row];
+                let loading = noise.size * scales[row];
                 let without = (variance.recip() - loading * loading * quadratic.precision[row])
                     .max(1.0)
                     .recip();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::groups::GroupCoupling;
 use super::operator::{Coupling, Operator};
 use super::sites::Sites;
-use crate::likelihood::{Conditional, Loss, Quadratic, Whole};
+use crate::likelihood::{Conditional, Loss, Quadratic, Whole, more_in};
 use crate::numeric::vector;
 
 /// Every vector is over the rows, in the order of their sites.
@@ -15,6 +15,7 @@ pub struct Exact {
     /// `None` when the quadratic is the true likelihood.
     loss: Option<&'static dyn Loss>,
     y: Vec<f64>,
+    more: [Vec<f64>; 2],
     weights: Vec<f64>,
     /// The factor from η to the loss's argument, if there is one, and room for the product.
     scale: Vec<f64>,
@@ -67,6 +68,10 @@ impl Exact {
         };
         let argument = |row: usize| eta[row] + conditional.shift[row];
         gather(&mut self.y, &|row| conditional.y[row]);
+        for (out, values) in self.more.iter_mut().zip(&conditional.more) {
+            out.clear();
+            out.extend(sites.rows().iter().map_while(|&row| values.get(row)));
+        }
         gather(&mut self.weights, &|row| conditional.weights[row]);
         if self.limits.is_some() {
             gather(&mut self.shift, &|row| conditional.shift[row]);
@@ -89,6 +94,7 @@ impl Exact {
     fn evaluate(&mut self, loss: &dyn Loss) {
         let rows = self.changed.clone();
         let [eta, excess] = self.proposed.each_mut().map(|values| &mut values[rows.clone()]);
+        let (y, more) = (&self.y[rows.clone()], more_in(&self.more, rows.clone()));
         if let Some([lower, upper]) = self.limits {
             vector::map_pairs(
                 eta,
@@ -96,14 +102,14 @@ impl Exact {
                 &mut self.scaled,
                 move |eta, shift| eta.max(lower + shift).min(upper + shift),
             );
-            loss.values(&self.y[rows.clone()], &self.scaled, excess);
+            loss.values(y, more, &self.scaled, excess);
         } else if self.scale.is_empty() {
-            loss.values(&self.y[rows.clone()], eta, excess);
+            loss.values(y, more, eta, excess);
         } else {
             vector::map_pairs(&self.scale[rows.clone()], eta, &mut self.scaled, |scale, eta| {
                 scale * eta
             });
-            loss.values(&self.y[rows.clone()], &self.scaled, excess);
+            loss.values(y, more, &self.scaled, excess);
         }
         let [weights, pull, precision] =
             [&self.weights, &self.pull, &self.precision].map(|values| &values[rows.clone()]);

@@ -18,7 +18,7 @@ use crate::serial::{Evidence, Knots, Readings, SMOOTHNESSES, Serial, SerialDraw,
 const MOVES: [Move; 3] = [Move::Switch, Move::Resize, Move::Resize];
 /// The share of walks that also change the smoothness.
 const FLIP_SHARE: f64 = 0.2;
-/// The share of moves in which σ stays as it is. The others cannot pass a ceiling on the variance.
+/// The share of moves in which σ, or the whole noise if the prior is on that, stays as it is. The others cannot pass a ceiling on the variance.
 const PLAIN_SHARE: f64 = 0.1;
 /// Where the likelihood is not Gaussian, the values are refreshed this many times, with shares of new noise
 /// that are log-uniform from about 1 / √knots to one.
@@ -39,7 +39,7 @@ const COMPASS: [[f64; 2]; 8] = [
 const LEAST_CLIMB: f64 = 0.3;
 const FINEST_SEARCH: f64 = 0.02;
 
-/// What an update gets from its chain, for the first linear predictor.
+/// What an update gets from its chain, for the linear predictor that holds the noise.
 pub struct SerialUpdate<'a> {
     pub conditional: &'a Conditional,
     pub quadratic: &'a Quadratic,
@@ -52,8 +52,10 @@ pub struct SerialUpdate<'a> {
     /// must not pass its start. Slow noise would take up the signal before the atoms had found it.
     pub searches: bool,
     pub stays_short: bool,
-    /// In a family with a scale, the log prior if σ is multiplied by a factor.
-    pub rescale: Option<&'a dyn Fn(f64) -> f64>,
+    /// In a family with a scale, the log prior if σ is multiplied by a factor and the noise has some size.
+    pub rescale: Option<&'a dyn Fn(f64, f64) -> f64>,
+    /// If the prior is on the whole noise, the factor of σ that keeps it as it is at some size.
+    pub steady: &'a dyn Fn(f64) -> Option<f64>,
 }
 
 pub struct SerialSampler<'a> {
@@ -149,11 +151,13 @@ impl<'a> SerialSampler<'a> {
             searches,
             stays_short,
             rescale,
+            steady,
         }: SerialUpdate,
         tally: &mut Tally,
         rng: &mut Rng,
     ) -> f64 {
         let mut readings = self.knots.readings(draw.size, states, scales, quadratic);
+        let log_prior = |point: &Point| rescale.map_or(0.0, |it| it(point.factor, point.draw.size));
         let rescale = rescale.filter(|_| readings.count > 0.0);
         if rescale.is_none() {
             readings.squares = 0.0;
@@ -170,11 +174,15 @@ impl<'a> SerialSampler<'a> {
                 self.prior.admits(next) && (next.range <= longest || !next.is_present()) && {
                     let mut next = Point { factor: point.factor, ..self.point(next, &readings) };
                     let mut log_ratio = log_ratio;
-                    if let Some(rescale) = rescale.filter(|_| random::uniform(rng) > PLAIN_SHARE) {
+                    if rescale.is_some() && random::uniform(rng) > PLAIN_SHARE {
                         next.factor *=
                             (readings.unexplained(&next) / readings.unexplained(&point)).sqrt();
-                        log_ratio += rescale(next.factor) - rescale(point.factor);
+                    } else if let Some((to, from)) =
+                        steady(next.draw.size).zip(steady(point.draw.size))
+                    {
+                        next.factor *= to / from;
                     }
+                    log_ratio += log_prior(&next) - log_prior(&point);
                     log_ratio += readings.log_likelihood(&next) - readings.log_likelihood(&point);
                     let accepted = if self.exact.is_needed() {
                         let screened = log_ratio.clamp(-SCREEN, SCREEN);
@@ -206,11 +214,11 @@ impl<'a> SerialSampler<'a> {
                 self.try_states(change, states, scales, &readings, rng);
             }
         } else {
-            if let Some(rescale) = rescale {
+            if rescale.is_some() {
                 // Under a flat prior on log σ this would be an exact draw.
                 let squares = 2.0 * random::gamma(0.5 * readings.count, rng);
                 let factor = (readings.unexplained(&point) / squares).sqrt();
-                if random::accept(rescale(factor) - rescale(point.factor), rng) {
+                if random::accept(log_prior(&Point { factor, ..point }) - log_prior(&point), rng) {
                     point.factor = factor;
                 }
             }
@@ -232,12 +240,12 @@ impl<'a> SerialSampler<'a> {
         &self,
         start: SerialDraw,
         readings: &Readings,
-        rescale: &dyn Fn(f64) -> f64,
+        rescale: &dyn Fn(f64, f64) -> f64,
     ) -> Option<Point> {
         let height = |draw: SerialDraw| {
             let mut point = self.prior.admits(draw).then(|| self.point(draw, readings))?;
             point.factor = (readings.unexplained(&point) / readings.count).sqrt();
-            let height = readings.log_likelihood(&point) + rescale(point.factor);
+            let height = readings.log_likelihood(&point) + rescale(point.factor, draw.size);
             height.is_finite().then_some((height, point))
         };
         let climb = |smoothness: f64| {

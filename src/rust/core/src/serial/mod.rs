@@ -1,5 +1,5 @@
-//! Serial noise: a Matérn process u of unit variance along one axis, which adds size × u to the first
-//! linear predictor. In a family with a scale, the size is a multiple of that row's scale.
+//! Serial noise: a Matérn process u of unit variance along one axis, which adds size × u to each
+//! predictor of the mean. Several classes each have their own. In a family with a scale, the size is a multiple of that row's scale.
 //!
 //! The process is Markov, so its cost is linear in the rows. It lives on knots: each row's place on the
 //! axis, rounded to a fine grid.

@@ -1,7 +1,10 @@
 //! A chain's dealings with its family: the parameters, censored readings, and each predictor's likelihood.
 
+use std::borrow::Cow;
+
 use super::Chain;
-use crate::model::Draw;
+use crate::likelihood::Conditional;
+use crate::model::{Draw, Model};
 use crate::numeric::random::{self, Rng};
 use crate::sampler::pass::Phase;
 use crate::sampler::posterior::Posterior;
@@ -10,19 +13,33 @@ use crate::sampler::posterior::Posterior;
 /// what the family expects. Ordinary overdispersion then meets the true posterior before sampling.
 const TOLERATED_MISFIT: f64 = 100.0;
 
+/// Classes can all drift together, which would leave a fixed expansion point behind. So theirs are kept as log
+/// odds against the other classes. This takes values of a predictor there, or with a `sign` of −1 back.
+pub(super) fn shifted<'a>(
+    model: &Model,
+    conditional: &Conditional,
+    values: &'a [f64],
+    sign: f64,
+) -> Cow<'a, [f64]> {
+    if model.family.locations() == 1 {
+        return values.into();
+    }
+    values.iter().zip(&conditional.shift).map(|(value, shift)| value + sign * shift).collect()
+}
+
 impl Chain<'_> {
     /// In warm-up, moves a predictor's expansion point toward its values.
     pub(super) fn follow_predictor(&mut self, predictor: usize, phase: Phase) {
         let model = self.posterior.model;
-        let (eta, expansion_point) =
-            (&self.eta[predictor], &mut self.state.expansion_points[predictor]);
+        let eta = shifted(model, &self.conditional, &self.eta[predictor], 1.0);
+        let expansion_point = &mut self.state.expansion_points[predictor];
         if self.conditional.loss.is_some() && expansion_point.len() != eta.len() {
-            expansion_point.clone_from(eta);
+            *expansion_point = eta.to_vec();
         }
         if phase != Phase::Sampling {
             // Many rows pin the predictor down, so a point that lagged would soon be far off. Serial noise is
             // never pinned down, and its mean is the better point.
-            let has_noise = predictor == 0 && self.state.draw.serial.is_present();
+            let has_noise = self.state.draw.serial_of(predictor).is_present();
             let rate = match (self.posterior.has_bins(), phase <= Phase::Settling) {
                 (true, _) if !has_noise => 1.0,
                 (_, true) => 0.3,
@@ -31,7 +48,7 @@ impl Chain<'_> {
             };
             // A link's inverse could overflow after a long step. The identity cannot.
             let longest = if model.is_cut(predictor) { f64::INFINITY } else { 2.0 };
-            expansion_point.iter_mut().zip(eta).for_each(|(expansion_point, eta)| {
+            expansion_point.iter_mut().zip(eta.iter()).for_each(|(expansion_point, eta)| {
                 *expansion_point += rate * (eta - *expansion_point).clamp(-longest, longest)
             });
         }
@@ -57,9 +74,9 @@ impl Chain<'_> {
             rng,
         );
         self.follow_predictor(predictor, phase);
-        let (eta, expansion_point) =
-            (&self.eta[predictor], &self.state.expansion_points[predictor]);
-        self.conditional.approximate(eta, expansion_point, &mut self.quadratic);
+        let point =
+            shifted(model, &self.conditional, &self.state.expansion_points[predictor], -1.0);
+        self.conditional.approximate(&self.eta[predictor], &point, &mut self.quadratic);
         if phase != Phase::Sampling && self.conditional.loss.is_some() {
             let tolerated = if phase <= Phase::Settling { 2.0 } else { TOLERATED_MISFIT };
             self.conditional.temper(tolerated, &mut self.quadratic);
@@ -82,8 +99,9 @@ impl Chain<'_> {
     /// Weights that follow the noise have a say in σ. With serial noise, σ moves in that noise's update.
     pub(super) fn update_family(&mut self, rng: &mut Rng) {
         let (model, rows) = (self.posterior.model, self.posterior.rows(&self.y, &self.eta));
-        let Draw { family, parts, serial, .. } = &mut self.state.draw;
-        if serial.is_present() {
+        let has_serial = self.state.draw.has_serial();
+        let Draw { family, parts, .. } = &mut self.state.draw;
+        if has_serial {
             return model.family.update_at_scale(family, rows, rng);
         }
         let mut next = family.clone();

@@ -17,7 +17,8 @@ impl Chain<'_> {
     fn update_group(&mut self, grouping: &Grouping, below: &Nesting, learns: bool, rng: &mut Rng) {
         let model = self.posterior.model;
         let (prior, rows) = (&model.groups[grouping.number], self.posterior.each_row());
-        let serial = if below.has_serial { self.serial_posterior() } else { None };
+        let serial = if below.has_serial { self.serial_posterior(prior.predictor) } else { None };
+        let states = self.states_of(prior.predictor);
         let draws = &mut self.state.draw.groups;
         let nest = Nest::new(model, below, draws, &self.quadratic, serial.as_ref());
         let exact = &mut self.exact;
@@ -26,18 +27,22 @@ impl Chain<'_> {
         let change =
             update.run(&mut draws[grouping.number], learns.then_some(&mut self.tally), rng);
         let change = nest.follow(draws, change);
-        serial.iter().for_each(|it| it.follow(&mut self.state.serial, change.iter().copied()));
+        if let Some(serial) = &serial {
+            serial.follow(&mut self.state.serial[states], change.iter().copied());
+        }
         self.sum_predictor(prior.predictor);
     }
 
     /// Serial noise and group effects trade places slowly, so where rows are few they take several turns. The number
     /// depends on nothing that the turns can change.
     pub(super) fn update_groups(&mut self, phase: Phase, rng: &mut Rng) {
-        let has_both = self.state.draw.serial.is_present() && !self.state.draw.groups.is_empty();
+        let has_both = self.state.draw.has_serial() && !self.state.draw.groups.is_empty();
         let turns = if has_both { (TURN_ROWS / self.y.len()).min(MOST_TURNS) } else { 0 };
         self.update_each_group(phase, rng);
         for _ in 0..turns {
-            self.update_serial(phase, false, rng);
+            for predictor in 0..self.state.draw.serial.len() {
+                self.update_serial(predictor, phase, false, rng);
+            }
             self.update_each_group(phase, rng);
         }
     }
@@ -57,10 +62,11 @@ impl Chain<'_> {
     pub fn redraw_effects(&mut self, are_far: bool, rng: &mut Rng) {
         let posterior = self.posterior;
         let is_missing = |grouping: &Grouping| !posterior.model.groups[grouping.number].is_stored;
-        let has_serial = self.state.draw.serial.is_present();
+        let has_serial = self.state.draw.has_serial();
         for round in 0..REDRAWING_ROUNDS {
             self.impute(rng);
-            self.redraw_serial(rng);
+            (0..self.state.draw.serial.len())
+                .for_each(|predictor| self.redraw_serial(predictor, rng));
             for (predictor, groups) in posterior.group_terms.iter().enumerate() {
                 for (grouping, below) in groups.terms.iter().filter(|it| is_missing(&it.0)) {
                     self.condition(predictor, Phase::Sampling, rng);
@@ -78,16 +84,21 @@ impl Chain<'_> {
         }
     }
 
-    /// Draws any serial noise from its approximate posterior, as predictions do.
-    fn redraw_serial(&mut self, rng: &mut Rng) {
-        if !self.state.draw.serial.is_present() {
+    /// Draws a predictor's serial noise from its approximate posterior, as predictions do.
+    fn redraw_serial(&mut self, predictor: usize, rng: &mut Rng) {
+        let noise = self.state.draw.serial_of(predictor);
+        if !noise.is_present() {
             return;
         }
-        self.condition(0, Phase::Sampling, rng);
-        let Some(serial) = self.serial_posterior() else { return };
-        let (size, states) = (self.state.draw.serial.size, &self.state.serial);
-        let pulls = serial.knots.readings(size, states, &serial.scales, &self.quadratic).pulls;
-        self.state.serial = serial.smoother.states(&pulls, &mut |_| random::normal(rng));
-        self.add_serial();
+        self.condition(predictor, Phase::Sampling, rng);
+        let Some(serial) = self.serial_posterior(predictor) else { return };
+        let place = self.states_of(predictor);
+        let states = &self.state.serial[place.clone()];
+        let pulls =
+            serial.knots.readings(noise.size, states, &serial.scales, &self.quadratic).pulls;
+        self.state
+            .serial
+            .splice(place, serial.smoother.states(&pulls, &mut |_| random::normal(rng)));
+        self.add_serial(predictor);
     }
 }

@@ -26,7 +26,7 @@ pub struct ChainState {
     /// For each linear predictor, the values about which its likelihood is made quadratic. It is
     /// empty until needed.
     pub expansion_points: Vec<Vec<f64>>,
-    /// The states of the serial noise, while it is present.
+    /// The states of each predictor's serial noise in turn, while it is present.
     pub serial: Vec<f64>,
     /// Where there are bins, the draw from which sampling began. Their likelihood is expanded about it.
     pub reference: Option<Draw>,
@@ -41,10 +41,10 @@ pub struct Chain<'a> {
     serial: Option<SerialSampler<'a>>,
     /// The response, with a current value for each censored reading.
     y: Vec<f64>,
-    /// The linear predictors. The first is the function plus any serial noise.
+    /// The linear predictors. Each is its function plus any serial noise.
     eta: Vec<Vec<f64>>,
-    /// The function alone, which is kept only while there is serial noise.
-    function: Vec<f64>,
+    /// Each function alone, which is kept only while it has serial noise.
+    functions: Vec<Vec<f64>>,
     /// If `conditional` is still the first predictor's normal likelihood, the parameters that made it.
     normal_at: Option<Vec<f64>>,
     has_searched: bool,
@@ -65,7 +65,7 @@ impl<'a> Chain<'a> {
         let serial = serial.map(|(prior, (knots, rows))| SerialSampler::new(prior, knots, rows));
         // A chain that is new, or whose state is damaged, starts with the noise at zero.
         let knots = posterior.serial.as_ref().map_or(0, |(knots, _)| knots.count());
-        state.serial.resize(knots * state.draw.serial.dimension(), 0.0);
+        state.serial.resize(state.draw.states_of(predictors, knots).end, 0.0);
         for (term, draw) in model.groups.iter().zip(&mut state.draw.groups) {
             draw.effects.resize(term.effects(), 0.0);
         }
@@ -77,7 +77,7 @@ impl<'a> Chain<'a> {
             full_share: effort.full_share,
             samplers,
             serial,
-            function: Vec::new(),
+            functions: vec![Vec::new(); predictors],
             normal_at: None,
             has_searched: false,
             y: y.to_vec(),
@@ -114,9 +114,9 @@ impl<'a> Chain<'a> {
         for (grouping, _) in &self.posterior.group_terms[predictor].terms {
             grouping.add_to(&draw.groups[grouping.number].effects, eta);
         }
-        if predictor == 0 && draw.serial.is_present() {
-            self.function.clone_from(eta);
-            self.add_serial();
+        if draw.serial_of(predictor).is_present() {
+            self.functions[predictor].clone_from(eta);
+            self.add_serial(predictor);
         }
     }
 
@@ -132,23 +132,25 @@ impl<'a> Chain<'a> {
         if spread.is_none() {
             self.condition(predictor, phase, rng);
         }
-        let has_serial = predictor == 0 && self.state.draw.serial.is_present();
+        let noise = self.state.draw.serial_of(predictor);
         let shares = &self.posterior.nest_shares[set];
-        let nesting = self.posterior.group_terms[predictor].choose(shares, has_serial, rng);
-        let serial = if nesting.has_serial { self.serial_posterior() } else { None };
+        let nesting = self.posterior.group_terms[predictor].choose(shares, noise.is_present(), rng);
+        let serial = if nesting.has_serial { self.serial_posterior(predictor) } else { None };
         let (draw, rows) = (&self.state.draw, self.y.len());
         let mut nest = (!nesting.groupings.is_empty())
             .then(|| Nest::new(model, &nesting, &draw.groups, &self.quadratic, serial.as_ref()));
         let (eta, point) = (&self.eta[predictor], &self.state.expansion_points[predictor]);
-        let corrected = (nest.as_mut().filter(|_| self.conditional.loss.is_some()))
-            .map(|nest| nest.correct(&self.conditional, &self.quadratic, eta, point));
+        let corrected = (nest.as_mut().filter(|_| self.conditional.loss.is_some())).map(|nest| {
+            let point = family::shifted(model, &self.conditional, point, -1.0);
+            nest.correct(&self.conditional, &self.quadratic, eta, &point)
+        });
         let own_values = |sampler: &mut SetSampler, draw: &Draw| {
             let mut values = vec![draw.intercepts[predictor]; rows];
             sampler.add_to(draw, &mut values);
             values
         };
         let own_before = nest.is_some().then(|| own_values(&mut self.samplers[set], draw));
-        let Draw { family, intercepts, parts, fields, serial: noise, .. } = &mut self.state.draw;
+        let Draw { family, intercepts, parts, fields, .. } = &mut self.state.draw;
         let mut pass = Pass {
             conditional: &self.conditional,
             quadratic: corrected.as_ref().unwrap_or(&self.quadratic),
@@ -165,24 +167,25 @@ impl<'a> Chain<'a> {
             progress,
             rng,
         };
-        self.samplers[set].pass(fields, parts, *noise, is_fine, &mut pass)?;
+        self.samplers[set].pass(fields, parts, noise, is_fine, &mut pass)?;
         if let Some((nest, before)) = nest.zip(own_before) {
             let mut change = own_values(&mut self.samplers[set], &self.state.draw);
             vector::fold(&before, &mut change, |after, before| after - before);
             nest.follow(&mut self.state.draw.groups, change);
         }
-        let before = serial.map(|serial| (serial, self.function.clone()));
+        let before = serial.map(|serial| (serial, self.functions[predictor].clone()));
         self.sum_predictor(predictor);
         if let Some((serial, before)) = before {
+            let states = self.states_of(predictor);
             serial.follow(
-                &mut self.state.serial,
-                self.function.iter().zip(before).map(|(a, b)| a - b),
+                &mut self.state.serial[states],
+                self.functions[predictor].iter().zip(before).map(|(a, b)| a - b),
             );
-            self.add_serial();
+            self.add_serial(predictor);
         }
         if let Some(spread) = spread {
             self.state.serial = spread.draw_states(&self.eta[predictor], rng);
-            self.add_serial();
+            self.add_serial(0);
         }
         Ok(())
     }
@@ -204,12 +207,15 @@ impl<'a> Chain<'a> {
         if is_full && phase > Phase::Settling && random::coin(rng) {
             self.update_nuggets(phase, rng);
         }
-        if is_full && self.serial.is_some() {
-            let switches =
-                is_due(rng) || phase != Phase::Sampling && self.state.draw.serial.is_present();
-            if switches || self.state.draw.serial.is_present() {
-                self.update_serial(phase, switches, rng);
+        for predictor in 0..if is_full { self.state.draw.serial.len() } else { 0 } {
+            let is_present = self.state.draw.serial[predictor].is_present();
+            let switches = is_due(rng) || phase != Phase::Sampling && is_present;
+            if switches || is_present {
+                self.update_serial(predictor, phase, switches, rng);
             }
+        }
+        if is_full {
+            self.update_under_ceiling(phase, rng);
         }
         for set in 0..if phase == Phase::Founding { 1 } else { self.samplers.len() } {
             // The mean has the first chance at a feature, or the spread would pass it off as noise.

@@ -147,7 +147,11 @@ impl Groups {
             (0..model.groups.len()).filter(|&k| model.groups[k].predictor == predictor),
         );
         numbers.sort_by_key(|&k| std::cmp::Reverse(model.groups[k].levels));
-        let subject = model.serial.as_ref().filter(|_| predictor == 0).and_then(|it| it.subject);
+        let subject = model
+            .serial
+            .as_ref()
+            .filter(|_| predictor < model.family.locations())
+            .and_then(|it| it.subject);
         let mut groups = Self { has_subjects: subject.is_some(), ..Self::default() };
         for number in numbers {
             let grouping = Arc::new(Grouping::new(number, &model.groups[number], design)?);

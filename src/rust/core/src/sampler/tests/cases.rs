@@ -236,6 +236,7 @@ pub fn all() -> Vec<Case> {
         priors,
         families,
         tables,
+        super::families::all,
         super::parts::all,
         super::groups::all,
         super::applications::all,

@@ -7,7 +7,7 @@ use super::cases::Case;
 use crate::dictionary::Jump;
 use crate::likelihood::Noise;
 use crate::numeric::random::{self, Rng};
-use crate::serial::Knots;
+use crate::serial::{Knots, SerialDraw};
 use crate::{Draw, DrawTable, Progress, Quantity, Request, Summary, predict};
 
 /// What the sampler sees of a response. It keeps only the joint law of these and the unknowns.
@@ -54,10 +54,12 @@ pub fn simulate(case: &Case, draws: &[Draw], rng: &mut Rng) -> Vec<Readings> {
     let knots = Knots::new(&case.design.positions(serial));
     let zeros = vec![0.0; knots.count()];
     let free = |draw: &Draw| {
-        let smoother = serial.markov(draw.serial).smoother(&knots.gaps, &zeros);
-        let mut states = smoother.states(&zeros, &mut |_| random::normal(rng));
-        states.truncate(knots.count() * draw.serial.dimension());
-        states
+        let of_predictor = |&noise: &SerialDraw| {
+            let smoother = serial.markov(noise).smoother(&knots.gaps, &zeros);
+            let states = smoother.states(&zeros, &mut |_| random::normal(rng));
+            states.into_iter().take(knots.count() * noise.dimension())
+        };
+        draw.serial.iter().flat_map(of_predictor).collect()
     };
     let states: Vec<Vec<f64>> = draws.iter().map(free).collect();
     let predictors = with_noise(case, draws, states.iter());
@@ -73,7 +75,7 @@ pub fn simulate(case: &Case, draws: &[Draw], rng: &mut Rng) -> Vec<Readings> {
     draws.iter().zip(predictors).zip(states).map(observe).collect()
 }
 
-/// For each draw, each linear predictor at each row. The first holds the serial noise of these states.
+/// For each draw, each linear predictor at each row. They hold the serial noise of these states.
 fn with_noise<'a>(
     case: &Case,
     draws: &[Draw],
@@ -87,8 +89,11 @@ fn with_noise<'a>(
     let of_draw = |((number, draw), states): ((usize, &Draw), &Vec<f64>)| {
         let mut eta: Vec<Vec<f64>> = links.iter().map(|link| link[number].clone()).collect();
         let scales = model.scales(&draw.family, &eta);
-        let values = knots.values(draw.serial.size, states, &scales);
-        eta[0].iter_mut().zip(values).for_each(|(eta, value)| *eta += value);
+        for (predictor, noise) in draw.serial.iter().enumerate() {
+            let states = &states[draw.states_of(predictor, knots.count())];
+            let values = knots.values(noise.size, states, &scales);
+            eta[predictor].iter_mut().zip(values).for_each(|(eta, value)| *eta += value);
+        }
         eta
     };
     draws.iter().enumerate().zip(states).map(of_draw).collect()

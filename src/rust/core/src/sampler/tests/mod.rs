@@ -2,6 +2,7 @@
 
 mod applications;
 mod cases;
+mod families;
 mod groups;
 mod invariance;
 mod joint;

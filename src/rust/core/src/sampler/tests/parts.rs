@@ -89,7 +89,9 @@ fn serial_noise() -> Vec<Case> {
         |name: &str| case(&format!("{name}, serial"), serial(model(family(name), [mild()])));
     let second = || with(mild(), "inputs", 1..2);
     let whole = [mild(), drift(&[0], 1.5), smooth(), of_spread(mild()), of_spread(line())];
-    let capped = with(varying("lognormal"), "normal/variance/ceiling", 4);
+    let whole_noise = |family: Value| with(family, "normal/whole", true);
+    let capped = whole_noise(with(varying("lognormal"), "normal/variance/ceiling", 4));
+    let classes = serial(model(family("multiclass"), [mild(), of_spread(mild())]));
     let subjects = with(serial(model(family("gaussian"), [mild()])), "serial/subject", 1);
     let shared = field(json!({"axis": axis(vec![shared_wavelet()])}), truncated_gamma(false), 0..1);
     let mut cases = Vec::from(["gaussian", "negative binomial", "Gamma, log link"].map(plain));
@@ -105,6 +107,8 @@ fn serial_noise() -> Vec<Case> {
             "lognormal, serial under a ceiling",
             serial(model(capped, [mild(), of_spread(mild())])),
         ),
+        case("lognormal, serial", serial(model(whole_noise(family("lognormal")), [mild()]))),
+        with_unit_weights(case("multiclass, serial", classes)),
         case("serial along another input", serial(model(family("logit"), [second(), smooth()]))),
         case("serial, shared wavelet", serial(model(family("gaussian"), [shared]))),
         with_levels(case("serial within subjects", subjects)),

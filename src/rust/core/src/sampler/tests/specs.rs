@@ -116,6 +116,7 @@ pub fn family(name: &str) -> Value {
     let gamma = |log: bool| json!({"gamma": {"shape": [1, 8], "log": log, "groups": 1, "unit": 1}});
     let binomial =
         |logit: bool, latent: bool| json!({"binomial": {"logit": logit, "latent": latent}});
+    let poisson = json!({"counts": {"zeros": false, "frequencies": false}});
     match name {
         "gaussian" => normal,
         "student" => with(normal, "normal/df", [1, 20]),
@@ -124,9 +125,9 @@ pub fn family(name: &str) -> Value {
         "latent probit" => binomial(false, true),
         "logit" => binomial(true, false),
         "multiclass" => json!({"multiclass": {"classes": 3}}),
-        "poisson" => json!({"poisson": {}}),
-        "poisson, identity link" => json!({"poisson": {"unit": 1}}),
-        "negative binomial" => json!({"negative_binomial": {"size": [0.5, 8]}}),
+        "poisson" => poisson,
+        "poisson, identity link" => with(poisson, "counts/unit", 1),
+        "negative binomial" => with(poisson, "counts/size", [0.5, 8.0]),
         "Gamma, log link" => gamma(true),
         "Gamma, identity link" => gamma(false),
         "intensity" => json!({"intensity": {"dispersion": [0.05, 0.5], "unit": 1}}),
@@ -152,6 +153,6 @@ fn an_unknown_or_a_missing_setting_is_refused() {
     assert_eq!(refusal(sound.clone()), None);
     let misspelt = refusal(with(sound.clone(), "family/normal/dof", [1, 20]));
     assert!(misspelt.unwrap().contains("unknown field `dof`"));
-    let lacking = refusal(with(sound, "family", json!({"negative_binomial": {}})));
-    assert!(lacking.unwrap().contains("missing field `size`"));
+    let lacking = refusal(with(sound, "family", json!({"multiclass": {}})));
+    assert!(lacking.unwrap().contains("missing field `classes`"));
 }
