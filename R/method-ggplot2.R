@@ -93,7 +93,7 @@ stacked_curves <- function(panels, terms) {
   if (any(is_text) && !all(is_text)) {
     abort("argument", "One ggplot cannot show both numeric and categorical `variables`. Use two, or `plot()`.")
   }
-  is_alike <- length(unique(lapply(places, class))) == 1
+  is_alike <- length(unique(lapply(places, class))) == 1 && !inherits(places[[1]], "difftime")
   x <- do.call(c, lapply(places, if (all(is_text)) as.character else if (is_alike) identity else as.numeric))
   one <- function(panel) cbind(band_table(band_in(panel$table)), panel$table[names(panel$table) == "by"])
   table <- do.call(rbind, lapply(panels, one))

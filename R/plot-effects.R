@@ -63,6 +63,7 @@ draw_effect <- function(table, effect, fit, options, labels, ...) {
   axis <- if (is.null(effect$phase)) curves$name else axis_label(effect$phase)
   defaults <- list(xlab = axis, ylab = effect_label(effect, fit, options), ylim = limits)
   labels <- utils::modifyList(defaults, as.list(labels))
+  labels$ylim <- with_room(labels$ylim, options$features)
   if (is_discrete(table$x)) {
     draw_intervals(as.character(table$x), band_in(table), labels, ..., by = table$by)
   } else {
@@ -73,7 +74,7 @@ draw_effect <- function(table, effect, fit, options, labels, ...) {
     if (isTRUE(options$slope)) graphics::abline(h = 0, col = ink$data, lty = 3)
     observed <- unique(in_unit(effect_data(effect, fit)))
     graphics::rug(observed[even_rows(length(observed), plot_defaults$rug)], col = ink$data, quiet = TRUE)
-    if (!is.null(options$features) && curves$name == name) draw_features(effect, fit, options)
+    if (curves$name == name) draw_features(effect, fit, options)
   }
   draw_curve_key(curves$title, table$by)
 }

@@ -47,7 +47,8 @@ fitted_axis <- function(fit, frame) {
   mean_of <- function(which) c(predict_design(fit, design, "mean", list(summary = "mean", which = which)))
   classes <- seq_along(mean_labels(fit$family))
   if (length(classes) == 0) {
-    return(list(values = mean_of(1), label = paste("fitted", describe_mean(fit$family, fit$frame)$label)))
+    label <- c("fitted", describe_mean(fit$family, fit$frame)$label, if (!is.null(fit$family$groups)) "over its mean")
+    return(list(values = mean_of(1) / design_units(fit, design), label = paste(label, collapse = " ")))
   }
   list(values = c(do.call(cbind, lapply(classes, mean_of)) %*% classes), label = "fitted number of the class")
 }

@@ -136,10 +136,12 @@ plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
   levels <- if (is.null(examples)) level_layer(fit, design, grid, quantity, options)
   noise <- if (!isTRUE(levels$is_keyed)) noise_layers(fit, design, quantity, options)
   limits <- range(if (!isTRUE(levels$is_keyed)) band, examples, noise, levels$band, data$y[shown], finite = TRUE)
-  canvas(in_class(ends), limits, defaults, ...)
+  canvas(in_class(ends), with_room(limits, features), defaults, ...)
+  mark <- function() draw_features(list(name = input$name), fit, c(options, list(features = features)))
   if (isTRUE(levels$is_keyed)) {
     draw_points(x[shown], data$y[shown], curve_colours(levels$by)[levels$of_rows[shown]])
-    return(draw_levels(levels))
+    draw_levels(levels)
+    return(mark())
   }
   draw_ribbon(grid, noise$readings, ink$faint)
   draw_noise_legend(noise)
@@ -152,7 +154,7 @@ plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
       graphics::matlines(grid, examples, lty = 1, col = ink$data)
     }
   })
-  if (!is.null(features)) draw_features(list(name = input$name), fit, c(options, list(features = features)))
+  mark()
 }
 
 # The responses as they would be with no offset, and the weight of a typical one.

@@ -19,7 +19,7 @@
 #' @param fit A fit from [lark()].
 #' @param term The labels of some components of the formula, or the names of some numeric predictors, whose
 #'   [partial effects][lark_effects()] on the link are then read. `NULL` means each field of the mean that lies along
-#'   one predictor. A cycle's locations are places within its period.
+#'   one predictor. A cycle's features are given where they first occur in the data.
 #' @param probability The least probability of a feature that is reported.
 #' @param size The least size that counts. By default it is half the median width of the curve's 95% band, below which a
 #'   draw's wiggles say little.
@@ -42,6 +42,9 @@ lark_features <- function(fit, term = NULL, probability = 0.5, size = NULL, widt
     width = width, level = check_between(level, 0, 1)
   )
   effects <- named_effects(fit, if (is.null(term)) axis_terms(fit) else term, "link", NULL)
+  for (effect in Filter(function(effect) !is.null(effect$component) && length(effect$columns) > 1, effects)) {
+    abort("argument", ticked(effect$term), " has several predictors. Name one of them: ", quoted(effect$columns), ".")
+  }
   tables <- lapply(effects, feature_table, fit = fit, options = options)
   # One column holds the locations of all terms, so dates and times stay so only if every term has them.
   if (length(unique(lapply(tables, function(table) class(table$location)))) > 1) {
@@ -79,14 +82,16 @@ feature_table <- function(effect, fit, options) {
   curves <- values_at(list2DF(stats::setNames(list(x), effect$name)))
   numbers <- as_numbers(x, "", NULL)
   least <- if (is.null(options$size)) least_size(curves) else options$size
-  events <- curve_events(curves, least, jump_steps(options$width, numbers, fit$frame[[effect$name]]), effect$phase)
+  events <- curve_events(curves, least, jump_steps(options$width, numbers, effect$name, fit), effect$phase)
   is_jump <- events$kind == "jump"
   agreed <- function(rows, sign) agreed_features(events[rows, ], sign, ncol(curves), length(x), options$probability)
   found <- c(agreed(is_jump, 1), agreed(is_jump, -1), agreed(!is_jump, 1), agreed(!is_jump, -1))
   summary <- vapply(found, summarise_feature, numeric(6), level = options$level)
   kept <- which(is.null(effect$phase) | summary[1, ] >= 1 & summary[1, ] < length(x) + 1)
-  kept <- kept[order(summary[1, kept])]
-  place <- function(i) as_class_of(grid_place(summary[i, kept], numbers, effect$phase), x)
+  places <- matrix(grid_place(summary[1:3, ], numbers, effect$phase), 3)
+  if (!is.null(effect$phase)) places <- first_occurrences(places, effect$phase, fit)
+  kept <- kept[order(places[1, kept])]
+  place <- function(i) as_class_of(places[i, kept], fit$frame[[effect$name]])
   list2DF(c(
     list(
       term = rep(effect$term, length(kept)), class = rep(effect$class, length(kept)),
@@ -120,16 +125,25 @@ grid_place <- function(places, x, phase) {
   if (is.null(phase)) stats::approx(x, xout = places, rule = 2)$y else x[1] + (places - 1) * (x[2] - x[1])
 }
 
+# Moves each column of places within a period to the first time in the data at which its first row comes round.
+first_occurrences <- function(places, phase, fit) {
+  start <- min(input_numbers(fit$frame, phase), na.rm = TRUE)
+  firsts <- start + (places[1, ] - phase_of(start, phase) * phase$scale) %% phase$scale
+  sweep(places, 2, firsts - places[1, ], "+")
+}
+
 least_size <- function(curves) {
   band <- draws_band(sweep(curves, 2, colMeans(curves)), list(summary = "pointwise", level = 0.95))
   max(stats::median(band[, "upr"] - band[, "lwr"]) / 2, feature_defaults$rounding * max(abs(curves)))
 }
 
 # The most steps of the grid `x` that a jump may take.
-jump_steps <- function(width, x, column) {
+jump_steps <- function(width, x, name, fit) {
   if (is.null(width)) {
     return(max(feature_defaults$jump_steps, round(feature_defaults$jump_share * length(x))))
   }
+  column <- fit$frame[[name]]
+  if (inherits(width, "units")) width <- given_values(width, column, name, fit)
   # A width is read as a period is, so it may be a `difftime` or words such as "3 days".
   max(1, round(read_period(width, column, "width")$scale / stats::median(diff(x))))
 }

@@ -18,7 +18,7 @@ lark_features(
 
 \item{term}{The labels of some components of the formula, or the names of some numeric predictors, whose
 \link[=lark_effects]{partial effects} on the link are then read. \code{NULL} means each field of the mean that lies along
-one predictor. A cycle's locations are places within its period.}
+one predictor. A cycle's features are given where they first occur in the data.}
 
 \item{probability}{The least probability of a feature that is reported.}
 
