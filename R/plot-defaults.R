@@ -1,6 +1,6 @@
 # How much a plot computes and shows: enough to look smooth, and no more than can be read.
 plot_defaults <- list(
-  # The most levels of a grouping factor that are shown.
+  # The most levels of a factor that are shown.
   levels = 60,
   # The draws behind a band, behind a map that averages over times, and from which a spectrum's best one is taken.
   draws = 200, map_draws = 50, best_draws = 100,

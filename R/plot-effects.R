@@ -18,7 +18,10 @@ effect_label <- function(effect, fit, options) {
   if (!isTRUE(options$slope)) {
     return(effect$label)
   }
-  if (is_categorical(x)) paste(effect$label, "less that of", text_levels(x)[1]) else paste("slope of", effect$label)
+  if (!is_categorical(x)) {
+    return(paste("slope of", effect$label))
+  }
+  paste(effect$label, "less that of", effect$name, text_levels(x)[1])
 }
 
 # Effects share their scale, so that they can be compared. Slopes each have a unit of their own.

@@ -1,4 +1,7 @@
 # Checks of a fit by its quantile residuals, which are standard normal in every family if the model is right.
+#
+# The scores have a column for each draw. Their means lean toward zero where the fit is flexible, as all residuals do.
+# So spreads, quantiles and correlations are found in each draw, as for the replicates, and only then averaged.
 
 plot_residuals <- function(fit, variables, level, ...) {
   runs <- residual_runs(fit)
@@ -57,8 +60,9 @@ fitted_axis <- function(fit, frame) {
 # their spread, so that these should lie on the dotted ones.
 draw_residuals <- function(x, scores, name, level, ...) {
   reach <- stats::qnorm(0.5 + level / 2)
-  labels <- list(xlab = name, ylab = "quantile residual", ylim = range(scores, -reach, reach))
-  scores <- scores[!is.na(x)]
+  draws <- scores[!is.na(x), , drop = FALSE]
+  scores <- rowMeans(draws)
+  labels <- list(xlab = name, ylab = "quantile residual", ylim = range(scores, -1.2 * reach, 1.2 * reach))
   x <- x[!is.na(x)]
   if (is_categorical(x) || length(unique(x)) <= plot_defaults$box_values) {
     draw_residual_boxes(x, scores, labels, ...)
@@ -69,7 +73,7 @@ draw_residuals <- function(x, scores, name, level, ...) {
     smooth <- function(values) stats::lowess(x, values, f = min(1, (30 / length(x))^0.3), iter = 0)
     centre <- smooth(scores)
     # The mean size of a normal is sqrt(2 / pi) of its standard deviation.
-    spread <- sqrt(pi / 2) * pmax(0, smooth(abs(scores - centre$y[rank(x, ties.method = "first")]))$y)
+    spread <- sqrt(pi / 2) * pmax(0, smooth(rowMeans(abs(draws - centre$y[rank(x, ties.method = "first")])))$y)
     # At either end the lines would rest on a few rows.
     inner <- abs(seq(-0.5, 0.5, length.out = length(x))) < 0.48
     lines <- centre$y + outer(spread, c(0, -reach, reach))
@@ -80,6 +84,7 @@ draw_residuals <- function(x, scores, name, level, ...) {
 
 draw_residual_boxes <- function(x, scores, labels, ...) {
   levels <- if (is_categorical(x)) text_levels(x) else sort(unique(x))
+  levels <- levels[even_rows(length(levels), plot_defaults$levels)]
   canvas(c(0.5, length(levels) + 0.5), labels$ylim, c(labels, xaxt = "n"), ...)
   graphics::axis(1, seq_along(levels), trimws(format_place(levels)), gap.axis = 0.25)
   graphics::boxplot(
@@ -96,18 +101,19 @@ null_band <- function(values, level) {
 }
 
 draw_quantiles <- function(scores, replicates, level, ...) {
+  scores <- rowMeans(apply(scores, 2, sort))
   normal <- stats::qnorm(stats::ppoints(length(scores)))
   band <- null_band(apply(replicates, 2, sort), level)
   canvas(range(normal), range(scores, band), list(xlab = "normal quantile", ylab = "quantile residual"), ...)
   draw_ribbon(normal, band, ink$band)
   graphics::abline(0, 1, col = ink$data, lty = 3)
-  draw_points(normal, sort(scores))
+  draw_points(normal, scores)
 }
 
 # Residuals keep any serial noise. The replicates have it too, so their band is what the model expects.
 draw_autocorrelation <- function(scores, replicates, runs, level, ...) {
   lags <- seq_len(max(1, min(plot_defaults$lags, max(table(runs$run)) %/% 2)))
-  observed <- autocorrelations(cbind(scores), runs$run, lags)
+  observed <- rowMeans(autocorrelations(scores, runs$run, lags))
   band <- null_band(autocorrelations(replicates, runs$run, lags), level)
   labels <- list(xlab = runs$label, ylab = "autocorrelation")
   canvas(range(lags) + c(-0.5, 0.5), range(0, observed, band, finite = TRUE), labels, ...)

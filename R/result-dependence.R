@@ -68,12 +68,19 @@ dependence_on <- function(target, fit, columns, count, most_draws = result_defau
     }
     predict_design(fit, design, target$quantity, options)
   }
+  # All classes rank the rows alike, by the mean of their numbers, so that their probabilities still sum to one.
+  ranking <- function(point) {
+    rough <- list(summary = "mean", draws = some_draws(fit, result_defaults$ranking_draws))
+    whiches <- if (is.na(target$class)) list(target$which) else seq_along(mean_labels(fit$family))
+    function(rows) {
+      at_rows <- function(which) values_at(point, rows, c(rough, list(which = which)))
+      do.call(cbind, lapply(whiches, at_rows)) %*% seq_along(whiches)
+    }
+  }
   averaged <- if (is_direct) list(rows = which.min(abs(data$weights - stats::median(data$weights))), shares = 1)
   function(grid) {
     if (is.null(averaged)) {
-      rough <- list(which = target$which, summary = "mean", draws = some_draws(fit, result_defaults$ranking_draws))
-      middle <- grid[ceiling(nrow(grid) / 2), , drop = FALSE]
-      averaged <<- representative_rows(fit, data, count, function(rows) values_at(middle, rows, rough))
+      averaged <<- representative_rows(fit, data, count, ranking(grid[ceiling(nrow(grid) / 2), , drop = FALSE]))
     }
     size <- max(1, result_defaults$block_values %/% (length(averaged$rows) * length(chosen)))
     block <- function(points) {

@@ -2,7 +2,7 @@
 #'
 #' Finds the features of each draw of the function, and reports those on which the draws agree. It reads the function's
 #' values and not its atoms, so a step, a steep sigmoid and a short ramp are all the same jump. Serial noise is left
-#' out.
+#' out, and groups are at their typical level.
 #'
 #' * A **jump** is a rise or a fall within at most `width`. It must stand out from the curve's course over the three
 #'   stretches of the same length on either side: their mean change is the local trend, and none of them may differ
@@ -42,9 +42,7 @@ lark_features <- function(fit, term = NULL, probability = 0.5, size = NULL, widt
     width = width, level = check_between(level, 0, 1)
   )
   effects <- named_effects(fit, if (is.null(term)) axis_terms(fit) else term, "link", NULL)
-  for (effect in Filter(function(effect) !is.null(effect$component) && length(effect$columns) > 1, effects)) {
-    abort("argument", ticked(effect$term), " has several predictors. Name one of them: ", quoted(effect$columns), ".")
-  }
+  lapply(effects, check_has_curve, fit = fit)
   tables <- lapply(effects, feature_table, fit = fit, options = options)
   # One column holds the locations of all terms, so dates and times stay so only if every term has them.
   if (length(unique(lapply(tables, function(table) class(table$location)))) > 1) {
@@ -55,6 +53,18 @@ lark_features <- function(fit, term = NULL, probability = 0.5, size = NULL, widt
   table <- do.call(rbind, tables)
   if (all(is.na(lapply(effects, `[[`, "class")))) table$class <- NULL
   `rownames<-`(table, NULL)
+}
+
+check_has_curve <- function(effect, fit) {
+  if (is.null(effect$component)) {
+    return()
+  }
+  if (effect$term %in% labels_of(group_terms(fit))) {
+    abort("argument", ticked(effect$term), " differs from level to level. Features are those of the typical level.")
+  }
+  if (length(effect$columns) > 1) {
+    abort("argument", ticked(effect$term), " has several predictors. Name one of them: ", quoted(effect$columns), ".")
+  }
 }
 
 location_columns <- c("location", "location_lwr", "location_upr")

@@ -5,16 +5,17 @@ quantile_residuals <- function(fit) {
   used <- which(read_response(fit$frame, fit$family)$weights > 0)
   residuals <- stats::setNames(rep(NA_real_, nrow(fit$frame)), rownames(fit$frame))
   size <- result_defaults$score_rows
-  for (rows in split(used, (seq_along(used) - 1) %/% size)) residuals[rows] <- observed_scores(fit, rows)
+  for (rows in split(used, (seq_along(used) - 1) %/% size)) residuals[rows] <- rowMeans(observed_scores(fit, rows))
   residuals
 }
 
+# The scores of some training rows, with a column for each of a sample of the draws.
 observed_scores <- function(fit, rows) {
   frame <- fit$frame[rows, , drop = FALSE]
   design <- observed_design(fit, frame)
   cdf <- response_cdf(fit$family, fit, design, some_draws(fit, result_defaults$score_draws))
   places <- fixed_uniforms(max(rows), result_defaults$score_seed)[rows]
-  rowMeans(normal_scores(cdf, read_response(frame, fit$family)$y, design$censoring, places, fit$family))
+  normal_scores(cdf, read_response(frame, fit$family)$y, design$censoring, places, fit$family)
 }
 
 # The scores that some training rows would have if the model were right, with a column for each replicate. Each

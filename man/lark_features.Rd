@@ -38,7 +38,7 @@ the ends of their intervals as \verb{_lwr} and \verb{_upr}. Sizes are on the lin
 \description{
 Finds the features of each draw of the function, and reports those on which the draws agree. It reads the function's
 values and not its atoms, so a step, a steep sigmoid and a short ramp are all the same jump. Serial noise is left
-out.
+out, and groups are at their typical level.
 }
 \details{
 \itemize{

@@ -72,6 +72,13 @@ test_that("residuals repeat, leave R's random numbers alone, and keep the rows' 
   for (kind in each_kind) expect_silent(plot(kind$fit, "residuals"))
 })
 
+test_that("the checks are not shrunk by a fit that has an effect for every other row", {
+  pairs <- withr::with_seed(1, data.frame(id = 1:150, x = runif(300), y = rep(rnorm(150, sd = 3), 2) + rnorm(300)))
+  fit <- quick(y ~ linear(x) + (1 | id), pairs, serial = FALSE, variance = FALSE)
+  expect_lt(sd(residuals(fit, "quantile")), 0.8)
+  is_standard(rowMeans(apply(lark:::observed_scores(fit, 1:300), 2, sort)))
+})
+
 test_that("only neighbours of one subject count for the autocorrelation", {
   panel <- data.frame(id = c("a", "b", "c"), t = rep(10:1, each = 3), y = toy$y[1:30])
   runs <- lark:::residual_runs(quick(y ~ t, panel, serial = ~ t | id))
