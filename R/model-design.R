@@ -4,7 +4,7 @@
 # and its number among the `origins` finds it in them.
 new_design <- function(fit, frame, weights = frame_weights(frame)) {
   lacking <- lacking_variables(fit, frame)
-  warn_of_unseen(lacking, !weights %in% 0)
+  warn_of_unseen(c(lacking, unseen_groups(fit, frame)), !weights %in% 0)
   imputations <- if (length(lacking) > 0) new_imputations(fit, frame, lacking)
   frames <- rep(list(frame), length(fit$inputs))
   for (variable in Filter(function(variable) !all(is.na(variable$unseen)), lacking)) {

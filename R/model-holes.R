@@ -152,7 +152,7 @@ hole_part <- function(request, indicators, holes) {
     inputs <- c(inputs, list(list(kind = "hole", name = "(holes)", label = "(holes)", centre = 0, scale = 1)))
   }
   # A drift shares its size among its inputs, while here each has the whole.
-  size <- hole_defaults$size[[request$role]] * sqrt(length(inputs))
+  size <- hole_defaults$size[[if (request$role == "mean") "mean" else "variance"]] * sqrt(length(inputs))
   new_part("lark_drift", "holes", size, 1, levels = numeric(length(inputs)), floor = 0, inputs = inputs)
 }
 
@@ -162,11 +162,11 @@ as_complete <- function(design, fit) {
   design
 }
 
-# Counts have no scale of their own to take up what a hole leaves open, so there it is a normal noise on the link. This
-# gives each row's "(holes)" where that holds, and zero elsewhere. A single trial cannot vary more than it does.
+# Poisson counts and shares of trials have no spread to take up what a hole leaves open, so there it is a normal noise on
+# the link. This gives each row's "(holes)" where that holds, and zero elsewhere. A single trial cannot vary more.
 count_excess <- function(fit, frame) {
   is_count <- inherits(fit$family, "lark_counts") && fit$family$link == "log" || has_trials(fit)
-  hole_excess(frame) * (is_count && !fit$family$has_scale)
+  hole_excess(frame) * (is_count && !takes_variance(fit$family))
 }
 
 # The mean and the standard deviation of that noise. Under a log link it leaves the expected count as it is.

@@ -23,6 +23,15 @@ lacking_variables <- function(fit, frame) {
   Filter(length, lapply(unname(split(places, paste(match(names, names), columns))), of_variable))
 }
 
+# The same for the factors of many levels, whose group terms draw new levels themselves.
+unseen_groups <- function(fit, frame) {
+  lapply(fit$inputs[wide_places(fit)], function(input) {
+    text <- member_text(frame[[input$name]])
+    rows <- which(!text %in% input$members[[1]])
+    list(input = input, rows = rows, unseen = text[rows])
+  })
+}
+
 warn_of_unseen <- function(variables, is_used) {
   describe_levels <- function(variable) {
     levels <- unique(stats::na.omit(variable$unseen[is_used[variable$rows]]))
@@ -77,7 +86,8 @@ new_imputations <- function(fit, frame, variables) {
 # from the copula, jointly with the row's other holes.
 guided_quantiles <- function(fit, training, frame, quantiles) {
   copula <- fit$blueprint$holes$copula
-  if (is.null(copula)) copula <- new_copula(training, open_columns_of(fit))
+  table_columns <- names_of(fit$inputs[table_places(fit)])
+  if (is.null(copula)) copula <- new_copula(training, intersect(open_columns_of(fit), table_columns))
   given <- condition_scores(copula, copula_scores(copula$margins, frame))
   deviates <- do.call(cbind, lapply(copula$margins, function(margin) stats::qnorm(quantiles(margin))))
   function(input, rows) {

@@ -50,6 +50,7 @@ new_model <- function(training, family, defaults, detector = list(), learns = ch
       nrow(used), "."
     )
   }
+  training$components <- without_wide_factors(training$components, used)
   is_serial <- vapply(training$components, `[[`, "", "role") == "serial"
   components <- lapply(training$components[!is_serial], function(request) {
     if (has_shape(request)) request <- monotone_request(request, defaults, used, family)
@@ -101,7 +102,8 @@ complete_component <- function(component, defaults, frame) {
   }
   component$columns <- varying_columns(frame[component$columns])
   # A column with holes may be all that is left of a table whose others were constant.
-  component$is_table <- asks_for_table(component, frame) || anyNA(frame[[component$columns[1]]])
+  has_holes <- anyNA(frame[[component$columns[1]]])
+  component$is_table <- isTRUE(component$is_table) || has_holes || asks_for_table(component, frame)
   utils::modifyList(component, read_kernel(component))
 }
 

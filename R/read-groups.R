@@ -140,7 +140,8 @@ group_codes <- function(frame, input) {
   codes <- match(keys, member_keys(input$members))
   new <- unique(keys[is.na(codes)])
   codes[is.na(codes)] <- -vapply(new, text_hash, 1, USE.NAMES = FALSE)[match(keys[is.na(codes)], new)]
-  replace(codes, !stats::complete.cases(list2DF(members)), NA)
+  # In a factor that a table has handed on, being missing is one more level.
+  if (isTRUE(input$is_from_table)) codes else replace(codes, !stats::complete.cases(list2DF(members)), NA)
 }
 
 # A polynomial hash from 1 to about 2^44, whose arithmetic is exact in doubles.

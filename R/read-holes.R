@@ -29,6 +29,11 @@
 #'
 #' Unseen levels, also of a factor in `linear()`, give one warning of class `lark_warning_unseen` that names them.
 #'
+#' @section Many levels:
+#' A table's factor of over 100 levels with no order becomes the group term `(1 | factor)`. Each level then has an
+#' effect that is shrunk toward the others, and that does not interact with the other predictors. Being missing is one
+#' more level, and an unseen level is drawn from the population, with the same warning.
+#'
 #' @examples
 #' fit <- lark(Temp ~ Ozone + Solar.R + Wind, airquality, iter = 100, seed = 1)
 #' nobs(fit)
@@ -69,8 +74,12 @@ table_places <- function(fit, of_tables = TRUE) {
 # The columns in which a fit can do without a value.
 open_columns_of <- function(fit) {
   columns <- function(places) input_columns(list(inputs = fit$inputs[places]))
-  setdiff(columns(table_places(fit)), columns(table_places(fit, of_tables = FALSE)))
+  wide <- wide_places(fit)
+  setdiff(columns(c(table_places(fit), wide)), columns(setdiff(table_places(fit, of_tables = FALSE), wide)))
 }
+
+# The places of the factors that had too many levels for their tables.
+wide_places <- function(fit) which(vapply(fit$inputs, function(input) isTRUE(input$is_from_table), NA))
 
 describe_rows <- function(fit) {
   holed <- sum(!stats::complete.cases(fit$frame))

@@ -11,7 +11,7 @@ text_levels <- function(x) {
 }
 
 # The levels of a predictor or of classes. A factor was made on purpose, so only plain text is in doubt.
-predictor_levels <- function(x, name) {
+predictor_levels <- function(x, name, most = limits$levels) {
   levels <- as.character(text_levels(x))
   if (is.character(x)) {
     if (is_misread(levels)) refuse_text(levels, ticked(name), or_factor = TRUE)
@@ -19,7 +19,7 @@ predictor_levels <- function(x, name) {
       abort("data", ticked(name), " has a different text in nearly every row. If it is a label, leave it out.")
     }
   }
-  check_limit(length(levels), limits$levels, paste("The number of levels of", ticked(name)))
+  check_limit(length(levels), most, paste("The number of levels of", ticked(name)))
   levels
 }
 

@@ -39,7 +39,7 @@ process_expressions <- function(process, fit, component, draws) {
     gaps <- bquote(outer(.(input_expression(input)), .(centres[v, ]), "-"))
     bquote(.(process$rates[v]) * .(if (process$levels[v] > 0) bquote((.(gaps) != 0)) else bquote(.(gaps)^2)))
   }
-  total <- fold_calls("+", c(1, Map(square, table_variables(fit, process), seq_along(process$rates))))
+  total <- fold_calls("+", c(1, Map(square, table_variables(fit, component), seq_along(process$rates))))
   modes <- process_modes(process)
   weights <- tcrossprod(part_weights(process, fit)[draws, , drop = FALSE], modes) / part_sizes(process, fit)[draws]
   lapply(asplit(weights, 1), function(weights) bquote(drop((1 / .(total)) %*% .(c(weights)))))

@@ -45,7 +45,7 @@ term_spec.lark_harmonics <- function(term) {
 # A table's drift has inputs of its own. They are standardised and unbounded, so that it goes on beyond the data.
 table_drift <- function(request, frame, variables, levels) {
   standardised <- function(input) {
-    if (input$kind == "code") {
+    if (input$kind %in% c("code", "hole")) {
       return(input)
     }
     values <- input_numbers(frame, input)

@@ -70,6 +70,7 @@ complete_group <- function(request, defaults, frame) {
 # Its inputs are the factor, then the slopes' columns, and then any curve's axis.
 new_group <- function(request, frame, family) {
   factor <- group_input(frame, request$extras$group)
+  factor$is_from_table <- request$is_from_table
   if (family$is_located && level_count(factor) == nrow(frame)) {
     abort("data", "Each row has its own level of ", ticked(factor$label), ", so its effects cannot be told from noise.")
   }

@@ -54,10 +54,10 @@ part_atoms.lark_process <- function(part, fit, component, shapes) {
   part_rows(part, fit, component, part_sizes(part, fit), if (shapes) process_expressions)
 }
 
-# The process that can leave variables out. Some are `passed_over`, such as a factor whose levels have no order.
-additive_process <- function(request, x, passed_over) {
+# The process that can leave variables out. A factor of over two levels has no order, and so no smooth effect.
+additive_process <- function(request, x, levels) {
   values <- apply(x, 2, function(column) length(unique(column)))
-  frequencies <- ifelse(passed_over, 0, pmin(values - 1, part_defaults$additive_frequencies))
+  frequencies <- ifelse(levels > 2, 0, pmin(values - 1, part_defaults$additive_frequencies))
   if (has_parts(request) && request$role == "mean" && sum(frequencies > 0) %in% seq_len(part_defaults$additive_modes)) {
     new_part("lark_additive", "additive", part_defaults$additive_size, part_defaults$additive_chance,
       frequencies = as.integer(frequencies), rank = part_defaults$additive_modes

@@ -82,7 +82,8 @@ table_inputs <- function(frame, name, holes) {
   x <- frame[[name]]
   input <- new_input(frame, name)
   if (is_categorical(x)) {
-    input <- utils::modifyList(input, list(kind = "code", centre = 1, levels = predictor_levels(x, name)))
+    levels <- predictor_levels(x, name, most = if (is.ordered(x)) Inf else limits$levels - anyNA(x))
+    input <- utils::modifyList(input, list(kind = "code", centre = 1, levels = levels))
     if (anyNA(x) && !has_order(x)) input$levels <- union(input$levels, NA)
     # Holes in a factor of two levels are filled with a value between them.
     if (!is.ordered(x) && !(anyNA(x) && has_order(x))) {
@@ -128,13 +129,35 @@ toward_ranks_call <- function(x, input) {
   bquote((.(x) + .(spline) + .(beyond)) / 2)
 }
 
-# The variables are those of the columns, and then those that say which are missing. Only atoms and the part for holes
-# read the latter.
+# An atom's set of levels has a bit for each, and a drift has a mode for each. So a factor with more levels than those
+# can hold leaves its table, and becomes the group term `(1 | factor)`, whose cost does not grow with its levels.
+without_wide_factors <- function(requests, frame) {
+  is_wide <- function(name) {
+    x <- frame[[name]]
+    !has_order(x) && length(predictor_levels(x, name, most = Inf)) + anyNA(x) > limits$levels
+  }
+  wide <- character()
+  for (i in which(vapply(requests, function(it) it$role == "mean" && asks_for_table(it, frame), NA))) {
+    own <- Filter(is_wide, requests[[i]]$columns)
+    wide <- union(wide, own)
+    if (length(own) > 0) requests[[i]][c("columns", "is_table")] <- list(setdiff(requests[[i]]$columns, own), TRUE)
+  }
+  has_term <- function(name) {
+    any(vapply(requests, function(it) identical(it$extras$group, name) && isTRUE(it$has_intercept), NA))
+  }
+  term <- function(name) {
+    request <- group_request(name, paste0("(1 | ", name, ")"))
+    c(request, list(role = "mean", columns = character(), has_intercept = TRUE, is_from_table = TRUE))
+  }
+  is_emptied <- vapply(requests, function(it) isTRUE(it$is_table) && length(it$columns) == 0, NA)
+  c(requests[!is_emptied], lapply(Filter(Negate(has_term), wide), term))
+}
+
+# The variables are those of the columns, and then those that say which are missing.
 new_table <- function(component, frame, family, holes) {
-  own <- do.call(c, lapply(component$columns, table_inputs, frame = frame, holes = holes))
+  inputs <- do.call(c, lapply(component$columns, table_inputs, frame = frame, holes = holes))
   indicators <- do.call(c, lapply(component$columns, hole_inputs, frame = frame))
-  inputs <- c(own, rep(indicators, each = 2))
-  is_own <- seq_len(length(inputs) / 2) <= length(own) / 2
+  inputs <- c(inputs, rep(indicators, each = 2))
   ranked <- inputs[c(FALSE, TRUE)]
   encoded <- function(inputs) {
     x <- do.call(cbind, lapply(inputs, encode, frame = frame))
@@ -147,8 +170,8 @@ new_table <- function(component, frame, family, holes) {
     levels = vapply(ranked, function(input) switch(input$kind, code = length(input$levels), hole = 2, 0), 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
-  process <- if (component$has_process && any(is_own)) {
-    `[[<-`(new_process(encoded(own[c(TRUE, FALSE)]), space$levels[is_own], family), "inputs", own)
+  process <- if (component$has_process) {
+    new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
   }
   # Where no process can use all the variables, radial atoms may.
   radial <- list(
@@ -158,9 +181,8 @@ new_table <- function(component, frame, family, holes) {
   settings <- function(generator) {
     c(generator[c("name", "label", "width")], if (generator$name == "radial") radial)
   }
-  drift <- if (any(is_own)) table_drift(component, frame, own[c(TRUE, FALSE)], space$levels[is_own])
-  additive <- additive_process(component, x, space$levels > 2 | !is_own)
-  parts <- list(drift, additive, process, hole_part(component, indicators, holes))
+  drift <- table_drift(component, frame, inputs[c(TRUE, FALSE)], space$levels)
+  parts <- list(drift, additive_process(component, x, space$levels), process, hole_part(component, indicators, holes))
   new_field("lark_table", inputs, space, lapply(component$generators, settings), parts = Filter(length, parts))
 }
 

@@ -6,7 +6,7 @@
 #' |---|---|
 #' | rows | 10,000,000 |
 #' | predictors, counting each column of a matrix | 2,000 |
-#' | levels of a factor, or classes | 100 |
+#' | classes; levels of a factor in `linear()`, or in a formula other than the mean's | 100 |
 #' | slopes in one group term | 20 |
 #' | pollutants, or levels of a mark | 10 |
 #' | chains | 256 |

@@ -11,7 +11,7 @@ Past these limits lark refuses at once, with an error of class \code{lark_error_
    what \tab at most \cr
    rows \tab 10,000,000 \cr
    predictors, counting each column of a matrix \tab 2,000 \cr
-   levels of a factor, or classes \tab 100 \cr
+   classes; levels of a factor in \code{linear()}, or in a formula other than the mean's \tab 100 \cr
    slopes in one group term \tab 20 \cr
    pollutants, or levels of a mark \tab 10 \cr
    chains \tab 256 \cr

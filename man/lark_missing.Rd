@@ -38,6 +38,13 @@ band holds its uncertainty.\tabular{ll}{
 Unseen levels, also of a factor in \code{linear()}, give one warning of class \code{lark_warning_unseen} that names them.
 }
 
+\section{Many levels}{
+
+A table's factor of over 100 levels with no order becomes the group term \code{(1 | factor)}. Each level then has an
+effect that is shrunk toward the others, and that does not interact with the other predictors. Being missing is one
+more level, and an unseen level is drawn from the population, with the same warning.
+}
+
 \examples{
 fit <- lark(Temp ~ Ozone + Solar.R + Wind, airquality, iter = 100, seed = 1)
 nobs(fit)

@@ -123,12 +123,14 @@ test_that("every kind of column may have holes, and every method takes them", {
 
 test_that("counts and classes take holes, and the intervals of counts cover", {
   counts <- function(data) transform(data, y = withr::with_seed(1, rpois(nrow(data), 5 * exp(y / 2))))
-  fit <- settled(y ~ ., counts(holed), family = "poisson")
   new <- transform(counts(future), X1 = NA)
-  band <- predict(fit, new, interval = "prediction", level = 0.9)
-  expect_lt(abs(coverage(band, new$y) - 0.9), 0.09)
-  expect_equal(band[, "fit"], predict(fit, new))
-  expect_lt(sd(residuals(fit, "quantile")[is.na(holed$X1)]), 1.5)
+  for (family in c("poisson", "negative_binomial")) {
+    fit <- settled(y ~ ., counts(holed), family = family)
+    band <- predict(fit, new, interval = "prediction", level = 0.9)
+    expect_lt(abs(coverage(band, new$y) - 0.9), 0.09)
+    expect_equal(band[, "fit"], predict(fit, new))
+    expect_lt(sd(residuals(fit, "quantile")[is.na(holed$X1)]), 1.5)
+  }
   for (classes in 2:3) {
     fit <- quick(cut(y, classes) ~ ., holed)
     expect_gt(mean(predict(fit, type = "class") == cut(holed$y, classes)), 0.65)
@@ -165,4 +167,25 @@ test_that("an unseen level of an ordered factor lies between its neighbours", {
     expect_warning(means <- unname(predict(settled(y ~ ., data), new)), "\"none\", \"mid\"")
     expect_equal(means[c(1, 3)], c(means[2], mean(means[c(2, 4)])), tolerance = 0.02)
   }
+})
+
+test_that("a factor of thousands of levels fits, with shrunken effects", {
+  withr::local_seed(1)
+  effects <- rnorm(1000)
+  data <- data.frame(id = factor(rep(1:1000, 3)), x = runif(3000))
+  signal <- effects[data$id] + 3 * data$x
+  data$y <- signal + rnorm(3000)
+  data$id[1:10] <- NA
+  fit <- quick(y ~ ., data, chains = 1, variance = FALSE, kernel = "product")
+  expect_equal(nobs(fit), 3000)
+  # Each level's own mean would be off by 0.58, and the best shrinkage is off by 0.5.
+  expect_lt(rmse(fitted(fit), signal), 0.56)
+  new <- data.frame(id = c("1", "new", "1"), x = c(0.5, 0.5, NA))
+  expect_warning(band <- predict(fit, new, interval = "credible"), "`id` has the level \"new\"")
+  expect_equal(band[2, "fit"], 1.5, tolerance = 0.15)
+  expect_true(all(band[2:3, "upr"] - band[2:3, "lwr"] > band[1, "upr"] - band[1, "lwr"]))
+  expect_false(anyNA(rstantools::log_lik(fit)))
+  expect_gt(cor(fitted(quick(y ~ id, data, chains = 1)), effects[rep(1:1000, 3)]), 0.7)
+  graded <- data.frame(grade = ordered(1:150), y = 1:150 + rnorm(150))
+  expect_lt(rmse(fitted(quick(y ~ grade, graded)), 1:150), 2)
 })

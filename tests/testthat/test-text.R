@@ -42,7 +42,8 @@ test_that("a factor is a factor, whatever its labels", {
     fit <- quick(y ~ g, data.frame(y = toy$y[1:50], g = factor(labels, labels)), iter = 1, warmup = 0)
     expect_identical(fit$inputs[[1]]$levels, as.character(labels))
   }
-  expect_error(quick(y ~ factor(x), toy), "levels of `factor\\(x\\)`", class = "lark_error_limit")
+  expect_error(quick(y ~ factor(x), toy), "own level of `factor\\(x\\)`", class = "lark_error_data")
+  expect_error(quick(y ~ linear(factor(x)), toy), "levels of `factor\\(x\\)`", class = "lark_error_limit")
 })
 
 test_that("text is named in the response, the weights, the offset, a transformation and new rows", {
