@@ -60,7 +60,7 @@ autoplot_axis <- function(fit, quantity, options) {
 # The panels of a ggplot share one kind of axis. So by default they show the most important numeric predictors, or else
 # the categorical ones.
 autoplot_effects <- function(fit, variables, class, options) {
-  numeric <- setdiff(intersect(plain_columns(fit, Negate(is_categorical)), mean_columns(fit)), options$by)
+  numeric <- setdiff(intersect(plain_columns(fit, Negate(is_categorical)), effect_columns(fit)), options$by)
   among <- if (is.null(variables) && length(numeric) > 0) numeric else plain_columns(fit)
   effects <- shown_effects(fit, variables, class, options, among)
   panels <- lapply(effects, function(effect) as_curves(effect_table(effect, fit, options), effect, options))

@@ -36,6 +36,11 @@ order_rows <- function(x) do.call(order, lapply(seq_len(ncol(x)), function(j) x[
 # Up to `count` of the first `n` numbers, evenly spread from first to last.
 even_rows <- function(n, count) unique(round(seq(1, n, length.out = min(n, count))))
 
+# The rows at `count` even quantiles of their `weights`. A heavy row comes several times.
+weighted_rows <- function(weights, count) {
+  1 + findInterval((seq_len(count) - 0.5) / count * sum(weights), cumsum(weights))
+}
+
 # Until the calling function ends, R's random numbers are the same in every run, and the user's are kept.
 local_fixed_seed <- function(seed = 1, env = parent.frame()) {
   withr::local_seed(seed, env, .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")

@@ -8,7 +8,7 @@ shown_target <- function(fit, class) {
 # The effects on the mean of the predictors that the user names, or else of the most important ones.
 shown_effects <- function(fit, variables, class, options, among = plain_columns(fit)) {
   grouped <- if (!is.null(variables)) unlist(lapply(group_terms(fit), read_columns, fit = fit))
-  among <- setdiff(intersect(among, c(mean_columns(fit), grouped)), options$by)
+  among <- setdiff(intersect(among, c(effect_columns(fit), grouped)), options$by)
   names <- chosen_variables(fit, variables, plot_defaults$effects, among = among)
   lapply(names, along, target = shown_target(fit, class))
 }

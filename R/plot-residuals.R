@@ -5,15 +5,17 @@
 
 plot_residuals <- function(fit, variables, level, ...) {
   runs <- residual_runs(fit)
+  is_table <- anyDuplicated(runs$rows) > 0
   scores <- observed_scores(fit, runs$rows)
   replicates <- replicated_scores(fit, runs$rows)
   frame <- fit$frame[runs$rows, , drop = FALSE]
   columns <- checked_columns(fit, variables)
-  local_panels(3 + length(columns))
+  local_panels(3 - is_table + length(columns))
   fitted <- fitted_axis(fit, frame)
   draw_residuals(fitted$values, scores, fitted$label, level, ...)
   draw_quantiles(scores, replicates, level, ...)
-  draw_autocorrelation(scores, replicates, runs, level, ...)
+  # The observations in a table of frequencies have no order.
+  if (!is_table) draw_autocorrelation(scores, replicates, runs, level, ...)
   for (name in columns) draw_residuals(frame[[name]], scores, name, level, ...)
 }
 
@@ -26,10 +28,20 @@ checked_columns <- function(fit, variables) {
   chosen_variables(fit, variables, plot_defaults$effects, among = columns)
 }
 
+# The training row of each observation. A row stands for as many as its frequency, or for its share of a sample of them.
+observation_rows <- function(fit) {
+  weights <- read_response(fit$frame, fit$family)$weights
+  if (!has_frequencies(fit$family) || length(unique(weights[weights > 0])) == 1) {
+    return(which(weights > 0))
+  }
+  count <- min(plot_defaults$residuals, max(sum(weights > 0), round(sum(weights))))
+  weighted_rows(weights, count)
+}
+
 # The `rows` to show, in the order in which their noise may be correlated, and a `label` for that order. Only rows of
 # the same `run` are neighbours: those of one subject, site or pollutant. Of many rows, even stretches are kept.
 residual_runs <- function(fit) {
-  rows <- which(read_response(fit$frame, fit$family)$weights > 0)
+  rows <- observation_rows(fit)
   axis <- if (is.null(fit$serial)) time_input(fit)$name else fit$inputs[[fit$serial$inputs[1]]]$name
   apart <- c(names_of(fit$inputs[fit$serial$inputs[-1]]), series_marks(fit)$name)
   if (!is.null(axis)) apart <- c(apart, labels_of(plane_of(fit)))

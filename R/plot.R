@@ -19,7 +19,8 @@
 #'     their autocorrelation along the axis, or else along the rows. If the model is right, the smooth lines of their
 #'     mean and spread follow the dotted ones, and most points lie in the bands, which come from replicates of the
 #'     data. So a band allows for the serial noise that the fit has found. Spreads, quantiles and correlations are
-#'     found in each draw and then averaged, so a flexible fit does not shrink them. Up to 5,000 rows are shown.
+#'     found in each draw and then averaged, so a flexible fit does not shrink them. Up to 5,000 observations are shown,
+#'     and a row counts as often as its frequency.
 #'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
 #'   * `"trace"`: the chains.
 #'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.

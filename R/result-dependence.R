@@ -14,6 +14,9 @@ class_targets <- function(fit, type, classes = NULL) {
     scale <- list(centre = 0, scale = sqrt(fit$response$weight))
     return(list(new_target(fit, "mean", 2, "spread of the noise", scale, is_spread = TRUE)))
   }
+  if (type == "zero") {
+    return(list(new_target(fit, "mean", family_defaults$zero_aspect, "probability of an excess zero")))
+  }
   target <- function(which, label, ...) {
     if (type == "link") {
       new_target(fit, "link", which, paste0(label, on_link(fit)), fit$response, ...)
@@ -30,6 +33,12 @@ class_targets <- function(fit, type, classes = NULL) {
     class <- check_choice(class, known)
     target(match(class, known), paste("probability of", class), class = class)
   })
+}
+
+# The columns that a `type` of `predict()` depends on. Excess zeros are a part of the expected response.
+effect_columns <- function(fit, type = "response") {
+  zero <- component_columns(fit, components_with(fit, role = "zero"))
+  switch(type, response = union(mean_columns(fit), zero), link = mean_columns(fit), zero = zero, term_columns(fit))
 }
 
 # A component's part of its link. A cycle has the input of its `phase`.
@@ -102,8 +111,7 @@ representative_rows <- function(fit, data, count, predicted) {
     return(list(rows = rows, shares = weights / sum(weights)))
   }
   sorted <- order(predicted(rows))
-  places <- 1 + findInterval((seq_len(count) - 0.5) / count * sum(weights), cumsum(weights[sorted]))
-  list(rows = rows[sorted[places]], shares = 1 / count)
+  list(rows = rows[sorted[weighted_rows(weights[sorted], count)]], shares = 1 / count)
 }
 
 # Sets the columns of `grid` in a design that has a run of rows for each of its points.

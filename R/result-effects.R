@@ -20,7 +20,7 @@
 #' @param by A second predictor, at each of whose values the effect is found. These are a factor's levels, or a
 #'   number's 10%, 50% and 90% quantiles. Beside a `term` that is a factor, a number has a whole grid.
 #' @param slope Whether to give the effect's slope.
-#' @param type What a predictor's effect is on: `"response"`, `"link"` or `"sigma"`, as in [predict.lark()].
+#' @param type What a predictor's effect is on: `"response"`, `"link"`, `"sigma"` or `"zero"`, as in [predict.lark()].
 #' @param interval `"credible"`, `"simultaneous"` for a band that holds each whole curve, or `"none"`.
 #' @param level The probability of the band.
 #' @param at A named list of values for `term` or `by`, in place of the default ones.
@@ -38,7 +38,7 @@
 lark_effects <- function(fit, term = NULL, by = NULL, slope = FALSE, type = "response", interval = "credible",
                          level = 0.95, at = NULL, class = NULL) {
   fit <- open_fit(fit)
-  type <- check_type(check_choice(type, c("response", "link", "sigma")), fit)
+  type <- check_type(check_choice(type, c("response", "link", "sigma", "zero")), fit)
   options <- effect_options(fit, check_interval(interval, "terms"), level, default_by(fit, term, by), slope)
   effects <- named_effects(fit, term, type, class, options$by)
   columns <- unique(c(names_of(effects), options$by))
@@ -97,8 +97,7 @@ check_at <- function(at, columns) {
 # The effects that a user's `terms` stand for. Each is a target, with its `term` and the `name` of its predictor.
 named_effects <- function(fit, terms, type, class, by = NULL) {
   columns <- plain_columns(fit)
-  usual <- if (type == "sigma") term_columns(fit) else mean_columns(fit)
-  if (is.null(terms)) terms <- setdiff(intersect(usual, columns), by)
+  if (is.null(terms)) terms <- setdiff(intersect(effect_columns(fit, type), columns), by)
   if (length(terms) == 0) abort("argument", "There is no predictor of one column along which to find an effect.")
   labels <- labels_of(fit$components)
   one_term <- function(term) {

@@ -14,7 +14,9 @@ observed_scores <- function(fit, rows) {
   frame <- fit$frame[rows, , drop = FALSE]
   design <- observed_design(fit, frame)
   cdf <- response_cdf(fit$family, fit, design, some_draws(fit, result_defaults$score_draws))
-  places <- fixed_uniforms(max(rows), result_defaults$score_seed)[rows]
+  # Copies of a row each need a place of their own.
+  numbers <- if (anyDuplicated(rows)) seq_along(rows) else rows
+  places <- fixed_uniforms(max(numbers), result_defaults$score_seed)[numbers]
   normal_scores(cdf, read_response(frame, fit$family)$y, design$censoring, places, fit$family)
 }
 

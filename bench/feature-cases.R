@@ -1,17 +1,17 @@
 # Curves whose jumps and turning points are known. Each case has its `data`, with noise of unit variance, and the
-# `truth`: a row for each feature, with its `kind`, `location` and `sign`.
+# `truth`: a row for each feature, with its `kind`, `location` and `size`.
 
 feature_case <- function(n, smooth, at = numeric(), sizes = numeric(), correlation = 0) {
   x <- (seq_len(n) - 0.5) / n
   f <- smooth(x) + colSums(sizes * outer(at, x, "<="))
   noise <- if (correlation == 0) rnorm(n) else c(arima.sim(list(ar = correlation), n)) * sqrt(1 - correlation^2)
-  turns <- diff(sign(diff(f))) / 2
-  is_turn <- abs(turns) == 1
+  fall <- function(path) path[1] - min(path[cumsum(path > path[1]) == 0])
+  prominences <- function(f) vapply(seq_len(n), function(i) min(fall(f[i:1]), fall(f[i:n])), 1)
+  turns <- prominences(f) - prominences(-f)
   truth <- data.frame(
-    kind = c(rep("jump", length(at)), ifelse(turns[is_turn] < 0, "peak", "trough")),
-    location = c(at, x[-c(1, n)][is_turn]), sign = c(sign(sizes), -turns[is_turn])
+    kind = c(rep("jump", length(at)), ifelse(turns > 0, "peak", "trough")), location = c(at, x), size = c(sizes, turns)
   )
-  list(data = data.frame(x, y = f + noise), truth = truth)
+  list(data = data.frame(x, y = f + noise), truth = truth[truth$size != 0, ])
 }
 
 smooth_curves <- list(

@@ -19,14 +19,14 @@ false_calls <- function(name, rep) {
   c(lark = length(jumps_of(case, rep)) > 0, pelt = length(pelt(case$data)) > 0)
 }
 
-# A feature is right if a true one of its kind and sign lies in its interval.
-verdicts <- function(rep) {
+# A feature is right if its interval holds a true one of its kind and sign, and of the least size that was asked for.
+verdicts <- function(rep, least = 0.5) {
   set.seed(rep)
   case <- feature_cases$mixed(rep)
-  found <- features_of(case, rep, probability = 0.1, level = 0.99)
+  found <- features_of(case, rep, probability = 0.1, size = least, level = 0.99)
   is_right <- function(kind, size, lwr, upr) {
     truth <- case$truth
-    any(truth$kind == kind & truth$sign == sign(size) & truth$location >= lwr & truth$location <= upr)
+    any(truth$kind == kind & truth$size * sign(size) >= least & truth$location >= lwr & truth$location <= upr)
   }
   cbind(found, right = as.logical(with(found, Map(is_right, kind, size, location_lwr, location_upr))))
 }
@@ -57,7 +57,7 @@ if (length(chosen("smooth")) > 0) {
   show("The share of fits that call a jump", average("smooth", replicate_count(84), false_calls))
 }
 if (length(chosen("mixed")) > 0) {
-  show("Calibration", calibration(do.call(rbind, lapply(seq_len(replicate_count(120)), verdicts))))
+  show("Calibration", calibration(do.call(rbind, lapply(seq_len(replicate_count(108)), verdicts))))
 }
 if (length(chosen(names(blocks))) > 0) {
   show("Blocks' 11 jumps", average(chosen(names(blocks)), replicate_count(10), blocks_calls))

@@ -28,7 +28,7 @@ number's 10\%, 50\% and 90\% quantiles. Beside a \code{term} that is a factor, a
 
 \item{slope}{Whether to give the effect's slope.}
 
-\item{type}{What a predictor's effect is on: \code{"response"}, \code{"link"} or \code{"sigma"}, as in \code{\link[=predict.lark]{predict.lark()}}.}
+\item{type}{What a predictor's effect is on: \code{"response"}, \code{"link"}, \code{"sigma"} or \code{"zero"}, as in \code{\link[=predict.lark]{predict.lark()}}.}
 
 \item{interval}{\code{"credible"}, \code{"simultaneous"} for a band that holds each whole curve, or \code{"none"}.}
 

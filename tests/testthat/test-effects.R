@@ -69,6 +69,15 @@ test_that("the classes' effects sum to one, and every kind of fit has effects", 
   for (kind in each_kind) expect_false(anyNA(band(lark_effects(kind$fit))))
 })
 
+test_that("a predictor of excess zeros has its effect on them, and on the expected count", {
+  counts <- transform(rows, y = c(7, 9) * (pnorm(e, sd = 0.1) > a))
+  fit <- quick(y ~ linear(b), counts, family = "poisson", zero = ~ linear(a))
+  zeros <- lark_effects(fit, type = "zero", at = list(a = c(0.2, 0.8)))
+  expect_equal(zeros$fit, unname(predict(fit, cbind(zeros, b = 1), type = "zero")))
+  expect_equal(lark_effects(fit, "a", at = list(a = zeros$a))$fit, 8 * (1 - zeros$fit), tolerance = 0.1)
+  expect_setequal(lark_effects(fit)$term, c("a", "b"))
+})
+
 test_that("a bad request for effects names its cause", {
   refused <- function(code, cause) expect_error(code, cause, class = "lark_error")
   refused(lark_effects(table_fit, "z"), "\"a\", \"b\", \"g\"")

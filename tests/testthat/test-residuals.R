@@ -79,6 +79,17 @@ test_that("the checks are not shrunk by a fit that has an effect for every other
   is_standard(rowMeans(apply(lark:::observed_scores(fit, 1:300), 2, sort)))
 })
 
+test_that("a row of a table of frequencies counts that often", {
+  withr::local_pdf(NULL)
+  table <- expand.grid(y = 0:12, x = 1:3)
+  table$n <- round(200 * dpois(table$y, table$x))
+  fit <- quick(y ~ linear(x), table, family = "poisson", weights = n)
+  shown <- lark:::residual_runs(fit)$rows
+  expect_equal(tabulate(shown, nrow(table)), table$n)
+  is_standard(rowMeans(lark:::observed_scores(fit, shown)))
+  expect_silent(plot(fit, "residuals"))
+})
+
 test_that("only neighbours of one subject count for the autocorrelation", {
   panel <- data.frame(id = c("a", "b", "c"), t = rep(10:1, each = 3), y = toy$y[1:30])
   runs <- lark:::residual_runs(quick(y ~ t, panel, serial = ~ t | id))
