@@ -46,7 +46,26 @@ find_formula.lark <- function(x, ...) {
 get_data.lark <- function(x, ...) {
   x <- open_fit(x)
   data <- training_data(x)
-  if (all(x$blueprint$columns %in% names(data))) data else recovered_data(x)
+  if (all(x$blueprint$columns %in% names(data))) completed(data, x$blueprint$columns) else recovered_data(x)
 }
 
 # nolint end
+
+# marginaleffects finds a slope by moving a value a little. NA would not move, and so would count as a slope of zero. So
+# numbers that are missing get their expected values. A column of two values is set and not moved, and may keep its NA.
+completed <- function(data, columns) {
+  columns <- Filter(function(name) NCOL(data[[name]]) == 1, columns)
+  is_moved <- function(x) anyNA(x) && !is_categorical(x) && length(unique(x[!is.na(x)])) > 2
+  moved <- names(Filter(is_moved, data[columns]))
+  if (length(moved) == 0) {
+    return(data)
+  }
+  plain <- plain_frame(data[columns], keeps_blanks = TRUE)
+  copula <- new_copula(plain, columns)
+  given <- condition_scores(copula, copula_scores(copula$margins, plain))
+  for (j in which(names_of(copula$margins) %in% moved)) {
+    name <- copula$margins[[j]]$name
+    data[[name]] <- as_class_of(filled_numbers(j, copula$margins, plain, given), plain[[name]])
+  }
+  data
+}

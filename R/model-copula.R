@@ -62,6 +62,12 @@ expected_value <- function(margin, mean, sd) {
   Reduce(add_rise, seq_along(rises), margin$values[1])
 }
 
+# The values of margin `j` in a frame, with those expectations in its holes. `given` is from `condition_scores()`.
+filled_numbers <- function(j, margins, frame, given) {
+  x <- margin_numbers(frame, margins[[j]])
+  replace(x, is.na(x), expected_value(margins[[j]], given$mean[is.na(x), j], sqrt(given$variance[is.na(x), j])))
+}
+
 # The normal law of scores with holes, by EM (Dempster, Laird and Rubin 1977).
 fit_normal <- function(scores) {
   count <- ncol(scores)

@@ -92,14 +92,11 @@ with_fills <- function(frame, holes) {
   }
   margins <- holes$copula$margins
   given <- condition_scores(holes$copula, copula_scores(margins, frame))
-  fill <- function(j) {
-    x <- margin_numbers(frame, margins[[j]])
-    replace(x, is.na(x), expected_value(margins[[j]], given$mean[is.na(x), j], sqrt(given$variance[is.na(x), j])))
-  }
   filled <- filled_margins(holes)
-  if (length(filled) > 0) frame[["(fills)"]] <- matrix(unlist(lapply(filled, fill)), nrow(frame), length(filled))
-  counted <- function(pilot) lapply(pilot[c("slopes", "bends")], `*`, holes$is_holed)
-  added <- over_pilots(holes, function(pilot) added_variance(counted(pilot), given))
+  fills <- lapply(filled, filled_numbers, margins = margins, frame = frame, given = given)
+  if (length(filled) > 0) frame[["(fills)"]] <- matrix(unlist(fills), nrow(frame), length(filled))
+  of_holed <- function(pilot) lapply(pilot[c("slopes", "bends")], `*`, holes$is_holed)
+  added <- over_pilots(holes, function(pilot) added_variance(of_holed(pilot), given))
   `[[<-`(frame, "(holes)", value = round(log1p(added / holes$noise), hole_defaults$digits))
 }
 

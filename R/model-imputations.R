@@ -54,7 +54,8 @@ warn_of_unseen <- function(variables, is_used) {
 # share their deviates, which are even quantiles in a fixed order, so a row's result does not depend on the others.
 new_imputations <- function(fit, frame, variables) {
   training <- used_frame(fit)
-  count <- min(hole_defaults$imputations, nrow(draw_index(fit)))
+  # Before any sampling, only a row without weight can come here.
+  count <- min(hole_defaults$imputations, if (isTRUE(fit$run$sweeps > 0)) nrow(draw_index(fit)) else 1)
   quantiles <- function(input) {
     local_fixed_seed(Position(function(other) is_same_variable(other, input), fit$inputs))
     (sample.int(count) - 0.5) / count

@@ -15,7 +15,8 @@
 #'   prediction interval and a larger `predict(type = "sigma")`. `sigma()` is the noise of a complete row.
 #'
 #' A new row with a hole in such a column is treated alike, so it is taken to be missing for the same reasons.
-#' [lark_inclusion()] counts a predictor's being missing as part of its effect.
+#' [lark_inclusion()] counts a predictor's being missing as part of its effect. marginaleffects cannot move an NA, so
+#' its default rows have expected values in place of missing numbers; give it a `newdata` without NA too.
 #'
 #' @section Holes and levels that training did not have:
 #' Here each posterior draw takes one of 100 imputations. The estimate is an average over the unknown value, and every

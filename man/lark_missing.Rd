@@ -21,7 +21,8 @@ prediction interval and a larger \code{predict(type = "sigma")}. \code{sigma()} 
 }
 
 A new row with a hole in such a column is treated alike, so it is taken to be missing for the same reasons.
-\code{\link[=lark_inclusion]{lark_inclusion()}} counts a predictor's being missing as part of its effect.
+\code{\link[=lark_inclusion]{lark_inclusion()}} counts a predictor's being missing as part of its effect. marginaleffects cannot move an NA, so
+its default rows have expected values in place of missing numbers; give it a \code{newdata} without NA too.
 }
 
 \section{Holes and levels that training did not have}{

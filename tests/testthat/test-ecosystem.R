@@ -87,3 +87,12 @@ test_that("tune() finds the priors and kernels, and each fits a curve and a tabl
     expect_equal(sum(tune::collect_metrics(tuned)$.metric == "rmse"), 16)
   }
 })
+
+test_that("holes in a predictor do not dilute its average slope", {
+  data <- withr::with_seed(1, transform(uniform_table(120, 2), y = 4 * X1 + X2 + rnorm(120, sd = 0.1)))
+  data$X1[1:40] <- NA
+  for (formula in list(y ~ X1 + X2, y ~ exp(X1) + X2)) {
+    slopes <- marginaleffects::avg_slopes(quick(formula, data, iter = 60, warmup = 60), variables = "X1")
+    expect_equal(slopes$estimate, 4, tolerance = 0.15)
+  }
+})

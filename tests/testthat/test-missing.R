@@ -42,6 +42,12 @@ test_that("a table uses every row that has a response, unless `na.action` is giv
   expect_equal(nobs(quick(y ~ ., holed, na.action = na.pass)), 200)
 })
 
+test_that("a row without weight may lack what no other row does", {
+  fit <- quick(y ~ ., holed, weights = as.numeric(!is.na(X1)))
+  expect_equal(nobs(fit), sum(!is.na(holed$X1)))
+  expect_equal(fitted(fit), predict(fit, holed))
+})
+
 test_that("a predictor that another kind of term reads must be there", {
   fit <- quick(y ~ linear(X1) + ., holed)
   expect_equal(nobs(fit), sum(!is.na(holed$X1)))
