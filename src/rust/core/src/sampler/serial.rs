@@ -126,15 +126,13 @@ impl<'a> SerialSampler<'a> {
         let Readings { precisions, pulls, .. } =
             self.knots.readings(draw.size, states, &scales, quadratic);
         let smoother = self.smoother(draw, &precisions);
-        let mut shortfalls = pulls;
-        smoother.solve(&mut shortfalls, 0..precisions.len(), &mut Vec::new());
-        for (shortfall, value) in
-            shortfalls.iter_mut().zip(states.iter().step_by(smoother.dimension()))
+        let dimension = smoother.dimension();
+        let mut noise = SerialPosterior::new(self.knots, smoother, pulls, scales, quadratic);
+        for (shortfall, value) in noise.shortfalls.iter_mut().zip(states.iter().step_by(dimension))
         {
             *shortfall -= draw.size * value;
         }
-        let weights = scales.iter().zip(quadratic.precision.iter()).map(|(a, b)| a * b).collect();
-        SerialPosterior { knots: Arc::clone(self.knots), smoother, scales, weights, shortfalls }
+        noise
     }
 
     /// Updates the noise, and returns the factor by which σ is to be multiplied.
@@ -278,7 +276,12 @@ impl<'a> SerialSampler<'a> {
     }
 
     /// New hyperparameters, and the log of their prior and proposal ratio.
-    fn propose(&self, kind: Move, current: SerialDraw, rng: &mut Rng) -> Option<(SerialDraw, f64)> {
+    pub fn propose(
+        &self,
+        kind: Move,
+        current: SerialDraw,
+        rng: &mut Rng,
+    ) -> Option<(SerialDraw, f64)> {
         if kind == Move::Switch {
             let (is_birth, chance) = (!current.is_present(), self.prior.chance);
             let log_odds = (chance / (1.0 - chance)).ln() * if is_birth { 1.0 } else { -1.0 };
@@ -349,6 +352,19 @@ struct Change {
 }
 
 impl SerialPosterior {
+    /// The posterior of noise that is now zero, from the rows' `pulls` on each knot.
+    pub fn new(
+        knots: &Arc<Knots>,
+        smoother: Arc<dyn Smoother>,
+        mut pulls: Vec<f64>,
+        scales: Vec<f64>,
+        quadratic: &Quadratic,
+    ) -> Self {
+        smoother.solve(&mut pulls, 0..knots.count(), &mut Vec::new());
+        let weights = scales.iter().zip(quadratic.precision.iter()).map(|(a, b)| a * b).collect();
+        Self { knots: Arc::clone(knots), smoother, scales, weights, shortfalls: pulls }
+    }
+
     /// Moves the states as far as their posterior mean has moved, now that the function has changed by this
     /// much in each row. So their deviates stay, as the terms' moves took them to.
     pub fn follow(&self, states: &mut [f64], changes: impl Iterator<Item = f64>) {

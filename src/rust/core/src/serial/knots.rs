@@ -42,6 +42,13 @@ impl Knots {
         self.gaps.len()
     }
 
+    /// The steps that a subject's knots cover on average, if each covers as many as lie between two.
+    pub fn mean_span(&self) -> f64 {
+        let (count, sum) = (self.gaps.iter().filter(|gap| gap.is_finite()))
+            .fold((0, 0.0), |(count, sum), gap| (count + 1, sum + gap));
+        sum / count.max(1) as f64 * self.count() as f64 / (self.count() - count) as f64
+    }
+
     /// Sums a value of each of the first rows by knot.
     pub fn sum(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut sums = vec![0.0; self.count()];

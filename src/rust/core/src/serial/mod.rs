@@ -89,6 +89,18 @@ impl Serial {
         (distance / self.step).round() as i64
     }
 
+    /// The variance of the whole noise about its mean over a span of this many steps, over that of the independent
+    /// errors. It is one less the mean correlation at the midpoints of eight equally likely classes of distance.
+    pub fn variance_within(&self, draw: SerialDraw, span: f64) -> f64 {
+        let correlation = |class: i32| {
+            let share = 1.0 - ((f64::from(class) + 0.5) / 8.0).sqrt();
+            let distance = share * span * self.step / draw.range;
+            let smooth = (1.0 + SMOOTH_RATE * distance) * (-SMOOTH_RATE * distance).exp();
+            if draw.smoothness == SMOOTHNESSES[1] { smooth } else { (-distance).exp() }
+        };
+        1.0 + draw.size.powi(2) * (1.0 - (0..8).map(correlation).sum::<f64>() / 8.0)
+    }
+
     pub fn markov(&self, draw: SerialDraw) -> Markov {
         Markov::new(draw.smoothness == SMOOTHNESSES[1], draw.range / self.step, draw.size)
     }

@@ -208,9 +208,10 @@ impl<'a> Chain<'a> {
             self.update_nuggets(phase, rng);
         }
         for predictor in 0..if is_full { self.state.draw.serial.len() } else { 0 } {
+            let is_nested = self.update_serial_with_groups(predictor, phase, rng);
             let is_present = self.state.draw.serial[predictor].is_present();
-            let switches = is_due(rng) || phase != Phase::Sampling && is_present;
-            if switches || is_present {
+            let switches = !is_nested && (is_due(rng) || phase != Phase::Sampling && is_present);
+            if switches || is_present && (!is_nested || is_due(rng)) {
                 self.update_serial(predictor, phase, switches, rng);
             }
         }

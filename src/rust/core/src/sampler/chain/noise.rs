@@ -19,7 +19,7 @@ use crate::sampler::spread::Spread;
 const SAME_LIMIT: f64 = 1e-12;
 
 /// In a family with a scale, the log prior if σ is multiplied by a factor and the serial noise has some size.
-fn prior_of_factor<'a>(
+pub(super) fn prior_of_factor<'a>(
     model: &'a Model,
     family: &'a [f64],
     parts: &'a [GaussianDraw],
@@ -41,7 +41,7 @@ fn prior_of_factor<'a>(
 }
 
 impl Chain<'_> {
-    fn scales(&self) -> Vec<f64> {
+    pub(super) fn scales(&self) -> Vec<f64> {
         self.posterior.model.scales(&self.state.draw.family, &self.eta)
     }
 

@@ -8,12 +8,14 @@
 mod coupling;
 mod levels;
 mod nest;
+mod serial;
 mod update;
 
 use std::sync::Arc;
 
 pub use coupling::GroupCoupling;
 pub use nest::Nest;
+pub use serial::{Landing, NoisyRows};
 pub use update::GroupUpdate;
 
 use super::posterior::TermSet;

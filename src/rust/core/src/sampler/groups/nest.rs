@@ -150,12 +150,31 @@ impl<'a> Nest<'a> {
         Readings { rank: grouping.rank, grams, scores }
     }
 
+    /// The log marginal likelihood, less the log likelihood at the present effects.
+    pub(super) fn evidence(&self) -> f64 {
+        self.layers.iter().map(|layer| layer.solution.evidence).sum()
+    }
+
     /// Moves the layers' effects as far as their posterior means have moved, now that the other terms have changed by
     /// this much in each row. So their deviates stay, as those terms' moves took them to. Gives the whole change.
-    pub fn follow(&self, draws: &mut [GroupDraw], mut change: Vec<f64>) -> Vec<f64> {
-        for layer in self.layers.iter().rev() {
-            let mut shift = layer.solution.colour(layer.pulls(self.precision, &change));
-            shift.iter_mut().for_each(|shift| *shift = -*shift);
+    pub fn follow(&self, draws: &mut [GroupDraw], change: Vec<f64>) -> Vec<f64> {
+        self.shift(self, draws, change)
+    }
+
+    /// Gives the effects the deviates that they have in an `other` nest of the same terms, and the change in each row.
+    pub(super) fn take_deviates(&self, other: &Nest, draws: &mut [GroupDraw]) -> Vec<f64> {
+        self.shift(other, draws, vec![0.0; self.score.len()])
+    }
+
+    fn shift(&self, other: &Nest, draws: &mut [GroupDraw], mut change: Vec<f64>) -> Vec<f64> {
+        for (layer, other) in self.layers.iter().zip(&other.layers).rev() {
+            let mut shift = layer.pulls(self.precision, &change);
+            for ((shift, to), from) in
+                shift.iter_mut().zip(&layer.solution.means).zip(&other.solution.means)
+            {
+                *shift = to - from - *shift;
+            }
+            let shift = layer.solution.colour(shift);
             add_scaled(&mut draws[layer.grouping.number].effects, 1.0, &shift);
             layer.grouping.add_to(&shift, &mut change);
         }
