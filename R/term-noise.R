@@ -26,7 +26,8 @@
 #' | `FALSE` | There is none. |
 #'
 #' With a [group term][lark_groups] such as `(1 | id)`, the default runs within the levels of `id`, if they have four
-#' values each or more. Where each level has a curve of its own, the range stays short and needs the 20 values.
+#' values each or more, and otherwise there is none. Where each level has a curve of its own, the range stays short and
+#' needs the 20 values.
 #'
 #' `newdata` needs the columns that `serial` names. A subject that training did not have gets fresh noise. With
 #' `"multiclass"` each class has noise of its own, and what is reported of a draw is its largest.
@@ -111,7 +112,10 @@ default_serial <- function(fit, frame) {
   }
   inputs <- serial_inputs(column, frame)
   inputs[[2]] <- serial_subject(fit, inputs[[1]], frame)
-  if (spans_subjects(fit, inputs) || length(unique(frame[[column]])) >= part_defaults$serial_values) inputs
+  # Noise that subjects share could not be told from their effects, if each has hardly more than one place.
+  is_shared <- length(inputs) == 1 && any(vapply(group_terms(fit), `[[`, NA, "has_intercept"))
+  has_values <- length(unique(frame[[column]])) >= part_defaults$serial_values
+  if (spans_subjects(fit, inputs) || has_values && !is_shared) inputs
 }
 
 # `columns` are the axis and any subject.

@@ -27,6 +27,12 @@ use crate::serial::SerialDraw;
 const COARSE: f64 = 1.5;
 const FINE: f64 = 3.0;
 
+/// Group effects can stand in for the atoms that cover this much of the axis, and for this many modes of a part. Their
+/// moves on the rows are dear, so they get this share of the usual number.
+const BROAD: f64 = 0.1;
+const BROAD_MODES: usize = 6;
+const BROAD_EFFORT: f64 = 0.125;
+
 /// A visit to the rows costs about as much as a round of moves on the bins, if there are this many rows to a
 /// site. With more, a proposal is made of several rounds.
 const ROWS_PER_SITE: usize = 100;
@@ -227,9 +233,60 @@ impl<'a> BinnedSampler<'a> {
         parts: &[GaussianDraw],
         pass: &mut Pass,
     ) -> Result<()> {
-        let (field, binning, draw) = (self.field(), self.binning, &mut fields[self.number]);
-        let Some(sites) = &binning.rows else { return Ok(()) };
+        let (field, binning) = (self.field(), self.binning);
         let is_fine = |atom: &Atom| binning.resolution(field, atom) < FINE;
+        // The intercept would tie every move to all the rows.
+        pass.intercept_variance = 0.0;
+        let draw = &mut fields[self.number];
+        if self.move_on_rows(draw, (&is_fine, self.effort), &mut Vec::new(), pass)? {
+            binning.evaluate(field, draw, parts, &mut self.values);
+        }
+        Ok(())
+    }
+
+    /// The bins hold any group effects still. So this moves on the rows what could trade places with those, while they
+    /// are integrated out: the broad atoms, and the first modes of each part.
+    pub fn move_with_groups(
+        &mut self,
+        fields: &mut [FieldDraw],
+        parts: &mut [GaussianDraw],
+        pass: &mut Pass,
+    ) -> Result<()> {
+        let (field, binning, draw) = (self.field(), self.binning, &mut fields[self.number]);
+        let is_broad = |atom: &Atom| {
+            let (start, end) = field.dictionary.extent(atom);
+            end - start > BROAD
+        };
+        let (mut places, mut modes) = (Vec::new(), Vec::new());
+        for &(k, _) in &self.set.parts {
+            let sds = self.model.parts[k].basis.deviations(parts[k].hyperparameters, pass.noise);
+            for (mode, &sd) in sds.iter().enumerate().take(BROAD_MODES).filter(|it| *it.1 > 0.0) {
+                let (coefficient, column) =
+                    (parts[k].weights[mode], binning.mode_at_rows(k, mode, sds.len()));
+                places.push((k, mode));
+                modes.push(Regressor { atom: None, coefficient, variance: sd * sd, column });
+            }
+        }
+        let effort =
+            Effort { moves_per_atom: BROAD_EFFORT * self.effort.moves_per_atom, ..self.effort };
+        self.move_on_rows(draw, (&is_broad, effort), &mut modes, pass)?;
+        places
+            .into_iter()
+            .zip(modes)
+            .for_each(|((k, mode), it)| parts[k].weights[mode] = it.coefficient);
+        binning.evaluate(field, draw, parts, &mut self.values);
+        Ok(())
+    }
+
+    /// Moves the atoms in a `scope` on the rows, with the `modes` in their blocks. Says whether there was or is any.
+    fn move_on_rows(
+        &self,
+        draw: &mut FieldDraw,
+        (scope, effort): (&dyn Fn(&Atom) -> bool, Effort),
+        modes: &mut Vec<Regressor>,
+        pass: &mut Pass,
+    ) -> Result<bool> {
+        let (field, Some(sites)) = (self.field(), &self.binning.rows) else { return Ok(false) };
         let variances = field.levy.update(&mut draw.theta, &draw.jumps, pass.rng);
         let regressor = |(Jump { coefficient, atom }, variance)| Regressor {
             atom: Some(atom),
@@ -238,21 +295,16 @@ impl<'a> BinnedSampler<'a> {
             ..Regressor::default()
         };
         let atoms = draw.jumps.drain(..).zip(variances).map(regressor).collect();
-        let (fine, others) = split(atoms, &is_fine);
+        let (own, others) = split(atoms, scope);
         let workspace = &mut Workspace::new(sites, false);
         workspace.begin(pass);
-        let fine = workspace.copy_regressors(field, &draw.mixture, &fine);
-        // The intercept would tie every move to all the rows.
-        pass.intercept_variance = 0.0;
-        let was_empty = fine.is_empty();
-        let partition = Partition::new(field, draw, self.effort).within(&is_fine, others.len());
-        let fine = partition.update(fine, &mut Vec::new(), workspace, pass)?;
-        let is_unchanged = was_empty && fine.is_empty();
-        draw.jumps.extend(others.into_iter().chain(fine).filter_map(Regressor::into_jump));
-        if !is_unchanged {
-            binning.evaluate(field, draw, parts, &mut self.values);
-        }
-        Ok(())
+        let own = workspace.copy_regressors(field, &draw.mixture, &own);
+        let was_empty = own.is_empty();
+        let partition = Partition::new(field, draw, effort).within(scope, others.len());
+        let own = partition.update(own, modes, workspace, pass)?;
+        let is_unchanged = was_empty && own.is_empty();
+        draw.jumps.extend(others.into_iter().chain(own).filter_map(Regressor::into_jump));
+        Ok(!is_unchanged)
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::column::Column;
 use super::panels::Panels;
 use super::sites::Sites;
 use crate::dictionary::{Atom, Cost, Points};
@@ -10,7 +11,7 @@ use crate::gaussian::{Basis, GaussianDraw};
 use crate::likelihood::Quadratic;
 use crate::model::{Design, Field, FieldDraw, Model, Placed};
 use crate::numeric::statistics::{MEDIAN_NORMAL_SIZE, differences, quantile, variance};
-use crate::numeric::vector::{self, LANE};
+use crate::numeric::vector::{self, Buffer, LANE};
 use crate::serial::Knots;
 
 /// Atoms are evaluated at this many rows at a time, which stay in the cache.
@@ -36,8 +37,8 @@ pub struct Binning {
 }
 
 /// Whether a field's moves can be made on bins of the first input. Any serial noise must run along that
-/// too, unless it goes with the groups, which are held still meanwhile. A spectrum has surrogates of its own, and the likelihood of a positive mean is too far from
-/// quadratic for many moves to pass one test.
+/// too, unless it goes with the groups, which are held still meanwhile. A spectrum has surrogates of its own, and the
+/// likelihood of a positive mean is too far from quadratic for many moves to pass one test.
 pub fn takes_bins(model: &Model, field: &Placed<Field>) -> bool {
     field.inputs == (0..1)
         && field.dictionary.cost() == Cost::Local
@@ -85,6 +86,27 @@ impl Binning {
     /// Takes in a part along the axis, by its number in the model.
     pub fn add_part(&mut self, number: usize, basis: &dyn Basis) {
         self.parts.push((number, Panels::new(basis)));
+    }
+
+    /// One of the `rank` modes of a part, at the sites of all rows.
+    pub fn mode_at_rows(&self, number: usize, mode: usize, rank: usize) -> Column {
+        let x = self.rows.as_ref().map_or(&[][..], Sites::axis);
+        let weights = Vec::from_iter((0..rank).map(|k| f64::from(k == mode)));
+        let mut values = Buffer::filled(x.len(), 0.0);
+        let own = self.parts.iter().filter(|(k, _)| *k == number);
+        own.for_each(|(_, panels)| panels.curve(&weights).add_to(x, &mut values));
+        Column { start: 0, values }
+    }
+
+    /// The share of the axis's variance that lies between some sets of rows, beyond what chance would put there.
+    pub fn share_between(&self, sets: &[u32], count: usize) -> f64 {
+        let (x, mut sums) = (self.x(), vec![[0.0; 2]; count]);
+        for (&set, x) in sets.iter().zip(x) {
+            sums[set as usize] = [sums[set as usize][0] + 1.0, sums[set as usize][1] + x];
+        }
+        let mean = |set: u32| sums[set as usize][1] / sums[set as usize][0];
+        let within: f64 = sets.iter().zip(x).map(|(&set, x)| (x - mean(set)).powi(2)).sum();
+        1.0 - within / (x.len().saturating_sub(count).max(1) as f64 * variance(x))
     }
 
     pub fn row_count(&self) -> usize {

@@ -99,6 +99,11 @@ impl Sites {
             .for_each(|((out, base), &site)| *out = base + change[site]);
     }
 
+    /// The first input at each site.
+    pub fn axis(&self) -> &[f64] {
+        self.points.input(0, 0..self.count())
+    }
+
     pub fn count(&self) -> usize {
         self.points.count()
     }

@@ -51,6 +51,9 @@ impl<'a> SetSampler<'a> {
     ) -> Result<()> {
         match self {
             Self::Plain(sampler) => sampler.pass(fields, parts, pass),
+            Self::Binned(sampler) if pass.nest.is_some() => {
+                sampler.move_with_groups(fields, parts, pass)
+            }
             Self::Binned(sampler) if is_fine => sampler.move_fine_atoms(fields, parts, pass),
             Self::Binned(sampler) => sampler.pass(fields, parts, serial, pass),
         }

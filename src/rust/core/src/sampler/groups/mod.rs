@@ -31,6 +31,9 @@ const ALLOWANCES: [f64; 3] = [5e5, 20.0, 800.0];
 const APPLICATIONS: usize = 100;
 const SERIAL_COST: usize = 24;
 
+/// A field on bins moves on the rows, with a nest integrated out, in at most these shares of its passes.
+const BINNED_SHARES: [f64; 2] = [0.15, 0.05];
+
 /// A group term at the training rows.
 pub struct Grouping {
     /// Its number in the model.
@@ -176,13 +179,24 @@ impl Groups {
         Ok(groups)
     }
 
-    /// For each nest, the share of a set's passes that integrate it out: without serial noise, and with it. Bins
-    /// never do. With few sites the operator is tabulated, and so is applied only once for each.
+    /// For each nest, the share of a set's passes that integrate it out: without serial noise, and with it. With few
+    /// sites the operator is tabulated, and so is applied only once for each.
     pub fn shares(&self, set: &TermSet) -> Vec<[f64; 2]> {
         let (rows, sites) = (set.sites.rows().len(), set.sites.count());
         let shares = |nest: &Nesting| {
-            if set.binning.is_some() || set.field.is_none() {
-                return [f64::from(set.field.is_none()); 2];
+            if let Some(binning) = &set.binning {
+                // Intercepts can stand in for a field only as far as the levels differ in their places.
+                let overlap = |it: &Arc<Grouping>| match it.rank {
+                    1 if it.modes.iter().all(|&mode| mode == 1.0) => {
+                        binning.share_between(&it.of_row, it.levels)
+                    }
+                    _ => 1.0,
+                };
+                let overlap = nest.groupings.iter().map(overlap).fold(0.0, f64::max);
+                return BINNED_SHARES.map(|share| share * overlap);
+            }
+            if set.field.is_none() {
+                return [1.0; 2];
             }
             let of_grouping =
                 |it: &Arc<Grouping>| 2 * it.rank * coupling::count_ties(it, &set.sites);
