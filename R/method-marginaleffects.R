@@ -5,15 +5,16 @@
 # nolint start: object_name_linter.
 
 #' @exportS3Method marginaleffects::get_predict
-get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ndraws = NULL, ...) {
+get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ndraws = NULL,
+                             exclude = NULL, ...) {
   model <- open_fit(model)
   type <- check_choice(c(type, "response")[1], c("response", "link", "prediction"))
   newdata <- as.data.frame(newdata, optional = TRUE)
   draws <- switch(type,
-    response = posterior_epred.lark(model, newdata, ndraws),
-    link = posterior_linpred.lark(model, newdata = newdata, ndraws = ndraws),
+    response = posterior_epred.lark(model, newdata, ndraws, exclude),
+    link = posterior_linpred.lark(model, newdata = newdata, ndraws = ndraws, exclude = exclude),
     # A grid of typical values has no whole numbers of trials, so each row is one observation.
-    prediction = posterior_predict.lark(model, newdata, ndraws, weights = 1)
+    prediction = posterior_predict.lark(model, newdata, ndraws, weights = 1, exclude = exclude)
   )
   groups <- if (is.matrix(draws)) "main_marginaleffect" else dimnames(draws)[[3]]
   draws <- t(matrix(draws, nrow(draws)))
@@ -39,7 +40,17 @@ get_vcov.lark <- function(model, vcov = NULL, ...) {
 #' @exportS3Method insight::find_formula
 find_formula.lark <- function(x, ...) {
   x <- open_fit(x)
-  structure(list(conditional = stats::formula(x$blueprint$terms)), class = c("insight_formula", "list"))
+  terms <- x$blueprint$terms
+  variables <- as.list(attr(terms, "variables"))[-1]
+  # A grouping factor is no predictor whose levels are to be compared, unless it has curves or another term reads it.
+  curves <- unlist(lapply(Filter(function(term) !is.null(term$curve), group_terms(x)), read_columns, fit = x))
+  is_random <- names(x$frame)[seq_along(variables)] %in% setdiff(factor_columns(x), c(term_columns(x), curves))
+  parts <- list(conditional = stats::formula(terms))
+  if (any(is_random)) {
+    parts$conditional[[3]] <- fold_calls("+", c(1, variables[!is_random][-1]))
+    parts$random <- lapply(variables[is_random], function(factor) stats::as.formula(call("~", call("|", 1, factor))))
+  }
+  structure(parts, class = c("insight_formula", "list"))
 }
 
 #' @exportS3Method insight::get_data

@@ -16,41 +16,45 @@ thinned <- function(draws, ndraws) {
 
 #' @rdname toolchain
 #' @exportS3Method rstantools::posterior_epred
-posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, ...) {
+posterior_epred.lark <- function(object, newdata = NULL, ndraws = NULL, exclude = NULL, ...) {
   check_dots(...)
   object <- open_fit(object)
-  thinned(stacked(stats::predict(without_gaps(object), newdata, summary = FALSE, exclude = "serial")), ndraws)
+  draws <- stats::predict(without_gaps(object), newdata, summary = FALSE, exclude = c(exclude, "serial"))
+  thinned(stacked(draws), ndraws)
 }
 
 #' @rdname toolchain
 #' @exportS3Method rstantools::posterior_linpred
-posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, ndraws = NULL, ...) {
+posterior_linpred.lark <- function(object, transform = FALSE, newdata = NULL, ndraws = NULL, exclude = NULL, ...) {
   check_dots(...)
   object <- open_fit(object)
   type <- if (check_flag(transform)) "response" else "link"
-  draws <- stats::predict(without_gaps(object), newdata, type = type, summary = FALSE, exclude = "serial")
+  draws <- stats::predict(without_gaps(object), newdata, type = type, summary = FALSE, exclude = c(exclude, "serial"))
   thinned(stacked(draws), ndraws)
 }
 
 #' @rdname toolchain
 #' @exportS3Method rstantools::posterior_predict
-posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, ...) {
+posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, exclude = NULL, ...) {
   check_dots(...)
   object <- open_fit(object)
+  excluded <- read_exclude(object, exclude, newdata)
+  newdata <- with_excluded_columns(object, newdata, excluded)
   replicate <- function(newdata) {
     frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-    replicates(object, frame, replicate_weights(object, newdata, weights), if (!is.null(newdata)) conditioning(object))
+    given <- if (!is.null(newdata) && !excluded$serial) conditioning(object)
+    replicates(object, frame, replicate_weights(object, newdata, weights), given, excluded$places)
   }
   thinned(stacked(by_pollutant(object, newdata, replicate)), ndraws)
 }
 
 # Draws of a new observation at each row of a frame, in the form of `observed_readings()`. Serial noise goes on
-# from the rows that are `given`, and without any is drawn afresh.
-replicates <- function(fit, frame, weights, given) {
+# from the rows that are `given`, and without any is drawn afresh. So are the effects of the factors at `places`.
+replicates <- function(fit, frame, weights, given, places = NULL) {
   check_draws_size(fit, frame)
   design <- new_design(fit, frame, weights)
   options <- list(summary = "draws", which = as_seed(NULL), given = given)
-  values <- predict_design(fit, design, "replicate", options)
+  values <- predict_without(fit, design, "replicate", options, places)
   if (has_trials(fit)) values <- as_successes(values, weights)
   as_readings(fit$family, `colnames<-`(t(values), rownames(frame)))
 }

@@ -13,6 +13,7 @@
 #' | broom | `tidy()`, `glance()`, `augment()` |
 #' | ggplot2 | `autoplot()` |
 #' | marginaleffects | `predictions()`, `slopes()`, `comparisons()` and their averages, with posterior intervals |
+#' | nlme, lme4 | [ranef()], `VarCorr()`, `fixef()` |
 #' | parsnip | [lark_model()] |
 #' | insight | `get_data()`, which gives the training rows of the columns that the fit reads |
 #' | stats | `update()`, `formula()`, `terms()`, `model.frame()`, `nobs()`, `weights()`, `na.action()`, |
@@ -55,6 +56,7 @@
 #' @param se_fit Whether to add the posterior standard deviation of the fit, as `.se.fit`.
 #' @param newdata A data frame, with the response where that is compared.
 #'   `NULL` means the training rows.
+#' @param exclude As in [predict.lark()]. marginaleffects passes it on, with a warning that it does not know it.
 #' @param transform Whether to give the expected response, and not the linear predictor.
 #' @param ndraws The number of draws to use, evenly spaced. `NULL` is all.
 #' @param prob,conf.level The probability of an interval.

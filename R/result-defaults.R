@@ -16,6 +16,8 @@ result_defaults <- list(
   warning_draws = 20, warning_rows = 16,
   # Past this R-hat the intervals may be off, and the warning suggests so many times the passes.
   warning_rhat = 1.3, advised_passes = 8,
+  # A group term with under this share of the response's size is negligible to that warning.
+  negligible_group = 0.05,
   # The ends of the intervals in `print()` and `summary()`, and the rows at which the function is shown.
   interval = c(0.025, 0.975), summary_rows = 10,
   # Total effects are found from these draws, and from this many rows times predictors, within a range of rows.

@@ -18,7 +18,7 @@ summarise_columns <- function(draws, fit) {
   )
 }
 
-# The largest R-hat among the family's parameters and the groups' variances, or the median one of some fitted values
+# The largest R-hat among the family's parameters and the group terms' sizes, or the median one of some fitted values
 # of a typical group.
 typical_rhat <- function(fit, data, cores) {
   rows <- spaced_rows(data, result_defaults$warning_rows)
@@ -26,7 +26,7 @@ typical_rhat <- function(fit, data, cores) {
   # Chains need not agree on how many zeros a tiny probability has.
   if (!is.null(fit$family$classes)) curve <- round(curve, 2)
   typical <- stats::quantile(by_chain(t(curve), fit, rhat), 0.5, na.rm = TRUE)
-  max(1, typical, by_chain(cbind(family_draws(fit), group_draws(fit)), fit, rhat), na.rm = TRUE)
+  max(1, typical, by_chain(cbind(family_draws(fit), group_sizes(fit)), fit, rhat), na.rm = TRUE)
 }
 
 warn_if_chains_disagree <- function(fit, data, cores) {

@@ -4,7 +4,9 @@
 # reads. To name a column that is no grouping factor does nothing.
 read_exclude <- function(fit, exclude, newdata = NULL) {
   places <- factor_places(fit)
-  names_of_input <- function(input) c(input$label, input$name, input$partner)
+  names_of_input <- function(input) {
+    c(input$label, input$name, input$partner, source_columns(fit, c(input$name, input$partner)))
+  }
   choices <- unique(c("serial", unlist(lapply(fit$inputs[places], names_of_input))))
   others <- setdiff(c(names(fit$frame), names(newdata)), choices)
   exclude <- vapply(exclude[!exclude %in% others], check_choice, "", choices = choices, name = "exclude")
@@ -19,17 +21,22 @@ read_exclude <- function(fit, exclude, newdata = NULL) {
   )
 }
 
+# The columns of the data from which some of the frame's are made.
+source_columns <- function(fit, columns) {
+  variables <- as.list(attr(fit$blueprint$terms, "variables"))[-1]
+  unlist(lapply(variables[names(fit$frame)[seq_along(variables)] %in% columns], all.vars))
+}
+
 # New rows need not have the columns that are left out. They then all get those of the first training row.
 with_excluded_columns <- function(fit, newdata, excluded) {
   if (length(excluded$columns) == 0 || !is.list(newdata)) {
     return(newdata)
   }
-  variables <- as.list(attr(fit$blueprint$terms, "variables"))[-1]
-  is_excluded <- names(fit$frame)[seq_along(variables)] %in% excluded$columns
-  sources <- function(variables) unlist(lapply(variables, all.vars))
-  absent <- setdiff(sources(variables[is_excluded]), c(sources(variables[!is_excluded]), names(newdata)))
+  needed <- source_columns(fit, setdiff(names(fit$frame), excluded$columns))
   training <- training_data(fit)
-  for (name in intersect(absent, names(training))) newdata[[name]] <- rep(training[[name]][1], NROW(newdata[[1]]))
+  absent <- intersect(setdiff(source_columns(fit, excluded$columns), c(needed, names(newdata))), names(training))
+  count <- if (is.data.frame(newdata)) nrow(newdata) else max(0, vapply(newdata, NROW, 1))
+  newdata[absent] <- training[rep(1, count), absent, drop = FALSE]
   newdata
 }
 

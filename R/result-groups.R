@@ -109,14 +109,19 @@ population_draws.lark_group <- function(term, fit) {
   list(names = rownames(map), pairs = pairs, sds = sds, correlations = Map(correlation, pairs[, 1], pairs[, 2]))
 }
 
-# The constant, the standardised line and the process's modes each have a mean square of about one over the rows, and
-# a harmonic has a half.
+# The variance of a term's values on the standard scale, in each draw. The constant, a slope's column and a process's
+# modes each have a mean square of about one over the rows, and a harmonic has a half.
+mean_square <- function(term, fit) {
+  share <- if (inherits(term$curve, "lark_harmonics")) 0.5 else 1
+  of_curve <- if (is.null(term$curve)) 0 else share * term_stored(fit, term, "size")^2
+  rowSums(do.call(cbind, root_rows(term, fit))^2) + of_curve
+}
+
 #' @export
 population_draws.lark_curves <- function(term, fit) {
-  share <- if (inherits(term$curve, "lark_harmonics")) 0.5 else 1
-  squares <- rowSums(do.call(cbind, root_rows(term, fit))^2) + share * term_stored(fit, term, "size")^2
   name <- paste0("field(", fit$inputs[[max(term$inputs)]]$name, ")")
-  list(names = name, pairs = matrix(0, 0, 2), sds = list(unit_of(fit, term) * sqrt(squares)), correlations = list())
+  sds <- list(unit_of(fit, term) * sqrt(mean_square(term, fit)))
+  list(names = name, pairs = matrix(0, 0, 2), sds = sds, correlations = list())
 }
 
 #' @export
@@ -132,6 +137,12 @@ shared_draws.lark_group <- function(component, fit) {
 }
 
 group_draws <- function(fit) bind_columns(fit, do.call(c, lapply(group_terms(fit), shared_draws, fit = fit)))
+
+# The draws of each term's size, for diagnostics. Chains need not agree on how small a negligible one is.
+group_sizes <- function(fit) {
+  size <- function(term) pmax(sqrt(mean_square(term, fit)), result_defaults$negligible_group * fit$response$size)
+  bind_columns(fit, lapply(group_terms(fit), size))
+}
 
 #' @rdname ranef.lark
 #' @export

@@ -27,7 +27,7 @@ random_general <- function(data) {
   data$y <- random_response(family, nrow(data))
   formula <- pick(
     y ~ a, y ~ a, y ~ a + b + g + l, y ~ g, y ~ field(a) + linear(b, g), y ~ linear(b), y ~ b + offset(o),
-    y ~ poly(b, 2),
+    y ~ poly(b, 2), y ~ a + (1 + b | g / l), y ~ field(a | g) + (1 | l),
     y ~ field(b, period = 1) + field(a, l), y ~ field(at = c(b, o)), y ~ field(a, mark = g, by = b)
   )
   kernel <- if (identical(formula[[3]], quote(a))) sample(c("auto", names(lark:::named_kernels())), 1) else "auto"

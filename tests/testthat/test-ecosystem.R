@@ -29,6 +29,16 @@ test_that("marginaleffects finds the data behind transformed terms", {
   expect_equal(slopes$estimate[slopes$term == "am"], median(as.data.frame(fit)$am))
 })
 
+test_that("marginaleffects leaves a grouping factor out of its comparisons, and on request out of its estimates", {
+  skip_if_not_installed("marginaleffects")
+  fit <- quick(weight ~ Time + (1 + Time | Chick), ChickWeight)
+  expect_equal(marginaleffects::avg_slopes(fit)$term, "Time")
+  grid <- marginaleffects::datagrid(Time = 10, model = fit)
+  # It warns of any argument that is not on a list of its own.
+  typical <- suppressWarnings(marginaleffects::predictions(fit, grid, exclude = "Chick"))
+  expect_equal(typical$estimate, median(predict(fit, data.frame(Time = 10), summary = FALSE, exclude = "Chick")))
+})
+
 test_that("the parsnip model predicts as lark does", {
   skip_if_not_installed("parsnip")
   spec <- parsnip::set_engine(update(lark_model("regression"), prior = "normal"), "lark", seed = 1, iter = 15)

@@ -150,3 +150,85 @@ test_that("many effects are not stored, and are drawn again from their posterior
   effects <- as.data.frame(ranef(counts))
   expect_equal(sd((effects$condval - data$own[data$t == 0]) / effects$condsd), 1, tolerance = 0.12)
 })
+
+test_that("a factor is excluded by its column, however the formula writes it", {
+  wrapped <- quick(y ~ t + (1 | factor(id)) + (1 | I(z > 0.5):t), rows, variance = FALSE, serial = FALSE)
+  known <- rows[1:3, ]
+  terms <- predict(wrapped, known, type = "terms")
+  expect_equal(predict(wrapped, known[c("t", "z")], exclude = "id"), fitted(wrapped)[1:3] - terms[, 2])
+  expect_equal(predict(wrapped, known, exclude = "z"), fitted(wrapped)[1:3] - terms[, 3])
+})
+
+test_that("every family takes group effects", {
+  data <- panel(15, 8, sd = c(1, 0))
+  own <- data$own[data$t == 0]
+  responses <- withr::with_seed(1, list(
+    student = data$y, lognormal = exp(data$y), Gamma = exp(data$y), negative_binomial = rpois(120, exp(1 + data$y)),
+    binomial = data$y + rnorm(120) > 0.7, multiclass = cut(data$y + rnorm(120), 3, c("low", "middle", "high"))
+  ))
+  for (family in names(responses)) {
+    effects <- ranef(quick(y ~ t + (1 | id), `[[<-`(data, "y", value = responses[[family]]), family = family))
+    found <- effects[[length(effects)]][[1]] - if (family == "multiclass") effects[[1]][[1]] else 0
+    expect_gt(cor(found, own), 0.6, label = family)
+  }
+})
+
+test_that("other packages' generics know the groups", {
+  lapply(c("rstantools", "loo", "generics", "insight"), skip_if_not_installed)
+  new <- data.frame(t = 0.5)
+  typical <- rstantools::posterior_epred(fit, new, exclude = "id")
+  expect_equal(typical, predict(fit, new, summary = FALSE, exclude = "id"))
+  expect_gt(sd(rstantools::posterior_predict(fit, new, exclude = "id")), 3 * sd(typical))
+  expect_equal(tail(generics::tidy(fit)$estimate, 3), as.data.frame(VarCorr(fit))$sdcor[1:3])
+  expect_equal(insight::find_predictors(fit, flatten = TRUE), "t")
+  # A row of a new subject is far less well predicted than a new row of a known one.
+  short <- quick(y ~ t + (1 | id), rows, variance = FALSE, serial = FALSE)
+  elpd <- function(folds) loo::kfold(short, folds = folds, cores = 1)$estimates["elpd_kfold", "Estimate"]
+  expect_gt(elpd(seq_along(rows$y) %% 2), elpd(rows$id %% 2) + 50)
+})
+
+# Two arms that share a step, and of which the second also has a bump.
+arms <- withr::with_seed(1, {
+  data <- data.frame(t = runif(240), arm = c("first", "second"))
+  transform(data, y = 2 * (t > 0.3) + (arm == "second") * exp(-(t - 0.7)^2 / 0.02) + rnorm(240, sd = 0.2))
+})
+curves <- lark(y ~ field(t | arm), arms, variance = FALSE, chains = 2, iter = 150, warmup = 100, seed = 1)
+
+test_that("curves by group share their jumps, and their difference has a band", {
+  at <- list(t = seq(0.05, 0.95, by = 0.1))
+  bump <- exp(-(at$t - 0.7)^2 / 0.02)
+  each <- lark_effects(curves, "t", by = "arm", at = at)
+  expect_lt(rmse(each$fit, 2 * (at$t > 0.3) + c(0 * bump, bump)), 0.1)
+  difference <- lark_effects(curves, "arm", by = "t", slope = TRUE, at = at, interval = "simultaneous", level = 0.99)
+  expect_true(all(difference$lwr < bump & bump < difference$upr))
+  expect_true(all(difference$lwr[bump > 0.8] > 0))
+  departures <- lark_effects(curves, "field(t | arm)", at = at)
+  expect_equal(c(matrix(departures$fit, ncol = 2) %*% c(-1, 1)), difference$fit)
+})
+
+test_that("levels that are alike are shrunk to one curve, and a level's curve goes on beyond the data", {
+  same <- transform(arms, y = y - (arm == "second") * exp(-(t - 0.7)^2 / 0.02), arm = seq_along(t) %% 12)
+  shrunk <- lark(y ~ field(t | arm), same, variance = FALSE, serial = FALSE, chains = 2, iter = 60, seed = 1)
+  expect_lt(sd(predict(shrunk, type = "terms")[, "field(t | arm)"]), 0.03)
+  end <- data.frame(t = max(arms$t) + c(0, 1e-6, 0.5), arm = "second")
+  draws <- predict(curves, end, type = "terms", summary = FALSE)[["field(t | arm)"]]
+  expect_equal(draws[, 1], draws[, 2], tolerance = 1e-3)
+  expect_gt(sd(draws[, 3]), sd(draws[, 1]))
+})
+
+test_that("a level implies those of the factors that hold it", {
+  nested <- quick(y ~ t + (1 | school / id), transform(rows, school = id %% 4), variance = FALSE)
+  at <- list(t = 0, id = 5)
+  expect_equal(lark_effects(nested, "t", by = "id", at = at)$fit, unname(fitted(nested)[rows$t == 0 & rows$id == 5]))
+  typical <- predict(nested, data.frame(t = 0), exclude = "school")
+  expect_equal(lark_effects(nested, "t", at = at["t"])$fit, unname(typical))
+})
+
+test_that("fits with groups are plotted", {
+  withr::local_pdf(NULL)
+  for (one in list(fit, curves, quick(y ~ (1 | id), rows))) {
+    expect_silent(plot(one))
+    expect_silent(plot(one, "terms"))
+  }
+  expect_silent(plot(curves, "effects", variables = "arm", by = "t", slope = TRUE))
+})

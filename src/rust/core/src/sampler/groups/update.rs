@@ -17,10 +17,14 @@ use crate::sampler::tally::{Move, Tally};
 /// The walks for each unknown of the covariance: given the effects, and with those integrated out.
 const GIVEN_WALKS: usize = 12;
 const COLLAPSED_WALKS: usize = 5;
-/// The latter are fewer, down to one in all, where they would take more than this many multiplications.
-const COLLAPSED_BUDGET: usize = 40_000;
-/// Most steps are near the standard error that all the effects would give, and some are up to this long.
+/// The latter are fewer, down to two in all, where they would cost more than this many multiplications and so many for
+/// each row. The true likelihood costs the last number for each row.
+const COLLAPSED_BUDGET: [usize; 2] = [40_000, 3];
+const EXACT_COST: usize = 2;
+/// A step is between the standard error that all the effects would give, and this. Its place between them, on the log
+/// scale, is a uniform number to a power: effects that are given leave little room for a long step.
 const LONGEST_STEP: f64 = 2.0;
+const GIVEN_POWER: i32 = 2;
 /// Where the likelihood is not Gaussian, each level is refreshed with each of these shares of new noise in turn.
 const SHAKES: [f64; 2] = [1.0, 0.5];
 
@@ -47,9 +51,14 @@ fn unknowns(prior: &Grouped, population: &Population) -> usize {
 }
 
 /// A walk in one direction, and the log ratio of its prior. `None` if the prior rules it out.
-fn walk(prior: &Grouped, current: &Population, rng: &mut Rng) -> Option<(Population, f64)> {
+fn walk(
+    prior: &Grouped,
+    current: &Population,
+    power: i32,
+    rng: &mut Rng,
+) -> Option<(Population, f64)> {
     let shortest = 1.5 / (prior.effects() as f64).sqrt();
-    let length = shortest * (LONGEST_STEP / shortest).powf(random::uniform(rng).powi(2));
+    let length = shortest * (LONGEST_STEP / shortest).powf(random::uniform(rng).powi(power));
     let step = length * random::normal(rng);
     let (mut next, which) = (current.clone(), random::index(unknowns(prior, current), rng));
     if which < next.sds.len() && random::one_in(3, rng) {
@@ -85,7 +94,9 @@ fn walk_given_effects(prior: &Grouped, draw: &mut GroupDraw, rng: &mut Rng) {
     };
     let mut current = log_likelihood(&draw.population);
     for _ in 0..GIVEN_WALKS * unknowns(prior, &draw.population) {
-        let Some((next, log_ratio)) = walk(prior, &draw.population, rng) else { continue };
+        let Some((next, log_ratio)) = walk(prior, &draw.population, GIVEN_POWER, rng) else {
+            continue;
+        };
         let proposed = log_likelihood(&next);
         if random::accept(log_ratio + proposed - current, rng) {
             (draw.population, current) = (next, proposed);
@@ -110,9 +121,11 @@ impl GroupUpdate<'_> {
         let deviates = solution.means.iter().map(|mean| -mean).collect();
         let mut state = State { solution, deviates, change: vec![0.0; draw.effects.len()] };
         if let Some(tally) = tally {
-            let cost = self.prior.levels * self.prior.rank().pow(2);
+            let (rows, [fixed, of_row]) = (self.grouping.of_row.len(), COLLAPSED_BUDGET);
+            let cost = self.prior.levels * self.prior.rank().pow(2)
+                + EXACT_COST * rows * usize::from(self.exact.is_needed());
             let most = COLLAPSED_WALKS * unknowns(self.prior, &draw.population);
-            for _ in 0..(COLLAPSED_BUDGET / cost).clamp(1, most) {
+            for _ in 0..((fixed + of_row * rows) / cost).clamp(2, most) {
                 let accepted = self.try_walk(draw, &mut state, (&readings, &left), rng);
                 tally.record((Move::Resize, accepted.into()));
             }
@@ -141,7 +154,7 @@ impl GroupUpdate<'_> {
         (readings, left): (&Readings, &[f64]),
         rng: &mut Rng,
     ) -> bool {
-        let Some((next, mut log_ratio)) = walk(self.prior, &draw.population, rng) else {
+        let Some((next, mut log_ratio)) = walk(self.prior, &draw.population, 1, rng) else {
             return false;
         };
         let solution = readings.solve(&self.prior.precision(&next), &draw.effects);
