@@ -1,4 +1,5 @@
-# The families of classes: binomial and multiclass. Their `classes` are a factor if the response is read as text.
+# The families of classes: binomial, multiclass and ordinal. Their `classes` are a factor if the response is read as
+# text.
 
 response_classes <- function(frame) {
   classes <- predictor_levels(frame[[1]], names(frame)[1])
@@ -18,13 +19,22 @@ response_numbers.lark_categorical <- function(family, frame) {
 #' @export
 predictor_scale.lark_categorical <- function(family, rows, positive) {
   link <- stats::make.link(family$link)$linkfun
-  level <- if (has_several_means(family)) 0 else link(stats::weighted.mean(rows$y, rows$weights))
-  size <- link(family_defaults$class_probability)
+  level <- class_level(family, rows, link)
+  size <- link(family_defaults$class_probability) - link(0.5)
   list(
     centre = 0, scale = 1, shift = level - mean(rows$offset), positive = FALSE, size = size,
     spread = family_defaults$class_spread * size
   )
 }
+
+# The linear predictor that fits the `rows` on the whole.
+class_level <- function(family, rows, link) UseMethod("class_level")
+
+#' @export
+class_level.lark_binomial <- function(family, rows, link) link(stats::weighted.mean(rows$y, rows$weights))
+
+#' @export
+class_level.lark_multiclass <- function(family, rows, link) 0
 
 #' @export
 unit_variance.lark_categorical <- function(family, mu, fit) mu * (1 - mu)
@@ -39,7 +49,7 @@ response_cdf.lark_categorical <- function(family, fit, design, draws) {
   }
 }
 
-family_binomial <- function() new_family(c("lark_binomial", "lark_categorical"), c("probit", "logit"))
+family_binomial <- function() new_family(c("lark_binomial", "lark_categorical"), c("probit", "logit", "cloglog"))
 
 #' @export
 with_response.lark_binomial <- function(family, frame) {
@@ -76,7 +86,7 @@ check_response.lark_binomial <- function(family, y, weights, refuse) {
 
 #' @export
 family_spec.lark_binomial <- function(family, scale) {
-  settings <- list(logit = family$link == "logit", latent = family$latent, frequencies = has_frequencies(family))
+  settings <- list(link = family$link, latent = family$latent, frequencies = has_frequencies(family))
   choice("binomial", settings)
 }
 
@@ -120,6 +130,9 @@ with_response.lark_multiclass <- function(family, frame) {
 
 #' @export
 family_spec.lark_multiclass <- function(family, scale) choice("multiclass", list(classes = length(family$classes)))
+
+#' @export
+location_count.lark_multiclass <- function(family) length(family$classes)
 
 #' @export
 unit_deviance.lark_multiclass <- function(family, y, mu, weights, fit) {

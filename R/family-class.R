@@ -105,13 +105,21 @@ root_dispersion <- function(family, parameters) UseMethod("root_dispersion")
 #' @export
 root_dispersion.lark_family <- function(family, parameters) 1
 
-# A label for each of its means, if it has several. Each has a linear predictor and a copy of every term.
+# A label for each of its means, if it has several.
 mean_labels <- function(family) UseMethod("mean_labels")
 
 #' @export
 mean_labels.lark_family <- function(family) NULL
 
 has_several_means <- function(family) !is.null(mean_labels(family))
+
+mean_numbers <- function(family) as.numeric(seq_len(max(1, length(mean_labels(family)))))
+
+# The number of linear predictors behind its means. Each has a copy of every term.
+location_count <- function(family) UseMethod("location_count")
+
+#' @export
+location_count.lark_family <- function(family) 1
 
 # What the mean of this number is the expectation of.
 mean_target <- function(family, y, number) UseMethod("mean_target")

@@ -20,6 +20,8 @@ family_defaults <- list(
   # A typical effect on classes takes even odds to this probability, which is one standard deviation of the probit.
   # Classes may be all but separated, so the largest effects are `class_spread` times that.
   class_probability = 0.84, class_spread = 30,
+  # The gap between two cuts of ordered classes, in such typical effects: from a very rare class to separated ones.
+  gap = c(1e-4, 30),
   # The intercept's prior standard deviation is wide on the standard scale.
   intercept_sd = 3,
   # Readings tied at an extreme are a detector's limit if there are `pile_size` of them. At the minimum, where

@@ -2,22 +2,24 @@
 #'
 #' `family` in [lark()] is a name from this table, or the matching family of the stats package.
 #' `NULL` picks `"binomial"` for a logical, 0/1 or two-class response, `"multiclass"` for more
-#' classes, and `"gaussian"` otherwise.
+#' classes, `"ordinal"` if those are an ordered factor, and `"gaussian"` otherwise.
 #'
 #' | family | links | response | learned |
 #' |---|---|---|---|
 #' | `"gaussian"` | identity | numbers | `sigma` |
 #' | `"student"` | identity | numbers, with outliers | `sigma`, and `df` between 1 and 100 |
 #' | `"lognormal"` | log | positive numbers | `sigma` of the logarithm |
-#' | `"binomial"` | probit, logit | 0/1, logical, two classes, `cbind(successes, failures)`, or shares | |
+#' | `"binomial"` | probit, logit, cloglog | 0/1, logical, two classes, `cbind(successes, failures)`, or shares | |
 #' | `"multiclass"` | logit | a factor or text; each class has its own copy of every term | |
+#' | `"ordinal"` | logit, probit, cloglog | a factor or numbers, in order | the cuts |
 #' | `"poisson"` | log, identity | counts | |
 #' | `"negative_binomial"` | log | counts, of variance `mu + mu^2 / size` | `size` |
 #' | `"Gamma"` | log, identity | positive numbers, of variance `mu^2 / shape` | `shape` |
 #' | `"intensity"` | identity | positive numbers with Gamma errors of variance `dispersion * mu` | `dispersion` |
 #'
-#' A name means the first link; `binomial()` and `Gamma("identity")` give the others. Where the
-#' mean must be positive, the identity link needs every field to have the positive prior [levy_gamma()].
+#' A name means the first link; `binomial()`, `Gamma("identity")` or `lark_family("ordinal", "probit")` give
+#' the others. Where the mean must be positive, the identity link needs every field to have the positive prior
+#' [levy_gamma()].
 #'
 #' A row of weight `w` is the mean of `w` observations, as in [stats::glm()]. So weights divide the
 #' variance, and are the numbers of trials for binomial shares; for `"lognormal"` the mean is of
@@ -34,6 +36,12 @@
 #' proportional to `v`. The negative binomial learns a field for the log of `1 / size`. Its variance is
 #' `mu + sigma^2 * mu^2`, and its `size` is then a typical one.
 #'
+#' @section Ordered classes:
+#' The probability of the first \eqn{j} classes is \eqn{F(cut_j - link)}, where \eqn{F} is the link's inverse, as in
+#' [MASS::polr()]. So a higher link means higher classes. The link has an intercept, so the cut nearest the median is
+#' zero; `polr()`'s cuts are lark's less that intercept. `predict()` gives a probability for each class, and `plot()`
+#' shows the link unless a `class` is named.
+#'
 #' @section Excess zeros:
 #' With `zero`, a Poisson or negative binomial count is replaced by zero with some probability. The formula gives its
 #' log odds: `~ 1` for a constant, `~ linear(x)` for a logistic regression, and `~ x` for any function of `x`. The main
@@ -41,11 +49,23 @@
 #' and `predict(type = "zero")` the probability of an excess zero, whose average over the rows is listed as
 #' `excess zeros`.
 #'
+#' @param name,link The names of a family and of one of its links. `NULL` means the first link.
+#' @return `lark_family()` gives a value for the `family` of [lark()].
 #' @examples
 #' counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))
 #' plot(lark(discoveries ~ year, counts, family = "poisson", seed = 1))
+#' lark(ordered(gear) ~ linear(wt), mtcars, seed = 1)
 #' @name families
 NULL
+
+#' @rdname families
+#' @export
+lark_family <- function(name, link = NULL) {
+  if (!is.null(link)) link <- check_choice(link, named_family(check_family(name))$links)
+  stats_family(named_family(check_family(name), link))
+}
+
+check_family <- function(name) check_choice(name, names(family_constructors()), "family")
 
 # The registry of families.
 family_constructors <- function() {
@@ -55,6 +75,7 @@ family_constructors <- function() {
     lognormal = family_lognormal,
     binomial = family_binomial,
     multiclass = family_multiclass,
+    ordinal = family_ordinal,
     poisson = family_poisson,
     negative_binomial = family_negative_binomial,
     Gamma = family_gamma,
@@ -72,7 +93,7 @@ family_name <- function(family) {
 as_family <- function(family, frame) {
   if (is.function(family)) family <- family()
   if (is.null(family)) family <- default_family(frame)
-  name <- check_choice(family_name(family), names(family_constructors()), "family")
+  name <- check_family(family_name(family))
   with_response(named_family(name, if (inherits(family, "family")) family$link), frame)
 }
 
@@ -92,7 +113,7 @@ default_family <- function(frame) {
     # Numbers are taken for several classes only on request.
     spelling <- if (is.character(y)) spelling_of(unique(y))
     if (sum(spelling == "plain") > max(2, length(spelling) / 2)) refuse_text(y, response_name(frame), or_factor = TRUE)
-    if (length(unique(y)) > 2) "multiclass" else "binomial"
+    if (length(unique(y)) <= 2) "binomial" else if (is.ordered(y)) "ordinal" else "multiclass"
   } else {
     if (NCOL(y) == 2 || all(y %in% 0:1)) "binomial" else "gaussian"
   }
@@ -102,7 +123,9 @@ default_family <- function(frame) {
 #' @export
 family.lark <- function(object, ...) {
   check_dots(...)
-  object <- open_fit(object)
-  family <- object$family
+  stats_family(open_fit(object)$family)
+}
+
+stats_family <- function(family) {
   structure(c(list(family = family$name, link = family$link), stats::make.link(family$link)[1:3]), class = "family")
 }

@@ -170,7 +170,7 @@ bayes_R2.lark <- function(object, ...) {
   check_draws_size(object, object$frame)
   response <- read_response(object$frame, object$family)
   spread <- function(values) column_variances(values / response$unit, response$weights)
-  variances <- lapply(mean_predictors(object), function(which) {
+  variances <- lapply(mean_numbers(object$family), function(which) {
     fit <- predict_design(object, training_design(object), "mean", list(summary = "draws", which = which))
     y <- mean_target(object$family, response$y, which)
     cbind(spread(fit), spread(y - fit))

@@ -37,7 +37,7 @@ hole_defaults <- list(
   least_effect = 0.1,
   # The size of the holes' effects: from missing at random, to missing in a far tail. In the log variance one
   # variable's own correction is smaller than that of the whole pilot.
-  size = list(mean = c(0.1, 2), variance = c(0.3, 1.5)), own_spread = 0.3,
+  size = list(mean = c(0.1, 2), variance = c(0.3, 1.5), zero = c(0.3, 1.5)), own_spread = 0.3,
   # Enough imputations to reach the ends of a 95% band, and the most unseen levels that a warning lists.
   imputations = 100, named_levels = 5
 )

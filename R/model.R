@@ -147,7 +147,7 @@ check_combination <- function(family, components, positive, frame) {
 
 # The linear predictors of the mean: one, or one for each class. Any log variance is the second, and then come any
 # excess zeros.
-mean_predictors <- function(fit) as.numeric(seq_len(max(1, length(mean_labels(fit$family)))))
+mean_predictors <- function(fit) as.numeric(seq_len(location_count(fit$family)))
 
 predictor_prefix <- function(fit, predictor) {
   means <- if (length(mean_predictors(fit)) > 1) paste0(mean_labels(fit$family), ": ") else ""

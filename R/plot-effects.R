@@ -1,7 +1,11 @@
 # Partial effects, drawn from `effect_table()`.
 
-# What the effects of predictors are shown on: the mean, or the probability of one class.
+# What the effects of predictors are shown on: the mean, or the probability of one class. Ordered classes share one
+# link, which shows them all.
 shown_target <- function(fit, class) {
+  if (is.null(class) && inherits(fit$family, "lark_ordinal")) {
+    return(class_targets(fit, "link")[[1]])
+  }
   class_targets(fit, "response", if (is.null(class)) mean_labels(fit$family)[1] else class[1])[[1]]
 }
 

@@ -25,8 +25,8 @@ class_targets <- function(fit, type, classes = NULL) {
     }
   }
   known <- mean_labels(fit$family)
-  if (is.null(known)) {
-    if (!is.null(classes)) abort("argument", "`class` is for a fit with more than two classes.")
+  if (is.null(known) || type == "link" && location_count(fit$family) == 1) {
+    if (!is.null(classes)) abort("argument", "`class` is for a fit with more than two classes, and their own results.")
     return(list(target(1, shown_response(fit)$label)))
   }
   lapply(if (is.null(classes)) known else classes, function(class) {

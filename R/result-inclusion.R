@@ -176,7 +176,7 @@ row_information <- function(fit, design, draws) {
     evaluate(fit, `[[<-`(design, "offset", design$offset + shift), quantity, "draws", draws = draws, ...)
   }
   step <- result_defaults$score_step
-  squares <- if (has_several_means(fit$family)) {
+  squares <- if (location_count(fit$family) > 1) {
     chances <- do.call(rbind, lapply(mean_predictors(fit), function(class) at(0, "mean", which = class)))
     chances * (1 - chances) * design$weights
   } else {

@@ -69,7 +69,8 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
     one <- function(which) {
       present(rescale(predict_without(object, design, quantity, c(options, which = which), excluded$places)))
     }
-    join_classes(lapply(mean_predictors(object), one), object, options$summary)
+    numbers <- if (quantity == "link") mean_predictors(object) else mean_numbers(object$family)
+    join_classes(lapply(numbers, one), object, options$summary)
   }
   switch(type,
     terms = predict_terms(object, without_groups(object, design, "terms", excluded$places), options, present),

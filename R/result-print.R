@@ -44,10 +44,10 @@ describe <- function(fit) {
 # The ordered factors that a table takes as numbers.
 describe_ordered <- function(fit) {
   inputs <- Filter(function(input) input$kind == "bounded" && is.ordered(fit$frame[[input$name]]), fit$inputs)
-  in_order <- function(input) {
-    levels <- input$levels
-    if (length(levels) > 6) levels <- c(levels[1:3], "...", levels[length(levels)])
-    paste0(ticked(input$name), " is taken in the order ", paste(levels, collapse = " < "))
-  }
-  if (length(inputs) > 0) paste(unique(vapply(inputs, in_order, "")), collapse = "; ")
+  describe <- function(input) paste0(ticked(input$name), " is taken in the order ", in_order(input$levels))
+  if (length(inputs) > 0) paste(unique(vapply(inputs, describe, "")), collapse = "; ")
+}
+
+in_order <- function(levels) {
+  paste(if (length(levels) > 6) c(levels[1:3], "...", levels[length(levels)]) else levels, collapse = " < ")
 }

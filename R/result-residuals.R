@@ -33,7 +33,7 @@ residuals.lark <- function(object, type = "response", ...) {
   fit <- without_gaps(object)
   response <- read_response(fit$frame, fit$family)
   mu <- stats::fitted(fit)
-  y <- drop(outer(response$y, mean_predictors(fit), mean_target, family = fit$family))
+  y <- drop(outer(response$y, mean_numbers(fit$family), mean_target, family = fit$family))
   # The fitted values come first, so that the result has their names.
   errors <- -mu + y
   values <- switch(type,

@@ -43,6 +43,8 @@ as_response <- function(values, fit) {
   if (NCOL(observed) == 2) {
     successes <- as_successes(values, rowSums(observed))
     structure(cbind(successes, rowSums(observed) - successes), dimnames = dimnames(observed))
+  } else if (is.numeric(observed) && is.factor(fit$family$classes)) {
+    as.numeric(levels(fit$family$classes))[1 + values]
   } else if (is.null(fit$family$classes) || is.numeric(observed)) {
     unname(values)
   } else {

@@ -2,11 +2,21 @@
 % Please edit documentation in R/family.R
 \name{families}
 \alias{families}
+\alias{lark_family}
 \title{Families}
+\usage{
+lark_family(name, link = NULL)
+}
+\arguments{
+\item{name, link}{The names of a family and of one of its links. \code{NULL} means the first link.}
+}
+\value{
+\code{lark_family()} gives a value for the \code{family} of \code{\link[=lark]{lark()}}.
+}
 \description{
 \code{family} in \code{\link[=lark]{lark()}} is a name from this table, or the matching family of the stats package.
 \code{NULL} picks \code{"binomial"} for a logical, 0/1 or two-class response, \code{"multiclass"} for more
-classes, and \code{"gaussian"} otherwise.
+classes, \code{"ordinal"} if those are an ordered factor, and \code{"gaussian"} otherwise.
 }
 \details{
 \tabular{llll}{
@@ -14,8 +24,9 @@ classes, and \code{"gaussian"} otherwise.
    \code{"gaussian"} \tab identity \tab numbers \tab \code{sigma} \cr
    \code{"student"} \tab identity \tab numbers, with outliers \tab \code{sigma}, and \code{df} between 1 and 100 \cr
    \code{"lognormal"} \tab log \tab positive numbers \tab \code{sigma} of the logarithm \cr
-   \code{"binomial"} \tab probit, logit \tab 0/1, logical, two classes, \code{cbind(successes, failures)}, or shares \tab  \cr
+   \code{"binomial"} \tab probit, logit, cloglog \tab 0/1, logical, two classes, \code{cbind(successes, failures)}, or shares \tab  \cr
    \code{"multiclass"} \tab logit \tab a factor or text; each class has its own copy of every term \tab  \cr
+   \code{"ordinal"} \tab logit, probit, cloglog \tab a factor or numbers, in order \tab the cuts \cr
    \code{"poisson"} \tab log, identity \tab counts \tab  \cr
    \code{"negative_binomial"} \tab log \tab counts, of variance \code{mu + mu^2 / size} \tab \code{size} \cr
    \code{"Gamma"} \tab log, identity \tab positive numbers, of variance \code{mu^2 / shape} \tab \code{shape} \cr
@@ -23,8 +34,9 @@ classes, and \code{"gaussian"} otherwise.
 }
 
 
-A name means the first link; \code{binomial()} and \code{Gamma("identity")} give the others. Where the
-mean must be positive, the identity link needs every field to have the positive prior \code{\link[=levy_gamma]{levy_gamma()}}.
+A name means the first link; \code{binomial()}, \code{Gamma("identity")} or \code{lark_family("ordinal", "probit")} give
+the others. Where the mean must be positive, the identity link needs every field to have the positive prior
+\code{\link[=levy_gamma]{levy_gamma()}}.
 
 A row of weight \code{w} is the mean of \code{w} observations, as in \code{\link[stats:glm]{stats::glm()}}. So weights divide the
 variance, and are the numbers of trials for binomial shares; for \code{"lognormal"} the mean is of
@@ -41,6 +53,14 @@ In these an \code{offset()} in \code{variance} is added to the log variance, so 
 proportional to \code{v}. The negative binomial learns a field for the log of \code{1 / size}. Its variance is
 \code{mu + sigma^2 * mu^2}, and its \code{size} is then a typical one.
 }
+\section{Ordered classes}{
+
+The probability of the first \eqn{j} classes is \eqn{F(cut_j - link)}, where \eqn{F} is the link's inverse, as in
+\code{\link[MASS:polr]{MASS::polr()}}. So a higher link means higher classes. The link has an intercept, so the cut nearest the median is
+zero; \code{polr()}'s cuts are lark's less that intercept. \code{predict()} gives a probability for each class, and \code{plot()}
+shows the link unless a \code{class} is named.
+}
+
 \section{Excess zeros}{
 
 With \code{zero}, a Poisson or negative binomial count is replaced by zero with some probability. The formula gives its
@@ -53,4 +73,5 @@ and \code{predict(type = "zero")} the probability of an excess zero, whose avera
 \examples{
 counts <- data.frame(year = 1860:1959, discoveries = as.numeric(discoveries))
 plot(lark(discoveries ~ year, counts, family = "poisson", seed = 1))
+lark(ordered(gear) ~ linear(wt), mtcars, seed = 1)
 }

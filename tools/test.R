@@ -3,7 +3,7 @@
 
 slow_files <- c(
   "bins", "counts", "dispersion", "estimates", "family", "features", "findings", "inclusion", "inputs", "lark", "levy",
-  "migrate", "process", "residuals", "run", "series", "soak", "sources", "space", "spectrum", "table",
+  "migrate", "ordinal", "process", "residuals", "run", "series", "soak", "sources", "space", "spectrum", "table",
   "trust", "workers"
 )
 is_quick <- "--quick" %in% commandArgs()

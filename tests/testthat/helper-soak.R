@@ -15,6 +15,7 @@ random_response <- function(family, n) {
   switch(family,
     binomial = rep_len(0:1, n),
     multiclass = rep_len(c("p", "q", "r"), n),
+    ordinal = ordered(rep_len(1:4, n)),
     poisson = ,
     negative_binomial = rpois(n, pick(1, 1e5)) + rep_len(0:1, n),
     pick(rexp(n), 1:n, 1 + rexp(n) / 1e3, rlnorm(n, 0, 3)) * pick(1e-9, 1, 1e9)
@@ -54,8 +55,8 @@ random_series <- function(data) {
 exercise <- function(fit, data) {
   results <- list(
     predict(fit), predict(fit, data[1, ], interval = "credible"), predict(fit, data[0, ]), predict(fit, type = "terms"),
-    if (fit$family$name != "multiclass") predict(fit, data, interval = "prediction"), as.data.frame(fit), coef(fit),
-    residuals(fit), lark_inclusion(fit)[-1], lark:::log_lik.lark(fit),
+    if (!lark:::has_several_means(fit$family)) predict(fit, data, interval = "prediction"), as.data.frame(fit),
+    coef(fit), residuals(fit), lark_inclusion(fit)[-1], lark:::log_lik.lark(fit),
     if (inherits(fit, "lark_spectrum")) list(lark_peaks(fit, fdr = 1), lark_peak_count(fit))
   )
   stopifnot(is.finite(unlist(results)))

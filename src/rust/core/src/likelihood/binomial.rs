@@ -1,22 +1,20 @@
-//! The share of successes in `weight` trials, under the probit or the logit link.
-
-use std::f64::consts::TAU;
+//! The share of successes in `weight` trials, under the probit, logit or complementary log-log link.
 
 use rand_distr::Distribution;
 use serde::Deserialize;
 
+use super::link::{Law, Link, with_law};
 use super::{Conditional, Family, Loss, More, Noise, Reading, Rows};
 use crate::numeric::elementary::exp;
 use crate::numeric::random::{self, Rng};
-use crate::numeric::special::{ln_gamma, ln_normal_tails, logistic, softplus};
+use crate::numeric::special::{ln_gamma, logistic, softplus};
 use crate::numeric::vector;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Binomial {
-    #[serde(rename = "logit")]
-    is_logit: bool,
-    /// Whether to use latent normals while no row is more than one trial, as a bin is.
+    link: Link,
+    /// Under the probit, whether to use latent normals while no row is more than one trial, as a bin is.
     #[serde(rename = "latent")]
     is_latent: bool,
     /// Whether a row is one trial, whose weight is its frequency.
@@ -37,9 +35,10 @@ impl Loss for Logit {
     }
 }
 
-struct Probit;
+/// The loss of any link.
+struct Trials<L>(L);
 
-impl Loss for Probit {
+impl<L: Law> Loss for Trials<L> {
     fn values(&self, y: &[f64], _: More, eta: &[f64], out: &mut [f64]) {
         vector::map_pairs(
             y,
@@ -47,15 +46,15 @@ impl Loss for Probit {
             out,
             #[inline(always)]
             |y, eta| {
-                let (success, failure) = ln_normal_tails(eta);
+                let (success, failure) = L::tails(eta);
                 y * success + (1.0 - y) * failure
             },
         );
     }
 
     fn slopes(&self, y: f64, _: [f64; 2], eta: f64) -> (f64, f64) {
-        let (success, failure) = ln_normal_tails(eta);
-        let [up, down] = [success, failure].map(|tail| exp(-0.5 * eta * eta - tail) / TAU.sqrt());
+        let (success, failure) = L::tails(eta);
+        let [up, down] = [success, failure].map(|tail| exp(L::ln_density(eta) - tail));
         (y * up - (1.0 - y) * down, up * down)
     }
 }
@@ -69,7 +68,10 @@ impl Family for Binomial {
         // Latent normals make every move exact and cheap, but hold well-separated classes to their
         // current atoms. So half of the passes go without them.
         if !self.is_latent || rows.weights.iter().any(|&trials| trials > 1.0) || random::coin(rng) {
-            out.loss = Some(if self.is_logit { &Logit } else { &Probit });
+            out.loss = Some(match self.link {
+                Link::Logit => &Logit,
+                link => with_law!(link, L => &Trials(L)),
+            });
             return;
         }
         // Albert and Chib (1993): y is the sign of a normal with mean η.
@@ -80,7 +82,10 @@ impl Family for Binomial {
     }
 
     fn mean(&self, _: usize, _: &[f64], eta: &[f64], _: f64) -> f64 {
-        if self.is_logit { logistic(eta[0]) } else { exp(ln_normal_tails(eta[0]).0).min(1.0) }
+        match self.link {
+            Link::Logit => logistic(eta[0]),
+            link => exp(with_law!(link, L => L::tails(eta[0])).0).min(1.0),
+        }
     }
 
     fn expected_response(&self, eta: f64) -> Option<f64> {
@@ -94,11 +99,7 @@ impl Family for Binomial {
     }
 
     fn log_likelihood(&self, _: &[f64], eta: &[f64], Reading { y, weight, .. }: Reading) -> f64 {
-        let (success, failure) = if self.is_logit {
-            (-softplus(-eta[0]), -softplus(eta[0]))
-        } else {
-            ln_normal_tails(eta[0])
-        };
+        let (success, failure) = with_law!(self.link, L => L::tails(eta[0]));
         let (successes, failures) = (weight * y, weight * (1.0 - y));
         let ways = ln_gamma(weight + 1.0) - ln_gamma(successes + 1.0) - ln_gamma(failures + 1.0);
         ways + successes * success + failures * failure

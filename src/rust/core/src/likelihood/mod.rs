@@ -6,6 +6,7 @@
 mod conditional;
 mod count_losses;
 mod gamma_law;
+mod link;
 mod scale;
 
 pub use conditional::{Conditional, Loss, More, Quadratic, Whole, more_in};
@@ -24,6 +25,7 @@ registry! { Family:
     intensity { "intensity" => Intensity }
     multiclass { "multiclass" => Multiclass }
     normal { "normal" => Normal }
+    ordinal { "ordinal" => Ordinal }
 }
 
 /// The data as a family sees them.

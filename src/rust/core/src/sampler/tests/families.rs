@@ -24,12 +24,22 @@ fn with_frequencies() -> Vec<Case> {
     vec![
         case("excess zeros, poisson", model(with_zeros(family("poisson")), [mild(), of_zeros(1)])),
         case("excess zeros, spread and serial", serial(whole)),
+        case("ordinal, serial", serial(model(family("ordinal"), [mild()]))),
     ]
 }
 
 fn with_means() -> Vec<Case> {
     let spread = model(dispersed(), [mild(), of_spread(mild()), of_spread(line())]);
-    vec![case("negative binomial with a spread", spread)]
+    vec![
+        case("negative binomial with a spread", spread),
+        case("cloglog", model(family("cloglog"), [mild()])),
+    ]
+}
+
+/// The ordinal family is the same under every link but for its law, so one joint trial serves them all.
+fn other_links() -> [Case; 2] {
+    ["probit", "cloglog"]
+        .map(|link| case(link, model(with(family("ordinal"), "ordinal/link", link), [mild()])))
 }
 
 pub fn all() -> Vec<Case> {
@@ -40,7 +50,7 @@ pub fn all() -> Vec<Case> {
 #[test]
 fn each_conditional_changes_as_the_log_likelihood_does() {
     let rng = &mut random::stream(&[]);
-    for case in with_frequencies().into_iter().chain(with_means()) {
+    for case in with_frequencies().into_iter().chain(with_means()).chain(other_links()) {
         let (family, design) = (&case.model.family, &case.design);
         let draws = Vec::from_iter((0..20).map(|_| case.model.draw_from_prior(rng)));
         for (draw, data) in draws.iter().zip(simulate(&case, &draws, rng)) {

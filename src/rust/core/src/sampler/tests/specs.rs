@@ -114,16 +114,16 @@ pub fn linear(inputs: Range<usize>) -> Value {
 pub fn family(name: &str) -> Value {
     let normal = json!({"normal": {"sigma": [0.4, 2], "units": [0, 1], "log": false}});
     let gamma = |log: bool| json!({"gamma": {"shape": [1, 8], "log": log, "groups": 1, "unit": 1}});
-    let binomial =
-        |logit: bool, latent: bool| json!({"binomial": {"logit": logit, "latent": latent}});
+    let binomial = |link: &str, latent: bool| json!({"binomial": {"link": link, "latent": latent}});
     let poisson = json!({"counts": {"zeros": false, "frequencies": false}});
     match name {
         "gaussian" => normal,
         "student" => with(normal, "normal/df", [1, 20]),
         "lognormal" => with(normal, "normal/log", true),
-        "probit" => binomial(false, false),
-        "latent probit" => binomial(false, true),
-        "logit" => binomial(true, false),
+        "probit" => binomial("probit", false),
+        "latent probit" => binomial("probit", true),
+        "logit" | "cloglog" => binomial(name, false),
+        "ordinal" => json!({"ordinal": {"below": 1, "above": 2, "link": "logit", "gap": [0.3, 2]}}),
         "multiclass" => json!({"multiclass": {"classes": 3}}),
         "poisson" => poisson,
         "poisson, identity link" => with(poisson, "counts/unit", 1),
