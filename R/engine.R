@@ -25,17 +25,18 @@ await <- function(start, request, report = identity) {
 evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeric(), level = 0.95,
                      draws = all_draws(fit), cores = default_cores(), given = NULL) {
   aspect <- switch(quantity, link = , mean = , replicate = which - 1, terms = term_places(fit, which))
+  is_likelihood <- endsWith(quantity, "likelihood")
   request <- list(
     quantity = choice(quantity, aspect),
     summary = choice(summary, if (summary %in% c("pointwise", "simultaneous")) level),
-    centres = centres, y = as.numeric(design[["y"]])[quantity == "log_likelihood"], seed = fit$run$seed, cores = cores,
+    centres = centres, y = as.numeric(design[["y"]])[is_likelihood], seed = fit$run$seed, cores = cores,
     imputations = imputation_specs(design), link_noise = link_noise(fit, design$excess)
   )
   draws <- with_needed_effects(draws, fit, design, quantity, which, given)
   values <- await(rust_start_prediction, list(
     model = model_spec(fit), draws = draws, data = design, given = given, request = request
   ))
-  if (quantity == "log_likelihood") values else values * design_units(fit, design)
+  if (is_likelihood) values else values * design_units(fit, design)
 }
 
 default_cores <- function() check_count(getOption("mc.cores", 2L), name = "getOption(\"mc.cores\")")

@@ -22,6 +22,8 @@ family_defaults <- list(
   class_probability = 0.84, class_spread = 30,
   # The gap between two cuts of ordered classes, in such typical effects: from a very rare class to separated ones.
   gap = c(1e-4, 30),
+  # The pilot law of censored times only sets scales, so a few rounds with a few quantiles of each time are enough.
+  pilot_rounds = 20, pilot_points = 8,
   # The intercept's prior standard deviation is wide on the standard scale.
   intercept_sd = 3,
   # Readings tied at an extreme are a detector's limit if there are `pile_size` of them. At the minimum, where

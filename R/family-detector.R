@@ -33,6 +33,9 @@ default_limit <- function(y) {
 }
 
 describe_censoring <- function(fit) {
+  if (has_times(fit$family)) {
+    return(describe_times(fit))
+  }
   detector <- fit$family$detector
   censoring <- read_response(fit$frame, fit$family)$censoring
   count <- function(side, what, limits) {

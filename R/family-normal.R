@@ -29,11 +29,16 @@ unit_variance.lark_gaussian <- function(family, mu, fit) 1
 #' @export
 unit_deviance.lark_gaussian <- function(family, y, mu, weights, fit) weights * (y - mu)^2
 
+# The standard deviation of each row's whole noise. Its weight divides only the independent part.
+error_cells <- function(fit, design, draws) {
+  size <- serial_cells(fit, design, draws)
+  spread_cells(fit, design, draws) * sqrt((1 / design$weights + size^2) / (1 + size^2))
+}
+
 #' @export
 response_cdf.lark_gaussian <- function(family, fit, design, draws) {
   link <- link_cells(fit, design, draws)
-  size <- serial_cells(fit, design, draws)
-  sd <- spread_cells(fit, design, draws) * sqrt((1 / design$weights + size^2) / (1 + size^2))
+  sd <- error_cells(fit, design, draws)
   function(y, lower, strictly) stats::pnorm((modelled_response(family, y) - link) / sd, lower.tail = lower)
 }
 

@@ -2,7 +2,8 @@
 #'
 #' `family` in [lark()] is a name from this table, or the matching family of the stats package.
 #' `NULL` picks `"binomial"` for a logical, 0/1 or two-class response, `"multiclass"` for more
-#' classes, `"ordinal"` if those are an ordered factor, and `"gaussian"` otherwise.
+#' classes, `"ordinal"` if those are an ordered factor, `"lognormal"` for [survival times][lark_survival],
+#' and `"gaussian"` otherwise.
 #'
 #' | family | links | response | learned |
 #' |---|---|---|---|
@@ -61,7 +62,7 @@ NULL
 #' @rdname families
 #' @export
 lark_family <- function(name, link = NULL) {
-  if (!is.null(link)) link <- check_choice(link, named_family(check_family(name))$links)
+  if (!is.null(link) && !(is.character(link) && length(link) == 1)) abort("argument", "`link` must be one name.")
   stats_family(named_family(check_family(name), link))
 }
 
@@ -94,7 +95,7 @@ as_family <- function(family, frame) {
   if (is.function(family)) family <- family()
   if (is.null(family)) family <- default_family(frame)
   name <- check_family(family_name(family))
-  with_response(named_family(name, if (inherits(family, "family")) family$link), frame)
+  with_response(with_times(named_family(name, if (inherits(family, "family")) family$link), frame), frame)
 }
 
 # No `link` means the family's first.
@@ -109,7 +110,9 @@ named_family <- function(name, link = NULL) {
 
 default_family <- function(frame) {
   y <- frame[[1]]
-  if (column_kind(y) == "text") {
+  if (is_times(y)) {
+    "lognormal"
+  } else if (column_kind(y) == "text") {
     # Numbers are taken for several classes only on request.
     spelling <- if (is.character(y)) spelling_of(unique(y))
     if (sum(spelling == "plain") > max(2, length(spelling) / 2)) refuse_text(y, response_name(frame), or_factor = TRUE)

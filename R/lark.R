@@ -15,7 +15,7 @@
 #'   `levy_*()` call. See [priors].
 #' @param kernel `"auto"`, a kernel's name, a `kernel_*()` call, or several of these to be mixed.
 #'   See [kernels].
-#' @param family The distribution of the response. See [families].
+#' @param family The distribution of the response. See [families], and [lark_survival] for a `Surv()` response.
 #' @param variance `NULL` learns whether and how the errors' spread varies with the predictors. `FALSE` holds it
 #'   constant, and a formula such as `~ x` names the predictors of its logarithm. See [lark_noise].
 #' @param serial Correlated noise. `NULL` learns it when all fields lie along the same one predictor. `~ time` names its
@@ -55,7 +55,8 @@ lark <- function(formula, data = NULL, prior = "cauchy", kernel = "auto", family
   defaults <- list(prior = as_prior(prior), kernel = kernel)
   plan <- plan_run(chains, iter, warmup, cores, seed, prior_only, verbose, control)
   call <- match.call()
-  training <- read_training(call, read_formula(formula, variance, data, serial, zero), data, parent.frame())
+  parsed <- c(read_formula(formula, variance, data, serial, zero), takes_times = TRUE)
+  training <- read_training(call, parsed, data, parent.frame())
   family <- with_zeros(as_family(family, training$frame), zero)
   learns <- c(if (is.null(variance)) "spread", if (is.null(serial)) "serial")
   launch(new_model(training, family, defaults, list(lower = detection_limit), learns), slim_call(call, "lark"), plan)

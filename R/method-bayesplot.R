@@ -15,8 +15,8 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, gro
   data <- cbind(frame, data[rows, setdiff(names(data), names(frame)), drop = FALSE])
   frame <- frame[used, , drop = FALSE]
   y <- observed_readings(object, frame)
-  if (is.null(type)) type <- if (!is.null(object$family$classes) && all(is_whole(y))) "bars" else "dens_overlay"
-  type <- check_choice(type, sub("^ppc_", "", bayesplot::available_ppc()))
+  type <- ppc_type(type, object, y)
+  if (has_times(object$family) && !startsWith(type, "km_")) y <- completed_times(object, frame)
   draw <- getExportedValue("bayesplot", paste0("ppc_", type))
   if (is.null(ndraws)) ndraws <- min(nrow(draw_index(object)), ppc_draws(type))
   given <- list(...)
@@ -35,6 +35,11 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, gro
     values <- as_detected(object, frame, replicates(object, frame, observation_weights(object, frame), given_rows))
   }
   do.call(function(...) draw(y, thinned(values, ndraws), ...), utils::modifyList(given, columns))
+}
+
+ppc_type <- function(type, fit, y) {
+  if (is.null(type)) type <- if (!is.null(fit$family$classes) && all(is_whole(y))) "bars" else "dens_overlay"
+  check_choice(type, sub("^ppc_", "", bayesplot::available_ppc()))
 }
 
 # New rows go on from the serial noise of the training rows, and a row that is left out from that of the others.

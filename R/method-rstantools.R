@@ -168,6 +168,9 @@ bayes_R2.lark <- function(object, ...) {
   check_dots(...)
   object <- open_fit(object)
   check_draws_size(object, object$frame)
+  if (has_times(object$family)) {
+    return(times_r_squared(object))
+  }
   response <- read_response(object$frame, object$family)
   spread <- function(values) column_variances(values / response$unit, response$weights)
   variances <- lapply(mean_numbers(object$family), function(which) {

@@ -44,6 +44,7 @@ model.frame.lark <- function(formula, data = NULL, ...) {
   if (is.null(formula$frame[["(weights)"]])) frame[["(weights)"]] <- NULL
   # The fit's column is the whole offset, to which `model.offset()` would add the `offset()` terms again.
   for (term in attr(terms, "offset")) frame[["(offset)"]] <- frame[["(offset)"]] - frame[[term]]
+  if (has_times(formula$family)) frame[[1]] <- as_surv(frame[[1]])
   structure(frame, terms = terms)
 }
 

@@ -17,7 +17,8 @@ new_design <- function(fit, frame, weights = frame_weights(frame)) {
     weights = weights * variance_weights(frame, fit$family) / fit$response$weight *
       noise_profile(fit$noise, "weights", inputs),
     powers = noise_profile(fit$noise, "powers", inputs), censoring = numeric(nrow(frame)),
-    excess = count_excess(fit, frame), origins = seq_len(nrow(frame)), imputations = imputations
+    widths = numeric(nrow(frame)), excess = count_excess(fit, frame), origins = seq_len(nrow(frame)),
+    imputations = imputations
   )
 }
 
@@ -25,8 +26,11 @@ new_design <- function(fit, frame, weights = frame_weights(frame)) {
 observed_design <- function(fit, frame) {
   response <- read_response(frame, fit$family)
   design <- new_design(fit, frame, response$weights)
-  design$censoring <- response$censoring
-  c(design, list(y = standardise(modelled_response(fit$family, response$y / response$unit), fit$response)))
+  standard <- function(y) standardise(modelled_response(fit$family, y / response$unit), fit$response)
+  design[c("y", "censoring")] <- list(standard(response$y), response$censoring)
+  is_interval <- which(response$censoring > 0 & response$upper < Inf & response$weights > 0)
+  if (length(is_interval) > 0) design$widths[is_interval] <- (standard(response$upper) - design$y)[is_interval]
+  design
 }
 
 training_design <- function(fit) observed_design(fit, fit$frame)
@@ -58,7 +62,7 @@ training_rows <- function(fit) {
   # The sampler has no noise on the link, so a count with holes has a smaller weight in its place.
   data$weights <- data$weights * exp(-data$excess)
   if (length(fit$response$ignored) > 0) data$weights[rownames(fit$frame) %in% fit$response$ignored] <- 0
-  sorted <- order_rows(cbind(data$inputs, data$offset, data$weights, data$censoring, data$y))
+  sorted <- order_rows(cbind(data$inputs, data$offset, data$weights, data$censoring, data$y, data$widths))
   data <- design_rows(data, sorted[data$weights[sorted] > 0])
   if (fit$family$has_scale) merge_copies(data) else data
 }
@@ -67,14 +71,16 @@ training_rows <- function(fit) {
 # agree are copies and not replicates. Taken as replicates they would prove the noise to be zero. So each set of
 # copies becomes one row, weighted by its size, with the mean weight unchanged.
 merge_copies <- function(data) {
-  is_tie <- c(FALSE, diff(data$offset) == 0)
+  # Censored readings agree whenever they share a limit, so they are no sign of copies.
+  is_exact <- data$censoring == 0
+  is_tie <- c(FALSE, diff(data$offset) == 0 & is_exact[-length(is_exact)]) & is_exact
   for (input in seq_len(ncol(data$inputs))) {
     if (any(is_tie)) is_tie <- is_tie & c(FALSE, diff(data$inputs[, input]) == 0)
   }
   if (!any(is_tie)) {
     return(data)
   }
-  agrees <- c(FALSE, abs(diff(data$y)) < model_defaults$same_reading & diff(data$censoring) == 0)
+  agrees <- c(FALSE, abs(diff(data$y)) < model_defaults$same_reading & is_exact[-1])
   set <- cumsum(!is_tie)
   disagreeing <- length(unique(set[is_tie & !agrees])) / length(unique(set[is_tie]))
   # A coarse response also agrees by chance, about as often as it does between neighbouring sets.
@@ -90,7 +96,8 @@ merge_copies <- function(data) {
 varied_design <- function(fit, inputs, values) {
   design <- list(inputs = matrix(0, NROW(values), length(fit$inputs)), offset = numeric(NROW(values)))
   design$inputs[, inputs] <- values
-  c(design, list(weights = design$offset + 1, powers = design$offset + 1, censoring = design$offset))
+  zeros <- design$offset
+  c(design, list(weights = zeros + 1, powers = zeros + 1, censoring = zeros, widths = zeros))
 }
 
 # Up to `count` distinct rows, evenly spaced through the sorted training data.

@@ -1,5 +1,7 @@
 # How much a plot computes and shows: enough to look smooth, and no more than can be read.
 plot_defaults <- list(
+  # Survival is checked in this many groups of risk, on up to this many rows.
+  risk_groups = 3, survival_rows = 1500,
   # The most levels of a factor that are shown.
   levels = 60,
   # The draws behind a band, behind a map that averages over times, and from which a spectrum's best one is taken.

@@ -60,7 +60,7 @@ map_rows <- function(fit, time, level) {
 
 # The mean at each place of `grid`, averaged over the `rows`, with a column for each draw or only their mean.
 map_draws <- function(fit, grid, rows, options) {
-  frame <- list2DF(lapply(rows, rep, each = nrow(grid)))
+  frame <- rows[rep(seq_len(nrow(rows)), each = nrow(grid)), , drop = FALSE]
   frame[names(grid)] <- lapply(grid, rep, nrow(rows))
   frame[["(offset)"]] <- NULL
   count <- if (nrow(rows) > 1) plot_defaults$map_draws else plot_defaults$draws

@@ -21,6 +21,7 @@
 #'     data. So a band allows for the serial noise that the fit has found. Spreads, quantiles and correlations are
 #'     found in each draw and then averaged, so a flexible fit does not shrink them. Up to 5,000 observations are shown,
 #'     and a row counts as often as its frequency.
+#'   * `"survival"`: for [censored times][lark_survival], the curves of three groups of risk beside those of the data.
 #'   * `"atoms"`: each atom's place and width along one predictor, sized by its coefficient.
 #'   * `"trace"`: the chains.
 #'   * `"scales"`: the chains of the radial kernels' \eqn{\lambda_d}.
@@ -28,7 +29,8 @@
 #'     arguments are those of [plot.lark_series()].
 #' @param variables The predictors to show. `NULL` picks the most important. A surface or a map has the first along its
 #'   horizontal axis.
-#' @param class With several classes, the one whose probability is shown. `NULL` is the first.
+#' @param class With several classes, the one whose probability is shown. `NULL` is the first, or for ordered
+#'   classes their link.
 #' @param interval The band, as in [predict.lark()].
 #' @param level The probability of the band.
 #' @param by,slope For effects and terms, a second predictor and whether to show slopes, as in [lark_effects()].
@@ -66,6 +68,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
     surface = plot_surface(x, variables, shown_target(x, class), options, ...),
     inclusion = plot_inclusion(x, variables, ...),
     noise = plot_noise(x, variables, class, options, ...),
+    survival = plot_survival(x, options, ...),
     residuals = plot_residuals(x, variables, level, ...),
     atoms = lapply(panels, plot_atoms, fit = x, ...),
     trace = plot_trace(x, ...),
@@ -76,7 +79,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
 }
 
 plot_types <- c(
-  "fit", "terms", "effects", "surface", "inclusion", "noise", "residuals", "atoms", "trace", "scales", "map"
+  "fit", "terms", "effects", "surface", "inclusion", "noise", "residuals", "atoms", "trace", "scales", "map", "survival"
 )
 
 # Refuses an argument that was given to a type of plot which has no use for it.

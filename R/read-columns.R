@@ -13,7 +13,8 @@
 #' | `integer64` | Numbers. |
 #' | haven's labelled values | Their codes, with declared missing codes as NA. For categories, use `as_factor()`. |
 #' | a matrix | A predictor for each column. New rows need the same columns. |
-#' | another class, such as `Surv`; nothing but NA | An error that names the column. |
+#' | `Surv` | As the response of [lark()], [censored times][lark_survival]. |
+#' | another class; nothing but NA | An error that names the column. |
 #'
 #' Up to ten distinct texts that could be labels, such as `"4"`, `"5 mg"` or `"May 2020"`, are categories, and
 #' so are codes with leading zeros. A response of three or more numbers as text needs `family = "multiclass"`.

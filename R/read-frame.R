@@ -19,7 +19,7 @@ read_training <- function(call, parsed, data, env = NULL) {
   check_predictor_count(sum(vapply(predictors, NCOL, 1)))
   for (offset in frame[offset_columns(frame)]) check_offset_unit(offset, frame[[1]])
   components <- locate_components(parsed$components, terms, frame)
-  frame <- plain_frame(frame)
+  frame <- plain_frame(if (isTRUE(parsed$takes_times)) with_plain_times(frame) else frame)
   is_stated <- "na.action" %in% names(call)
   action <- if (is_stated) eval(call$na.action, env) else getOption("na.action")
   frame <- complete_rows(frame, action, variables, open_columns(components, frame), is_stated)
@@ -180,6 +180,7 @@ read_new <- function(blueprint, newdata, with_response = FALSE) {
   }
   terms <- if (with_response) blueprint$terms else stats::delete.response(blueprint$terms)
   frame <- evaluate_frame(terms, newdata, Filter(length, blueprint["offset"]), newdata[blueprint$columns])
+  if (with_response) frame <- with_plain_times(frame)
   frame <- detach_terms(plain_frame(frame, keeps_blanks = isTRUE(blueprint$keeps_blanks)), blueprint)
   with_fills(frame, blueprint$holes)
 }

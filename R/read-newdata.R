@@ -17,7 +17,7 @@ training_data <- function(fit) {
 }
 
 # A response of successes and failures.
-has_trials <- function(fit) NCOL(fit$frame[[1]]) == 2
+has_trials <- function(fit) NCOL(fit$frame[[1]]) == 2 && !has_times(fit$family)
 
 # The fit's `weights` for new rows, or NULL if their columns do not tell.
 carried_weights <- function(fit, newdata) {

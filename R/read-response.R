@@ -2,8 +2,8 @@
 
 response_name <- function(frame) paste("The response", ticked(names(frame)[1]))
 
-# The response as numbers, and the weights. A censored reading becomes its limit. `unit` is the size of each row's
-# pollutant.
+# The response as numbers, and the weights. A censored reading becomes its limit, and `upper` is the most that it can
+# be. `unit` is the size of each row's pollutant.
 read_response <- function(frame, family) {
   response <- response_numbers(family, frame)
   group <- group_of(frame, family)
@@ -14,7 +14,8 @@ read_response <- function(frame, family) {
     cause <- paste0("that this family cannot have (", reason, ")")
     refuse_rows(response$weights > 0 & is_bad, rownames(frame), response_name(frame), cause)
   })
-  list(y = y, weights = response$weights, censoring = censoring, unit = c(family$groups$units, 1)[group])
+  if (!has_times(family)) response[c("y", "censoring", "upper")] <- list(y, censoring, replace(y, censoring > 0, Inf))
+  c(response, list(unit = c(family$groups$units, 1)[group]))
 }
 
 # The link is `centre + scale * eta` for the engine's eta, whose offset includes `shift`. `size` and `spread` are
@@ -28,7 +29,8 @@ learn_response_scale <- function(frame, family, positive, columns) {
   frame <- frame[used, , drop = FALSE]
   rows <- list(
     y = (response$y / response$unit)[used], readings = response$y[used], weights = response$weights[used],
-    offset = frame_offset(frame), frame = frame, columns = columns
+    censoring = response$censoring[used], upper = response$upper[used], offset = frame_offset(frame), frame = frame,
+    columns = columns
   )
   if (is_constant(modelled_response(family, rows$y) - if (family$is_located) rows$offset else 0)) {
     abort("data", response_name(frame), " is constant.")

@@ -10,7 +10,7 @@
 #' @param type `"response"` for the expected response, which is a probability for a binary one;
 #'   `"link"` for the linear predictor; `"terms"` for each component's part of it, centred on the
 #'   training rows; `"class"` for the likeliest class; `"sigma"` for the errors' scale at unit weight;
-#'   `"zero"` for the probability of an excess zero.
+#'   `"zero"` for the probability of an excess zero; `"survival"` for that of outlasting each of the `times`.
 #' @param interval `"none"`; `"credible"` (or `"confidence"`) for the function at each row;
 #'   `"simultaneous"` for the function at all rows at once; `"prediction"` for a new observation.
 #' @param level The probability of the interval.
@@ -22,6 +22,8 @@
 #' @param exclude What to leave out of the estimate, though it still widens a prediction interval: `"serial"`, or
 #'   the names of [grouping factors][lark_groups]. Unless serial noise is left out, a response or a class is predicted
 #'   from the noise of the nearest training rows too, if it has no credible or simultaneous band. See [lark_noise].
+#' @param times For `type = "survival"`, times in the unit of the response. Each gets a column, or with an interval
+#'   or draws an entry of a list. See [lark_survival].
 #' @inheritParams lark
 #' @return A vector of posterior means; with an interval, a matrix with columns `fit`, `lwr` and
 #'   `upr`; with `summary = FALSE`, a matrix with one row for each draw. Terms come as in
@@ -36,30 +38,31 @@
 #' @export
 predict.lark <- function(object, newdata = NULL, type = "response", interval = "none", level = 0.95,
                          weights = NULL, summary = TRUE, cores = getOption("mc.cores", 2L),
-                         se.fit = FALSE, exclude = NULL, ...) { # nolint: object_name_linter.
+                         se.fit = FALSE, exclude = NULL, times = NULL, ...) { # nolint: object_name_linter.
   check_dots(...)
   object <- open_fit(object)
   check_flag(summary)
   type <- check_type(type, object)
   interval <- check_interval(interval, type)
   check_class_summary(object, type, interval, summary)
+  times <- check_times(times, type, object)
   excluded <- read_exclude(object, exclude, newdata)
   newdata <- with_excluded_columns(object, newdata, excluded)
   if (check_flag(se.fit)) {
     if (interval != "prediction") exclude <- c(exclude, "serial")
-    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores, exclude = exclude)
-    errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores, exclude)
+    fit <- predict.lark(object, newdata, type, interval, level, weights, summary, cores, FALSE, exclude, times)
+    errors <- standard_errors(object, newdata, check_has_errors(type, summary), weights, cores, exclude, times)
     scale <- unname(root_dispersion(object$family, family_means(object)))
     return(list(fit = fit, se.fit = errors, residual.scale = scale))
   }
   frame <- if (is.null(newdata)) object$frame else read_new(object$blueprint, newdata)
-  design <- prediction_design(object, frame, newdata, weights, interval)
+  design <- prediction_design(object, frame, newdata, weights, interval == "prediction" || type == "survival")
   options <- list(
     summary = if (summary) intervals[[interval]] else "draws",
     level = check_between(level, 0, 1), cores = check_count(cores)
   )
   if (predicts_readings(type, interval, excluded)) options$given <- conditioning(object)
-  if (!summary) check_draws_size(object, frame)
+  if (!summary) check_draws_size(object, frame, max(1, length(times)))
   present <- function(result) {
     rownames(result) <- rownames(frame)
     if (is.null(newdata)) result <- stats::napredict(attr(frame, "na.action"), result)
@@ -81,13 +84,16 @@ predict.lark <- function(object, newdata = NULL, type = "response", interval = "
         predict_design(object, design, "mean", c(options, which = 2))
     ),
     zero = present(predict_design(object, design, "mean", c(options, which = family_defaults$zero_aspect))),
+    survival = {
+      as_columns(lapply(predict_survival(object, design, times, options, excluded$places), present), options$summary)
+    },
     response = by_class(quantity_for(interval))
   )
 }
 
 # Serial noise is noise: what describes the function leaves it out, and what predicts a reading conditions on it.
 predicts_readings <- function(type, interval, excluded) {
-  !excluded$serial && type %in% c("response", "class") && interval %in% c("none", "prediction")
+  !excluded$serial && type %in% c("response", "class", "survival") && interval %in% c("none", "prediction")
 }
 
 check_class_summary <- function(fit, type, interval, summary) {
@@ -102,26 +108,29 @@ check_has_errors <- function(type, summary) {
 }
 
 # A weight changes the spread of an observation, and so a lognormal mean too. Nothing else needs those of `newdata`.
-prediction_design <- function(fit, frame, newdata, weights, interval) {
+prediction_design <- function(fit, frame, newdata, weights, is_reading) {
   if (!is.null(weights)) {
     return(new_design(fit, frame, check_new_weights(weights, rownames(frame))))
   }
   if (is.null(newdata)) {
     return(training_design(fit))
   }
-  is_weighted <- interval == "prediction" || fit$family$mean_needs_weights
+  is_weighted <- is_reading || fit$family$mean_needs_weights
   new_design(fit, frame, if (is_weighted) predictive_weights(fit, newdata) else frame_weights(frame))
 }
 
 # The posterior standard deviations, in the shape of the posterior means. New rows go in blocks, to bound the memory.
-standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_cores(), exclude = NULL) {
+standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_cores(), exclude = NULL,
+                            times = NULL) {
   deviations <- function(draws) {
     if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
   }
   exclude <- c(exclude, "serial")
   block <- function(newdata, weights) {
     deviations(warned_already(
-      stats::predict(fit, newdata, type, weights = weights, summary = FALSE, cores = cores, exclude = exclude)
+      stats::predict(fit, newdata, type,
+        weights = weights, summary = FALSE, cores = cores, exclude = exclude, times = times
+      )
     ))
   }
   size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
@@ -135,18 +144,21 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
   do.call(if (is.matrix(blocks[[1]])) rbind else c, blocks)
 }
 
-check_draws_size <- function(fit, frame) {
-  check_limit(nrow(frame) * nrow(draw_index(fit)), limits$values, "The number of rows times draws")
+check_draws_size <- function(fit, frame, each = 1) {
+  check_limit(each * nrow(frame) * nrow(draw_index(fit)), limits$values, "The number of rows times draws")
 }
 
 quantity_for <- function(interval) if (interval == "prediction") "observation" else "mean"
 
 check_type <- function(type, fit) {
   family <- fit$family
-  has <- c(class = !is.null(family$classes), sigma = takes_variance(family), zero = has_zeros(family))
+  has <- c(
+    class = !is.null(family$classes), sigma = takes_variance(family), zero = has_zeros(family),
+    survival = has_times(family)
+  )
   type <- check_choice(type, c("response", "link", "terms", names(has)))
   if (type %in% names(has)[!has]) {
-    need <- switch(type, zero = " without a `zero` formula")
+    need <- switch(type, zero = " without a `zero` formula", survival = " without a `Surv()` response")
     abort("argument", "The ", family$name, " family has no `type = \"", type, "\"`", need, ".")
   }
   type
@@ -169,9 +181,10 @@ join_classes <- function(results, fit, summary) {
   if (length(results) == 1) {
     return(results[[1]])
   }
-  names(results) <- levels(fit$family$classes)
-  if (summary == "mean") do.call(cbind, results) else results
+  as_columns(stats::setNames(results, levels(fit$family$classes)), summary)
 }
+
+as_columns <- function(results, summary) if (summary == "mean") do.call(cbind, results) else results
 
 intervals <- c(
   none = "mean", credible = "pointwise", confidence = "pointwise", simultaneous = "simultaneous",
@@ -188,7 +201,7 @@ check_new_weights <- function(weights, rows) {
 # Evaluates a design that may have incomplete rows, which get NA.
 predict_design <- function(fit, design, quantity, options) {
   known <- stats::complete.cases(design$inputs, design$offset, design$weights)
-  if (quantity %in% c("observation", "replicate")) known <- known & design$weights > 0
+  if (quantity %in% c("observation", "replicate", "likelihood")) known <- known & design$weights > 0
   axes <- unlist(lapply(fields_of(fit), axis_place))
   distance <- max(0, abs(design$inputs[known, axes] - 0.5) - 0.5)
   check_limit(distance, limits$distance, "A new row's distance from the data, over their range,")

@@ -17,7 +17,8 @@ observed_scores <- function(fit, rows) {
   # Copies of a row each need a place of their own.
   numbers <- if (anyDuplicated(rows)) seq_along(rows) else rows
   places <- fixed_uniforms(max(numbers), result_defaults$score_seed)[numbers]
-  normal_scores(cdf, read_response(frame, fit$family)$y, design$censoring, places, fit$family)
+  response <- read_response(frame, fit$family)
+  normal_scores(cdf, response$y, design$censoring, places, fit$family, response$upper)
 }
 
 # The scores that some training rows would have if the model were right, with a column for each replicate. Each
@@ -38,12 +39,12 @@ fixed_uniforms <- function(count, seed) {
 
 # A discrete or a censored reading covers a range of probabilities, and is put at its share `places` of that range.
 # Far in the upper tail a probability rounds to one, so there the other tail is used.
-normal_scores <- function(cdf, y, censoring, places, family) {
+normal_scores <- function(cdf, y, censoring, places, family, upper = y) {
   probability <- function(lower) {
     high <- cdf(y, lower, strictly = FALSE)
     low <- if (family$has_scale) high else cdf(y, lower, strictly = TRUE)
     low[censoring < 0] <- !lower
-    high[censoring > 0] <- lower
+    if (any(censoring > 0)) high <- cdf(upper, lower, strictly = FALSE)
     pmin(pmax((1 - places) * low + places * high, .Machine$double.xmin), 1)
   }
   scores <- stats::qnorm(probability(TRUE))

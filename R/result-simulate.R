@@ -40,7 +40,7 @@ simulate.lark <- function(object, nsim = 1, seed = NULL, ...) {
 # Numbers in the form of the training response: classes, or successes and failures.
 as_response <- function(values, fit) {
   observed <- fit$frame[[1]]
-  if (NCOL(observed) == 2) {
+  if (has_trials(fit)) {
     successes <- as_successes(values, rowSums(observed))
     structure(cbind(successes, rowSums(observed) - successes), dimnames = dimnames(observed))
   } else if (is.numeric(observed) && is.factor(fit$family$classes)) {

@@ -16,7 +16,8 @@ lark_family(name, link = NULL)
 \description{
 \code{family} in \code{\link[=lark]{lark()}} is a name from this table, or the matching family of the stats package.
 \code{NULL} picks \code{"binomial"} for a logical, 0/1 or two-class response, \code{"multiclass"} for more
-classes, \code{"ordinal"} if those are an ordered factor, and \code{"gaussian"} otherwise.
+classes, \code{"ordinal"} if those are an ordered factor, \code{"lognormal"} for \link[=lark_survival]{survival times},
+and \code{"gaussian"} otherwise.
 }
 \details{
 \tabular{llll}{

@@ -43,7 +43,7 @@ the data are read.}
 \item{kernel}{\code{"auto"}, a kernel's name, a \verb{kernel_*()} call, or several of these to be mixed.
 See \link{kernels}.}
 
-\item{family}{The distribution of the response. See \link{families}.}
+\item{family}{The distribution of the response. See \link{families}, and \link{lark_survival} for a \code{Surv()} response.}
 
 \item{variance}{\code{NULL} learns whether and how the errors' spread varies with the predictors. \code{FALSE} holds it
 constant, and a formula such as \code{~ x} names the predictors of its logarithm. See \link{lark_noise}.}

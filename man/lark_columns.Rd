@@ -18,7 +18,8 @@ These rules hold for \code{\link[=lark]{lark()}}, \code{\link[=lark_spectrum]{la
    \code{integer64} \tab Numbers. \cr
    haven's labelled values \tab Their codes, with declared missing codes as NA. For categories, use \code{as_factor()}. \cr
    a matrix \tab A predictor for each column. New rows need the same columns. \cr
-   another class, such as \code{Surv}; nothing but NA \tab An error that names the column. \cr
+   \code{Surv} \tab As the response of \code{\link[=lark]{lark()}}, \link[=lark_survival]{censored times}. \cr
+   another class; nothing but NA \tab An error that names the column. \cr
 }
 
 

@@ -41,6 +41,7 @@ mean and spread follow the dotted ones, and most points lie in the bands, which 
 data. So a band allows for the serial noise that the fit has found. Spreads, quantiles and correlations are
 found in each draw and then averaged, so a flexible fit does not shrink them. Up to 5,000 observations are shown,
 and a row counts as often as its frequency.
+\item \code{"survival"}: for \link[=lark_survival]{censored times}, the curves of three groups of risk beside those of the data.
 \item \code{"atoms"}: each atom's place and width along one predictor, sized by its coefficient.
 \item \code{"trace"}: the chains.
 \item \code{"scales"}: the chains of the radial kernels' \eqn{\lambda_d}.
@@ -55,7 +56,8 @@ arguments are those of \code{\link[=plot.lark_series]{plot.lark_series()}}.
 \item{variables}{The predictors to show. \code{NULL} picks the most important. A surface or a map has the first along its
 horizontal axis.}
 
-\item{class}{With several classes, the one whose probability is shown. \code{NULL} is the first.}
+\item{class}{With several classes, the one whose probability is shown. \code{NULL} is the first, or for ordered
+classes their link.}
 
 \item{by, slope}{For effects and terms, a second predictor and whether to show slopes, as in \code{\link[=lark_effects]{lark_effects()}}.}
 

@@ -16,6 +16,7 @@
   cores = getOption("mc.cores", 2L),
   se.fit = FALSE,
   exclude = NULL,
+  times = NULL,
   ...
 )
 
@@ -30,7 +31,7 @@ have unseen levels: see \link{lark_missing}. Elsewhere a row with NA gives NA.}
 \item{type}{\code{"response"} for the expected response, which is a probability for a binary one;
 \code{"link"} for the linear predictor; \code{"terms"} for each component's part of it, centred on the
 training rows; \code{"class"} for the likeliest class; \code{"sigma"} for the errors' scale at unit weight;
-\code{"zero"} for the probability of an excess zero.}
+\code{"zero"} for the probability of an excess zero; \code{"survival"} for that of outlasting each of the \code{times}.}
 
 \item{interval}{\code{"none"}; \code{"credible"} (or \code{"confidence"}) for the function at each row;
 \code{"simultaneous"} for the function at all rows at once; \code{"prediction"} for a new observation.}
@@ -50,6 +51,9 @@ describes the function, so the estimate beside it leaves serial noise out, unles
 \item{exclude}{What to leave out of the estimate, though it still widens a prediction interval: \code{"serial"}, or
 the names of \link[=lark_groups]{grouping factors}. Unless serial noise is left out, a response or a class is predicted
 from the noise of the nearest training rows too, if it has no credible or simultaneous band. See \link{lark_noise}.}
+
+\item{times}{For \code{type = "survival"}, times in the unit of the response. Each gets a column, or with an interval
+or draws an entry of a list. See \link{lark_survival}.}
 
 \item{...}{Not used; a misspelt name is an error.}
 }

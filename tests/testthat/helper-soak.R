@@ -24,17 +24,19 @@ random_response <- function(family, n) {
 
 # Each kind of model gives its data, and a function that fits such data.
 random_general <- function(data) {
-  family <- pick("gaussian", "student", "lognormal", "binomial", "poisson", "negative_binomial", "Gamma", "multiclass")
+  family <- sample(setdiff(names(lark:::family_constructors()), "intensity"), 1)
   data$y <- random_response(family, nrow(data))
+  if (family == "lognormal" && runif(1) < 0.4) data$y <- survival::Surv(data$y, data$l)
+  zero <- if (family %in% c("poisson", "negative_binomial")) pick(NULL, NULL, ~1, ~b)
   formula <- pick(
     y ~ a, y ~ a, y ~ a + b + g + l, y ~ g, y ~ field(a) + linear(b, g), y ~ linear(b), y ~ b + offset(o),
     y ~ poly(b, 2), y ~ a + (1 + b | g / l), y ~ field(a | g) + (1 | l),
     y ~ field(b, period = 1) + field(a, l), y ~ field(at = c(b, o)), y ~ field(a, mark = g, by = b)
   )
   kernel <- if (identical(formula[[3]], quote(a))) sample(c("auto", names(lark:::named_kernels())), 1) else "auto"
-  variance <- if (family %in% c("gaussian", "student", "lognormal")) pick(NULL, NULL, ~b)
+  variance <- if (family %in% c("gaussian", "student", "lognormal", "negative_binomial")) pick(NULL, NULL, ~b)
   prior <- pick("cauchy", "stable", "gamma", "symmetric_gamma", "normal")
-  fit <- function(data, ...) lark(formula, data, prior, kernel, family, variance, weights = w, ...) # nolint
+  fit <- function(data, ...) lark(formula, data, prior, kernel, family, variance, weights = w, zero = zero, ...) # nolint
   list(fit = fit, data = data, weights = data$w)
 }
 

@@ -64,9 +64,12 @@ test_that("an unknown class, and a column of NA, are refused by name", {
   odd <- bump
   odd$angle <- structure(bump$x, class = "bearing")
   for (fit in entry_points) {
-    expect_error(fit(survival::Surv(y, w > 1) ~ x, bump), "class \"Surv\"", class = "lark_error_data")
+    expect_error(fit(y ~ survival::Surv(x, w > 1), bump), "class \"Surv\"", class = "lark_error_data")
     expect_error(fit(y ~ angle, odd), "`angle` has the class \"bearing\"")
     expect_error(fit(y ~ x, transform(bump, x = NA)), "Every value of `x` is missing", class = "lark_error_data")
+  }
+  for (fit in entry_points[-1]) {
+    expect_error(fit(survival::Surv(y, w > 1) ~ x, bump), "class \"Surv\"", class = "lark_error_data")
   }
   expect_error(quick_series(cbind(y, w) ~ x, transform(bump, w = NA)), "Every value of `w` is missing")
   expect_error(predict(toy_fit, data.frame(x = I(odd$angle))), "`x` has the class \"bearing\"")

@@ -45,8 +45,9 @@ test_that("an ordered response has one function, and works with every kind of re
 test_that("the order comes from levels or numbers, and never from the alphabet", {
   short <- function(...) quick(..., iter = 2, warmup = 2)
   numbered <- short(5 * as.numeric(y) ~ linear(z), grades, family = "ordinal")
-  expect_identical(numbered$chains, short(y ~ linear(z), grades)$chains)
-  expect_setequal(simulate(numbered, seed = 1)$sim_1, c(5, 10, 15, 20))
+  named <- short(y ~ linear(z), grades)
+  expect_identical(numbered$chains, named$chains)
+  expect_equal(simulate(numbered, seed = 1)$sim_1, 5 * as.numeric(simulate(named, seed = 1)$sim_1))
   expect_identical(family(short(ordered(y > "c") ~ z, grades))$family, "binomial")
   expect_identical(dim(predict(short(y > "c" ~ linear(z), grades, family = "ordinal"))), c(400L, 2L))
   expect_error(short(as.character(y) ~ z, grades, family = "ordinal"), "no order", class = "lark_error_data")

@@ -53,6 +53,7 @@ impl Reader {
             offset: self.spec("offset")?,
             weights: self.spec("weights")?,
             censoring: self.spec("censoring")?,
+            widths: self.spec("widths")?,
             powers: self.spec("powers")?,
         })
     }

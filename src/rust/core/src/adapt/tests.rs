@@ -15,8 +15,9 @@ fn rows(count: usize, curve: impl Fn(f64) -> f64) -> Data {
     let inputs = Array2::from_shape_fn((count, 1), |(row, _)| row as f64 / (count - 1) as f64);
     let rng = &mut random::stream(&[1]);
     let y = inputs.iter().map(|&x| curve(x) + NOISE * random::normal(rng)).collect();
-    let [offset, weights, censoring, powers] = [0.0, 1.0, 0.0, 1.0].map(|value| vec![value; count]);
-    Data { design: Design { inputs, offset, weights, censoring, powers }, y }
+    let [offset, weights, censoring, widths, powers] =
+        [0.0, 1.0, 0.0, 0.0, 1.0].map(|value| vec![value; count]);
+    Data { design: Design { inputs, offset, weights, censoring, widths, powers }, y }
 }
 
 fn curve(x: f64) -> f64 {

@@ -32,7 +32,7 @@ macro_rules! with_law {
 pub(super) use with_law;
 
 /// A bound this far out is no bound.
-pub const FAR: f64 = 1e4;
+pub const FAR: f64 = 1e12;
 
 /// A distribution with the function F.
 pub trait Law: Sync {

@@ -3,6 +3,7 @@
 //! A row of weight w is the mean of w observations, which gives weights their meaning in `glm`. For classes
 //! and counts it may instead stand for w rows alike: its weight is then a frequency.
 
+mod censored;
 mod conditional;
 mod count_losses;
 mod gamma_law;
@@ -46,6 +47,8 @@ pub struct Reading {
     pub weight: f64,
     /// If `y` is a limit, -1 if the truth is below it and 1 if above. Otherwise zero.
     pub censoring: f64,
+    /// If the truth is above `y` by at most some width, that width. Otherwise zero. Only normal errors take one.
+    pub width: f64,
 }
 
 /// The randomness of a new observation: one standard normal, and a stream for whatever else.

@@ -11,6 +11,7 @@ use std::f64::consts::{PI, TAU};
 use serde::Deserialize;
 
 use super::gamma::LogLoss;
+use super::link::{Gauss, Law};
 use super::{Conditional, Family, Noise, NoiseScale, Reading, Rows};
 use crate::numeric::elementary::{exp, ln};
 use crate::numeric::random::{self, Rng};
@@ -35,6 +36,9 @@ pub struct Normal {
     /// Whether σ's prior and the ceiling count serial noise.
     #[serde(default, rename = "whole")]
     is_whole: bool,
+    /// Whether the median stands for the mean, as it does for survival times.
+    #[serde(default, rename = "median")]
+    is_median: bool,
 }
 
 #[derive(Deserialize)]
@@ -227,7 +231,7 @@ impl Family for Normal {
         if aspect == 1 {
             return self.units[1] * self.scale_in(theta).of_row(eta);
         }
-        let has_lift = self.is_log && weight > 0.0;
+        let has_lift = self.is_log && !self.is_median && weight > 0.0;
         self.restore(
             eta[0]
                 + if has_lift {
@@ -247,7 +251,7 @@ impl Family for Normal {
         weight: f64,
         sds: &[f64],
     ) -> f64 {
-        if self.is_log {
+        if self.is_log && !self.is_median {
             eta[0] += 0.5 * self.units[1] * sds[0] * sds[0];
         }
         self.mean(aspect, theta, eta, weight)
@@ -269,13 +273,22 @@ impl Family for Normal {
         (!self.is_log && self.degrees.is_none()).then_some(self.units)
     }
 
-    fn log_likelihood(
-        &self,
-        theta: &[f64],
-        eta: &[f64],
-        Reading { y, weight, .. }: Reading,
-    ) -> f64 {
-        let scale = self.scale_in(theta).of_row(eta) / weight.sqrt();
+    /// Only normal errors may be censored.
+    fn impute(&self, theta: &[f64], eta: &[f64], reading: Reading, rng: &mut Rng) -> f64 {
+        let scale = self.scale_in(theta).of_row(eta) / reading.weight.sqrt();
+        if !scale.is_finite() {
+            return reading.y;
+        }
+        let [lower, upper] = reading.standard_ends(eta[0], scale);
+        eta[0] + scale * random::normal_between(lower, upper, rng)
+    }
+
+    fn log_likelihood(&self, theta: &[f64], eta: &[f64], reading: Reading) -> f64 {
+        let (y, scale) = (reading.y, self.scale_in(theta).of_row(eta) / reading.weight.sqrt());
+        if reading.censoring != 0.0 {
+            let [lower, upper] = reading.standard_ends(eta[0], scale);
+            return Gauss::ln_between(lower, upper);
+        }
         let square = ((y - eta[0]) / scale).powi(2);
         let student = |df: f64| student_constant(df) - 0.5 * (df + 1.0) * ln(1.0 + square / df);
         self.df(theta).map_or(-0.5 * (square + ln(TAU)), student) - ln(scale)

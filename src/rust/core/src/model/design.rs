@@ -15,6 +15,8 @@ pub struct Design {
     pub weights: Vec<f64>,
     /// Where a response is a limit, -1 if the truth is below it and 1 if above. Elsewhere zero.
     pub censoring: Vec<f64>,
+    /// Where the truth is above its limit by at most some width, that width. Elsewhere zero.
+    pub widths: Vec<f64>,
     /// The power to which each row's likelihood is raised, by a family that has a `tempered_sd`.
     pub powers: Vec<f64>,
 }
@@ -25,7 +27,7 @@ impl Design {
     }
 
     pub(crate) fn check(&self, model: &Model) -> Result<()> {
-        let aligned = [&self.offset, &self.weights, &self.censoring, &self.powers]
+        let aligned = [&self.offset, &self.weights, &self.censoring, &self.widths, &self.powers]
             .iter()
             .all(|values| values.len() == self.rows());
         ensure(aligned, "each part of the design needs one value per row")?;
@@ -44,10 +46,11 @@ impl Design {
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
-        let Self { inputs, offset, weights, censoring, powers } = self;
-        let [offset, weights, censoring, powers] = [offset, weights, censoring, powers]
-            .map(|values| rows.iter().map(|&row| values[row]).collect());
-        Self { inputs: inputs.select(Axis(0), rows), offset, weights, censoring, powers }
+        let Self { inputs, offset, weights, censoring, widths, powers } = self;
+        let [offset, weights, censoring, widths, powers] =
+            [offset, weights, censoring, widths, powers]
+                .map(|values| rows.iter().map(|&row| values[row]).collect());
+        Self { inputs: inputs.select(Axis(0), rows), offset, weights, censoring, widths, powers }
     }
 
     pub(crate) fn inputs_of<T>(&self, term: &Placed<T>) -> ArrayView2<'_, f64> {
@@ -60,7 +63,12 @@ impl Design {
     }
 
     pub(crate) fn reading(&self, row: usize, y: f64) -> Reading {
-        Reading { y, weight: self.weights[row], censoring: self.censoring[row] }
+        Reading {
+            y,
+            weight: self.weights[row],
+            censoring: self.censoring[row],
+            width: self.widths[row],
+        }
     }
 
     /// The rows in ascending order of a term's first input, then its second, and so on.

@@ -72,6 +72,27 @@ pub fn normal_above(cut: f64, rng: &mut Rng) -> f64 {
     }
 }
 
+/// A standard normal between two bounds.
+pub fn normal_between(lower: f64, upper: f64, rng: &mut Rng) -> f64 {
+    if lower + upper < 0.0 {
+        return -normal_between(-upper, -lower, rng);
+    }
+    // Over a short interval the density is flat enough for a uniform envelope.
+    let nearest = lower.max(0.0);
+    let is_short = (upper - lower) * (1.0 + nearest) < 1.5;
+    loop {
+        let draw = if is_short { between(lower, upper, rng) } else { normal_above(lower, rng) };
+        let is_kept = if is_short {
+            accept(0.5 * (nearest - draw) * (nearest + draw), rng)
+        } else {
+            draw <= upper
+        };
+        if is_kept || !(draw * draw).is_finite() || upper.is_nan() {
+            return draw;
+        }
+    }
+}
+
 pub fn exponential(rng: &mut Rng) -> f64 {
     rng.sample(Exp1)
 }

@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
         let exists = match request.quantity {
             Quantity::Link(predictor) => predictor < model.family.predictors(),
             Quantity::Terms { first, count } => first.saturating_add(count) <= model.terms.len(),
-            Quantity::LogLikelihood => request.y.len() == design.rows(),
+            Quantity::LogLikelihood | Quantity::Likelihood => request.y.len() == design.rows(),
             _ => true,
         };
         ensure(exists, "the model has no such term")?;
@@ -115,11 +115,12 @@ impl<'a> Evaluator<'a> {
                 self.first_link(rows, laws)? * unit + centre
             }
             (Quantity::Mean(aspect), _) => self.means(aspect, &self.batch(rows, laws)?),
-            (Quantity::LogLikelihood, _) => {
+            (quantity @ (Quantity::LogLikelihood | Quantity::Likelihood), _) => {
                 self.respond(&self.batch(rows, laws)?, |_, row, theta, eta, sds| {
                     (eta[0], sds[0]) = self.request.link_noise.add(row, eta[0], sds[0]);
                     let reading = self.design.reading(row, self.request.y[row]);
-                    family.log_likelihood_in_noise(theta, eta, reading, sds)
+                    let log = family.log_likelihood_in_noise(theta, eta, reading, sds);
+                    if quantity == Quantity::Likelihood { log.exp().min(1.0) } else { log }
                 })
             }
             (Quantity::Observation, Some(affine)) => {

@@ -40,6 +40,8 @@ pub enum Quantity {
     Replicate(#[serde(deserialize_with = "seed")] u64),
     /// The log likelihood of the request's response, on the standard scale.
     LogLikelihood,
+    /// The likelihood itself, which for a censored reading is a probability.
+    Likelihood,
 }
 
 /// What is reported of the draws at each row.

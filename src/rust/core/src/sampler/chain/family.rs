@@ -13,6 +13,9 @@ use crate::sampler::posterior::Posterior;
 /// what the family expects. Ordinary overdispersion then meets the true posterior before sampling.
 const TOLERATED_MISFIT: f64 = 100.0;
 
+/// The steps of a walk of σ that integrates out censored readings.
+const SCALE_STEPS: usize = 4;
+
 /// Classes can all drift together, which would leave a fixed expansion point behind. So theirs are kept as log
 /// odds against the other classes. This takes values of a predictor there, or with a `sign` of −1 back.
 pub(super) fn shifted<'a>(
@@ -56,7 +59,27 @@ impl Chain<'_> {
 
     /// Sets up the likelihood of one predictor given all else.
     pub(super) fn condition(&mut self, predictor: usize, phase: Phase, rng: &mut Rng) {
-        let Posterior { model, design, censored, .. } = self.posterior;
+        self.condition_on(predictor, false, phase, rng);
+    }
+
+    /// Imputed readings make every move exact and cheap, but hold the function and σ near their last values. So
+    /// under normal errors an update goes without them, as often as a row is censored.
+    pub(super) fn integrates_censored(&self, rng: &mut Rng) -> bool {
+        let Posterior { model, censored, y, .. } = self.posterior;
+        !censored.is_empty()
+            && model.family.scale(&self.state.draw.family).is_some()
+            && random::index(y.len(), rng) < censored.len()
+    }
+
+    /// If the censored readings are `integrated` out, they must be imputed afresh after the update.
+    pub(super) fn condition_on(
+        &mut self,
+        predictor: usize,
+        integrated: bool,
+        phase: Phase,
+        rng: &mut Rng,
+    ) {
+        let Posterior { model, design, censored, y, .. } = self.posterior;
         let theta = &self.state.draw.family;
         if predictor == 0 && self.normal_at.as_ref() == Some(theta) {
             return self.conditional.centre(&self.eta[0], &mut self.quadratic);
@@ -73,6 +96,9 @@ impl Chain<'_> {
             &mut self.conditional,
             rng,
         );
+        if integrated {
+            self.conditional.censor(y.iter().enumerate().map(|(row, &y)| design.reading(row, y)));
+        }
         self.follow_predictor(predictor, phase);
         let point =
             shifted(model, &self.conditional, &self.state.expansion_points[predictor], -1.0);
@@ -83,6 +109,35 @@ impl Chain<'_> {
         }
         if phase <= Phase::Settling {
             self.conditional.loss = None;
+        }
+    }
+
+    /// Walks σ with the censored readings integrated out. With serial noise, σ moves in that noise's update.
+    pub(super) fn update_censored_scale(&mut self, rng: &mut Rng) {
+        if self.state.draw.has_serial() || !self.integrates_censored(rng) {
+            return;
+        }
+        let Posterior { model, design, y, censored, .. } = self.posterior;
+        let Draw { family, parts, .. } = &mut self.state.draw;
+        let mut eta = vec![0.0; self.eta.len()];
+        let mut log_posterior = |theta: &[f64]| {
+            let of_row = |row: usize| {
+                eta.iter_mut().zip(&self.eta).for_each(|(eta, all)| *eta = all[row]);
+                model.family.log_likelihood(theta, &eta, design.reading(row, y[row]))
+            };
+            (0..y.len()).filter(|&row| design.weights[row] > 0.0).map(of_row).sum::<f64>()
+                + model.family.log_prior_of_scale(theta)
+                + model.log_prior_given_noise(parts, theta[0])
+        };
+        let step = ((1 + y.len() - censored.len()) as f64).sqrt().recip();
+        let mut current = log_posterior(family);
+        for _ in 0..SCALE_STEPS {
+            let mut next = family.clone();
+            next[0] *= (step * random::normal(rng)).exp();
+            let proposed = log_posterior(&next);
+            if random::accept(proposed - current, rng) {
+                (*family, current) = (next, proposed);
+            }
         }
     }
 

@@ -129,8 +129,9 @@ impl<'a> Chain<'a> {
     ) -> Result<()> {
         let (model, predictor) = (self.posterior.model, self.posterior.sets[set].predictor);
         let spread = self.condition_spread(predictor, phase, rng);
+        let integrated = predictor == 0 && self.integrates_censored(rng);
         if spread.is_none() {
-            self.condition(predictor, phase, rng);
+            self.condition_on(predictor, integrated, phase, rng);
         }
         let noise = self.state.draw.serial_of(predictor);
         let shares = &self.posterior.nest_shares[set];
@@ -187,6 +188,9 @@ impl<'a> Chain<'a> {
             self.state.serial = spread.draw_states(&self.eta[predictor], rng);
             self.add_serial(0);
         }
+        if integrated {
+            self.impute(rng);
+        }
         Ok(())
     }
 
@@ -199,6 +203,7 @@ impl<'a> Chain<'a> {
         let share = self.posterior.rare_share(phase);
         let is_due = |rng: &mut Rng| share >= 1.0 || random::uniform(rng) < share;
         self.serial.iter_mut().for_each(SerialSampler::forget);
+        self.update_censored_scale(rng);
         self.impute(rng);
         if share >= 1.0 || random::uniform(rng) < share.sqrt() {
             self.update_family(rng);

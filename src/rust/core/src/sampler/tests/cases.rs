@@ -15,6 +15,8 @@ pub struct Case {
     pub effort: Effort,
     /// Readings outside this interval are censored.
     pub limits: (f64, f64),
+    /// If there is one, every other reading within the limits is known only to a grid of this step.
+    pub step: Option<f64>,
     /// The edges of any bins on which moves are proposed.
     pub edges: Option<Vec<f64>>,
 }
@@ -32,6 +34,7 @@ fn design() -> Design {
         offset: cycle(&[0.0, 0.2]),
         weights: cycle(&[1.0, 2.0, 1.0]),
         censoring: cycle(&[0.0]),
+        widths: cycle(&[0.0]),
         powers: cycle(&[1.0]),
     }
 }
@@ -45,6 +48,7 @@ pub fn case(name: &str, model: Value) -> Case {
         design: design(),
         effort: ONE_BLOCK,
         limits,
+        step: None,
         edges: None,
     }
 }

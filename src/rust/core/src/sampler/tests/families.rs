@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::cases::{Case, case, with_unit_weights};
 use super::joint::simulate;
-use super::parts::{line, mild, of_spread, serial};
+use super::parts::{line, mild, of_spread, serial, varying};
 use super::specs::*;
 use crate::likelihood::{Conditional, Rows};
 use crate::numeric::random;
@@ -42,8 +42,23 @@ fn other_links() -> [Case; 2] {
         .map(|link| case(link, model(with(family("ordinal"), "ordinal/link", link), [mild()])))
 }
 
+/// Readings that are censored on the left, on the right and in intervals. The limits lie on the grid.
+fn censored() -> [Case; 2] {
+    let whole = model(varying("gaussian"), [mild(), of_spread(line())]);
+    let cases = [
+        case("lognormal, censored", model(family("lognormal"), [mild(), line()])),
+        case("censored, spread and serial", serial(whole)),
+    ];
+    cases.map(|case| Case { limits: (-2.0, 1.0), step: Some(1.0), ..case })
+}
+
 pub fn all() -> Vec<Case> {
-    with_frequencies().into_iter().map(with_unit_weights).chain(with_means()).collect()
+    with_frequencies()
+        .into_iter()
+        .map(with_unit_weights)
+        .chain(with_means())
+        .chain(censored())
+        .collect()
 }
 
 /// The sampler's losses against the plain definition, at uneven weights.

@@ -14,6 +14,7 @@ use crate::{Draw, DrawTable, Progress, Quantity, Request, Summary, predict};
 pub struct Readings {
     pub y: Vec<f64>,
     pub censoring: Vec<f64>,
+    pub widths: Vec<f64>,
     /// The states of any serial noise, which a chain has but a draw does not.
     pub serial: Vec<f64>,
 }
@@ -43,9 +44,15 @@ pub fn simulate(case: &Case, draws: &[Draw], rng: &mut Rng) -> Vec<Readings> {
     let read = |(y, serial): (Vec<f64>, Vec<f64>)| {
         let rows = y.into_iter().zip(&case.design.weights);
         let y = rows.map(|(y, &weight)| if weight > 0.0 { standard(y) } else { 1.0 });
-        let (y, censoring) =
+        let (mut y, mut censoring): (Vec<f64>, Vec<f64>) =
             y.map(|y| (y.clamp(lower, upper), f64::from(y > upper) - f64::from(y < lower))).unzip();
-        Readings { y, censoring, serial }
+        let mut widths = vec![0.0; y.len()];
+        for row in (0..y.len()).step_by(2) {
+            if let Some(step) = case.step.filter(|_| censoring[row] == 0.0) {
+                (y[row], censoring[row], widths[row]) = ((y[row] / step).floor() * step, 1.0, step);
+            }
+        }
+        Readings { y, censoring, widths, serial }
     };
     let Some(serial) = &case.model.serial else {
         let replicates = evaluate(case, draws, Quantity::Replicate(rng.next_u64()));

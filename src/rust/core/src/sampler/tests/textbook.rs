@@ -57,6 +57,7 @@ impl Problem {
             offset: vec![0.0; ROWS],
             weights: vec![1.0; ROWS],
             censoring: vec![0.0; ROWS],
+            widths: vec![0.0; ROWS],
             powers: vec![1.0; ROWS],
         };
         let y = Array1::from_shape_fn(ROWS, |_| random::normal(rng));

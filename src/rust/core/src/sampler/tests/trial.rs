@@ -133,12 +133,15 @@ impl Trial {
             if round > 0 {
                 data = simulate(case, &draws, rng);
             }
-            let advance = |(draw, Readings { y, censoring, serial }): (Draw, &mut Readings)| {
-                design.censoring.clone_from(censoring);
-                let (draw, tally) = self.advance(case, (&design, y), (draw, serial), effort, rng);
-                tallies.push(tally);
-                draw
-            };
+            let advance =
+                |(draw, Readings { y, censoring, widths, serial }): (Draw, &mut Readings)| {
+                    design.censoring.clone_from(censoring);
+                    design.widths.clone_from(widths);
+                    let (draw, tally) =
+                        self.advance(case, (&design, y), (draw, serial), effort, rng);
+                    tallies.push(tally);
+                    draw
+                };
             draws = draws.into_iter().zip(&mut data).map(advance).collect();
         }
         Batch { start, end: Statistics::new(case, &draws, &data), tallies }
