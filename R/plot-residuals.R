@@ -81,15 +81,16 @@ draw_residuals <- function(x, scores, name, level, ...) {
   } else {
     canvas(range(x), labels$ylim, labels, ...)
     draw_points(x, scores)
+    # The lines are smooth in the ranks, so that each of their points rests on as many rows.
     x <- as.numeric(x)
-    smooth <- function(values) stats::lowess(x, values, f = min(1, (30 / length(x))^0.3), iter = 0)
+    smooth <- function(values) stats::lowess(rank(x), values, f = min(1, (30 / length(x))^0.3), iter = 0)
     centre <- smooth(scores)
     # The mean size of a normal is sqrt(2 / pi) of its standard deviation.
     spread <- sqrt(pi / 2) * pmax(0, smooth(rowMeans(abs(draws - centre$y[rank(x, ties.method = "first")])))$y)
     # At either end the lines would rest on a few rows.
     inner <- abs(seq(-0.5, 0.5, length.out = length(x))) < 0.48
     lines <- centre$y + outer(spread, c(0, -reach, reach))
-    graphics::matlines(centre$x[inner], lines[inner, ], col = ink$accent, lty = 1, lwd = c(2, 1, 1))
+    graphics::matlines(sort(x)[inner], lines[inner, ], col = ink$accent, lty = 1, lwd = c(2, 1, 1))
   }
   graphics::abline(h = c(0, -reach, reach), col = ink$data, lty = 3)
 }

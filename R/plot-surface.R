@@ -20,7 +20,7 @@ plot_surface <- function(fit, variables, target, options, ...) {
 # split already keeps its layout.
 draw_surfaces <- function(axes, band, options, labels, draw_data, ...) {
   has_width <- ncol(band) == 3
-  if (has_width && all(graphics::par("mfrow") == 1)) withr::local_par(list(mfrow = c(1, 2), mar = c(4, 4, 2.5, 1)))
+  if (has_width && !is_split()) withr::local_par(list(mfrow = c(1, 2), mar = c(4, 4, 2.5, 1)))
   labels <- c(labels, list(xlab = names(axes)[1], ylab = names(axes)[2], cex.main = 1))
   draw_surface(axes, band[, 1], "Blues", labels, draw_data, ...)
   if (has_width) {
@@ -29,6 +29,8 @@ draw_surfaces <- function(axes, band, options, labels, draw_data, ...) {
     do.call(draw_surface, c(arguments, utils::modifyList(list(...), title)), quote = TRUE)
   }
 }
+
+is_split <- function() any(graphics::par("mfrow") > 1)
 
 # Shades and contours of the values `z`. The shades stop short of the darkest, so that lines and points show on them.
 draw_surface <- function(axes, z, palette, labels, draw_data, ...) {

@@ -11,7 +11,8 @@
 #'     shown at the mean time, with lines for the first and the last.
 #'   * `"effects"`: the partial effect on the mean of each of several predictors, from [lark_effects()].
 #'   * `"surface"`: the same for two predictors at once, with the data's places. A second panel has the band's
-#'     width, unless `interval = "none"`.
+#'     width, unless `interval = "none"`. On a device that is split into panels already, it takes an explicit
+#'     `interval`.
 #'   * `"inclusion"`: the table of [lark_inclusion()].
 #'   * `"noise"`: the serial noise among the residuals and its correlation by distance, and the spread along the
 #'     predictors on which it depends most.
@@ -52,6 +53,7 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
                       by = NULL, slope = FALSE, features = FALSE, ...) {
   x <- open_fit(x)
   type <- if (is.null(type)) default_plot(x, !is.null(by) || check_flag(slope)) else check_choice(type, plot_types)
+  if (missing(interval)) interval <- default_interval(type)
   interval <- check_interval(interval, if (type == "fit") "response" else "terms")
   options <- effect_options(x, interval, level, by, slope)
   options$features <- check_features(features)
@@ -81,6 +83,9 @@ plot.lark <- function(x, type = NULL, interval = "credible", level = 0.95, varia
 plot_types <- c(
   "fit", "terms", "effects", "surface", "inclusion", "noise", "residuals", "atoms", "trace", "scales", "map", "survival"
 )
+
+# In a layout of the user's own, a surface takes one panel unless its band is asked for.
+default_interval <- function(type) if (type %in% c("surface", "map") && is_split()) "none" else "credible"
 
 # Refuses an argument that was given to a type of plot which has no use for it.
 check_plot_takes <- function(type, ...) {

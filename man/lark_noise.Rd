@@ -33,7 +33,8 @@ gappy times need no preparation.\tabular{ll}{
 
 
 With a \link[=lark_groups]{group term} such as \code{(1 | id)}, the default runs within the levels of \code{id}, if they have four
-values each or more. Where each level has a curve of its own, the range stays short and needs the 20 values.
+values each or more, and otherwise there is none. Where each level has a curve of its own, the range stays short and
+needs the 20 values.
 
 \code{newdata} needs the columns that \code{serial} names. A subject that training did not have gets fresh noise. With
 \code{"multiclass"} each class has noise of its own, and what is reported of a draw is its largest.

@@ -31,7 +31,8 @@ curves of their own each get a band.
 shown at the mean time, with lines for the first and the last.
 \item \code{"effects"}: the partial effect on the mean of each of several predictors, from \code{\link[=lark_effects]{lark_effects()}}.
 \item \code{"surface"}: the same for two predictors at once, with the data's places. A second panel has the band's
-width, unless \code{interval = "none"}.
+width, unless \code{interval = "none"}. On a device that is split into panels already, it takes an explicit
+\code{interval}.
 \item \code{"inclusion"}: the table of \code{\link[=lark_inclusion]{lark_inclusion()}}.
 \item \code{"noise"}: the serial noise among the residuals and its correlation by distance, and the spread along the
 predictors on which it depends most.

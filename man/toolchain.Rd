@@ -73,13 +73,20 @@ waic.lark(x, ...)
 
 kfold.lark(x, K = 10, folds = NULL, ..., cores = getOption("mc.cores", 2L))
 
-posterior_epred.lark(object, newdata = NULL, ndraws = NULL, ...)
+posterior_epred.lark(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  exclude = NULL,
+  ...
+)
 
 posterior_linpred.lark(
   object,
   transform = FALSE,
   newdata = NULL,
   ndraws = NULL,
+  exclude = NULL,
   ...
 )
 
@@ -88,6 +95,7 @@ posterior_predict.lark(
   newdata = NULL,
   ndraws = NULL,
   weights = NULL,
+  exclude = NULL,
   ...
 )
 
@@ -158,6 +166,8 @@ cannot be, each chain counts as one draw.}
 
 \item{K, folds}{The number of random folds; or each training row's fold.}
 
+\item{exclude}{As in \code{\link[=predict.lark]{predict.lark()}}. marginaleffects passes it on, with a warning that it does not know it.}
+
 \item{transform}{Whether to give the expected response, and not the linear predictor.}
 
 \item{weights}{The weights of the rows, or for draws of successes their numbers of trials. \code{NULL} reads them from
@@ -183,6 +193,7 @@ cannot honour is an error.
    broom \tab \code{tidy()}, \code{glance()}, \code{augment()} \cr
    ggplot2 \tab \code{autoplot()} \cr
    marginaleffects \tab \code{predictions()}, \code{slopes()}, \code{comparisons()} and their averages, with posterior intervals \cr
+   nlme, lme4 \tab \code{\link[=ranef]{ranef()}}, \code{VarCorr()}, \code{fixef()} \cr
    parsnip \tab \code{\link[=lark_model]{lark_model()}} \cr
    insight \tab \code{get_data()}, which gives the training rows of the columns that the fit reads \cr
    stats \tab \code{update()}, \code{formula()}, \code{terms()}, \code{model.frame()}, \code{nobs()}, \code{weights()}, \code{na.action()}, \cr
