@@ -24,6 +24,7 @@ mod pass;
 mod posterior;
 mod redraw;
 mod replace;
+mod ripple;
 mod serial;
 mod shared;
 mod sites;

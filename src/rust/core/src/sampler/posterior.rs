@@ -32,7 +32,7 @@ pub struct Posterior<'a> {
     pub sets: Vec<TermSet>,
     /// Whether there are bins, and most of the response shows no slow noise.
     pub looks_white: bool,
-    /// If the model has serial noise: its knots, and a site for each row.
+    /// If the model has serial noise: its knots, and a site for each row in their order.
     pub serial: Option<(Arc<Knots>, Sites)>,
     /// The group terms of each linear predictor, and for each set their [`Groups::shares`].
     pub group_terms: Vec<Groups>,
@@ -70,7 +70,11 @@ impl<'a> Posterior<'a> {
         let groups = (0..y.len()).map(|row| model.group(design, row)).collect();
         let censored = (0..y.len()).filter(|&row| design.censoring[row] != 0.0).collect();
         let knots = model.serial.as_ref().map(|serial| Knots::new(&design.positions(serial)));
-        let serial = knots.map(|knots| (Arc::new(knots), Sites::unsorted(y.len())));
+        let serial = knots.map(|knots| {
+            let mut rows = Vec::from_iter(0..y.len());
+            rows.sort_by_key(|&row| knots.of_row[row]);
+            (Arc::new(knots), Sites::in_order(rows))
+        });
         let looks_white = edges.is_some() && looks_white(y);
         let sets = term_sets(model, design, edges);
         let group_terms = (0..model.family.predictors())

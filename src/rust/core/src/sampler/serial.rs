@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::acceptance::SCREEN;
 use super::exact::Exact;
 use super::operator::SerialPosterior;
+use super::ripple::Refresh;
 use super::sites::Sites;
 use super::tally::{Move, Tally};
 use crate::likelihood::{Conditional, Quadratic};
@@ -20,9 +21,6 @@ const MOVES: [Move; 3] = [Move::Switch, Move::Resize, Move::Resize];
 const FLIP_SHARE: f64 = 0.2;
 /// The share of moves in which σ, or the whole noise if the prior is on that, stays as it is. The others cannot pass a ceiling on the variance.
 const PLAIN_SHARE: f64 = 0.1;
-/// Where the likelihood is not Gaussian, the values are refreshed this many times, with shares of new noise
-/// that are log-uniform from about 1 / √knots to one.
-const SHAKES: usize = 4;
 
 /// A search steps in these directions of the log size and log range, while that gains this much in the log
 /// likelihood, and halves its step down to the finest.
@@ -61,7 +59,7 @@ pub struct SerialUpdate<'a> {
 pub struct SerialSampler<'a> {
     prior: &'a Serial,
     knots: &'a Arc<Knots>,
-    /// One site for each row.
+    /// One site for each row, in the order of the knots.
     rows: &'a Sites,
     exact: Exact,
     /// The last smoother, with the hyperparameters and the precisions that made it.
@@ -187,7 +185,6 @@ impl<'a> SerialSampler<'a> {
                         let change = Change {
                             from: point.draw,
                             to: next.draw,
-                            share: 0.0,
                             log_ratio: log_ratio - screened,
                         };
                         random::accept(screened, rng)
@@ -206,11 +203,11 @@ impl<'a> SerialSampler<'a> {
         if !draw.is_present() {
             states.clear();
         } else if self.exact.is_needed() {
-            for _ in 0..SHAKES {
-                let share = (readings.precisions.len() as f64).powf(-0.5 * random::uniform(rng));
-                let change = Change { from: *draw, to: *draw, share, log_ratio: 0.0 };
-                self.try_states(change, states, scales, &readings, rng);
-            }
+            let smoother = self.smoother(*draw, &readings.precisions);
+            let (knots, rows, exact) = (&**self.knots, self.rows, &mut self.exact);
+            let refresh =
+                Refresh { knots, rows, exact, smoother: &*smoother, size: draw.size, scales };
+            refresh.run(&readings.pulls, states, rng);
         } else {
             if rescale.is_some() {
                 // Under a flat prior on log σ this would be an exact draw.
@@ -308,7 +305,7 @@ impl<'a> SerialSampler<'a> {
     /// Decides on the true likelihood whether to take the states that go with a change.
     fn try_states(
         &mut self,
-        Change { from, to, share, log_ratio }: Change,
+        Change { from, to, log_ratio }: Change,
         states: &mut Vec<f64>,
         scales: &[f64],
         Readings { precisions, pulls, .. }: &Readings,
@@ -322,15 +319,13 @@ impl<'a> SerialSampler<'a> {
             } else {
                 Vec::new()
             };
-            let kept = (1.0 - share * share).sqrt();
-            next = self.smoother(to, precisions).states(pulls, &mut |i| match deviates.get(i) {
-                Some(deviate) => kept * deviate + share * random::normal(rng),
-                None => random::normal(rng),
-            });
+            let deviate = &mut |i| deviates.get(i).copied().unwrap_or_else(|| random::normal(rng));
+            next = self.smoother(to, precisions).states(pulls, deviate);
         }
         let before = self.knots.values(from.size, states, scales);
         let change: Vec<f64> =
             self.knots.values(to.size, &next, scales).zip(before).map(|(a, b)| a - b).collect();
+        let change = Vec::from_iter(self.rows.rows().iter().map(|&row| change[row]));
         let accepted = random::accept(
             log_ratio + self.exact.propose(self.rows, 0..change.len(), &change),
             rng,
@@ -343,11 +338,10 @@ impl<'a> SerialSampler<'a> {
     }
 }
 
-/// A change of the hyperparameters, with a share of new noise in the deviates.
+/// A change of the hyperparameters.
 struct Change {
     from: SerialDraw,
     to: SerialDraw,
-    share: f64,
     log_ratio: f64,
 }
 

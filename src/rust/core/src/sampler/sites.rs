@@ -56,8 +56,14 @@ impl Sites {
 
     /// One site for each row, in order, for Gaussian parts that go with no field.
     pub fn unsorted(count: usize) -> Self {
+        Self::in_order((0..count).collect())
+    }
+
+    /// One site for each of the `rows`.
+    pub fn in_order(rows: Vec<usize>) -> Self {
+        let count = rows.len();
         let points = Points::new(ndarray::aview2(&[[0.0]]), &vec![0; count.next_multiple_of(LANE)]);
-        Self { points, rows: (0..count).collect(), sites: (0..count).collect(), bins: None }
+        Self { points, rows, sites: (0..count).collect(), bins: None }
     }
 
     /// Whether rows that share a site also share these inputs.

@@ -22,6 +22,8 @@ const REMEMBERED: usize = 256;
 /// A solution is cut off where it has fallen to this share of its size under the data. Any more than rounding
 /// error would outweigh the prior where σ is tiny, and the fit to noise-free data would diverge.
 const NEGLIGIBLE: f64 = 1e-16;
+/// A change in states of unit variance is cut off below this.
+const FAINTEST_RIPPLE: f64 = 1e-12;
 
 #[derive(Clone, Copy)]
 pub struct Markov {
@@ -52,6 +54,10 @@ pub trait Smoother: Send + Sync {
 
     /// The inverse of [`Self::states`].
     fn deviates(&self, pulls: &[f64], states: &[f64]) -> Vec<f64>;
+
+    /// How the states change when the deviates from knot `start` on do so. The result ends with those knots, and
+    /// reaches back as far as it is not negligible.
+    fn ripple(&self, start: usize, changes: &[f64]) -> Vec<f64>;
 
     /// The posterior variance of each knot's value, at unit size.
     fn variances(&self) -> Vec<f64>;
@@ -256,6 +262,22 @@ impl<const K: usize> Smoother for Backward<K> {
             next = state;
         }
         deviates
+    }
+
+    fn ripple(&self, start: usize, changes: &[f64]) -> Vec<f64> {
+        let (mut shifts, mut shift) = (Vec::new(), Vector::<K>::zeros());
+        for (link, change) in self.links[start..].iter().zip(changes.chunks_exact(K)).rev() {
+            shift = link.gain * shift + link.root() * Vector::<K>::from_column_slice(change);
+            shifts.push(shift);
+        }
+        for link in self.links[..start].iter().rev() {
+            shift = link.gain * shift;
+            if shift.abs().sum() < FAINTEST_RIPPLE {
+                break;
+            }
+            shifts.push(shift);
+        }
+        shifts.iter().rev().flatten().copied().collect()
     }
 
     fn variances(&self) -> Vec<f64> {
