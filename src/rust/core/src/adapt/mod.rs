@@ -5,6 +5,7 @@ mod data;
 mod effort;
 mod guides;
 mod noise;
+mod population;
 mod rhat;
 mod stages;
 
@@ -109,7 +110,11 @@ pub fn run(
                 return Ok(Run { tuning, chains });
             }
             runner.adapt(&mut tuning, &stage, &data, &chains)?;
-            starts = chains.into_iter().map(|chain| Some(chain.last)).collect();
+            starts = if runner.resamples(&stage, &seen) {
+                population::resample(&runner, &data, chains)?.into_iter().map(Some).collect()
+            } else {
+                chains.into_iter().map(|chain| Some(chain.last)).collect()
+            };
         }
     }
     unreachable!("the last stage is always that of sampling")
@@ -171,6 +176,14 @@ impl Runner<'_> {
         }
     }
 
+    /// Copies need a round in which to part, so the last round makes none. With bins, judging the chains would cost
+    /// more than the round. A profile of the noise tempers the likelihood, and a draw without its group effects has none.
+    fn resamples(&self, stage: &Stage, Tuning { bins, noise, .. }: &Tuning) -> bool {
+        let is_between = stage.phase != Phase::Founding && stage.sweeps.end < self.plan.warmup;
+        let is_whole = self.model.groups.iter().all(|term| term.is_stored);
+        is_between && is_whole && bins.is_none() && noise.is_none() && !self.plan.prior_only
+    }
+
     /// Learns from a stage of warm-up, which ran on `data`.
     fn adapt(
         &self,
@@ -192,21 +205,23 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// One row for each row of the design, and one column for each draw.
-    fn evaluate(&self, quantity: Quantity, draws: &[Draw], design: &Design) -> Result<Array2<f64>> {
-        let Plan { seed, cores, .. } = *self.plan;
-        let (summary, centres, y) = (Summary::Draws, Vec::new(), Vec::new());
-        let request = Request {
+    /// Asks for every draw of a quantity.
+    fn request(&self, quantity: Quantity) -> Request {
+        Request {
             quantity,
-            summary,
-            centres,
-            y,
+            summary: Summary::Draws,
+            centres: Vec::new(),
+            y: Vec::new(),
             imputations: Vec::new(),
             link_noise: Default::default(),
-            seed,
-            cores,
-        };
-        predict(self.model, draws, design, None, &request, self.progress)
+            seed: self.plan.seed,
+            cores: self.plan.cores,
+        }
+    }
+
+    /// One row for each row of the design, and one column for each draw.
+    fn evaluate(&self, quantity: Quantity, draws: &[Draw], design: &Design) -> Result<Array2<f64>> {
+        predict(self.model, draws, design, None, &self.request(quantity), self.progress)
     }
 }
 

@@ -73,6 +73,18 @@ fn a_chain_resumed_alone_after_warm_up_equals_that_of_one_run() {
 }
 
 #[test]
+fn a_chain_that_has_not_found_the_curve_gives_way_to_one_that_has() {
+    let rows = rows(500, curve);
+    let mut chains = fit(&rows, vec![None; 4], &plan(1, 100, 20)).chains;
+    let ends = Vec::from_iter(chains.iter().map(|chain| chain.last.draw.clone()));
+    chains[1].draws.iter_mut().for_each(|draw| draw.intercepts[0] += NOISE);
+    let states = with_runner(&rows, |runner| population::resample(runner, &rows, chains));
+    let parent = |state: &ChainState| ends.iter().position(|end| *end == state.draw).unwrap();
+    let parents = Vec::from_iter(states.iter().map(parent));
+    assert!(parents[1] != 1 && [parents[0], parents[2], parents[3]] == [0, 2, 3], "{parents:?}");
+}
+
+#[test]
 fn bins_split_down_to_a_jump() {
     let rows = rows(40_000, curve);
     let bins = fit(&rows, vec![None], &plan(1, 30, 0)).tuning.bins.unwrap();
