@@ -16,7 +16,7 @@
 #' `period` makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 #' for times), a `difftime`, or words such as `"1 day"`, `"12 hours"` or `"year"`. Words follow the
 #' local clock of the training data, through changes to and from daylight saving time. With the default
-#' [kernels] a cycle may grow or change its shape steadily over time; name a kernel to make it repeat exactly.
+#' [kernels] a cycle may grow steadily over time, or its shape may wander. Name a kernel to make it repeat exactly.
 #'
 #' `shape = "increasing"` or `"decreasing"` makes a field of one predictor monotone in every draw, between and beyond
 #' the data, whatever the other terms. It is a positive Lévy measure, [levy_gamma()], on lines, sigmoids, ramps and

@@ -95,8 +95,8 @@ level_codes <- function(frame, input) {
 encode <- function(frame, input) {
   switch(input$kind,
     number = ,
-    code = standardise(input_numbers(frame, input), input),
-    bounded = toward_ranks(within_bounds(standardise(input_numbers(frame, input), input)), input),
+    code = standardise(within_limits(input_numbers(frame, input), input$limits), input),
+    bounded = toward_ranks(within_limits(standardise(input_numbers(frame, input), input), term_defaults$bounds), input),
     hole = standardise(hole_numbers(frame, input), input),
     subject = subject_codes(frame, input),
     group = group_codes(frame, input),
@@ -108,7 +108,7 @@ encode <- function(frame, input) {
   )
 }
 
-within_bounds <- function(x) pmin(term_defaults$bounds[2], pmax(term_defaults$bounds[1], x))
+within_limits <- function(x, limits) if (is.null(limits)) x else pmin(limits[2], pmax(limits[1], x))
 
 # R's spline fails on NA.
 toward_ranks <- function(x, input) {

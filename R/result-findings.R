@@ -56,9 +56,11 @@ describe_trend <- function(field, fit) {
   }
 }
 
-# The part by which a cycle changes over time, if it is likely to be there.
+# If a cycle is likely to change over time: that `probability`, and the `inputs` of the parts by which it does.
 cycle_change <- function(fit, field) {
-  Find(function(part) part$label == "change" && mean(is_present(part, fit)) > result_defaults$found, field$parts)
+  parts <- Filter(function(part) part$label %in% c("change", "wander"), field$parts)
+  probability <- mean(Reduce(`|`, lapply(parts, is_present, fit = fit), FALSE))
+  if (probability > result_defaults$found) list(probability = probability, inputs = parts[[1]]$inputs)
 }
 
 # Designs of some `phases` of a cycle that changes, at the first and at the last time.
@@ -76,7 +78,7 @@ describe_cycle <- function(field, fit) {
   swing <- function(design) diff(range(rowMeans(centred_term(fit, field, design))))
   swings <- vapply(cycle_ends(fit, field, change, phases), swing, 1)
   paste0(
-    field$label, " changes over time", with_probability(mean(is_present(change, fit))), "; its swing goes from ",
+    field$label, " changes over time", with_probability(change$probability), "; its swing goes from ",
     rough(swings[1]), " to ", rough(swings[2]), on_link(fit)
   )
 }

@@ -4,11 +4,19 @@ new_axis <- function(component, frame, family = NULL) {
   input <- axis_input(frame, component$columns, component$period)
   axis <- pilot_axis(encode(frame, input), input)
   if (component$role != "mean") axis$least <- term_defaults$variance_rows * max(axis$spacing, 1 / nrow(frame))
+  if (isTRUE(component$is_broad)) axis <- broad_axis(axis, encode(frame, input))
   generators <- lapply(component$generators, generator_settings, axis = axis)
   parts <- axis_parts(component, frame, input)
-  space <- axis[c("knots", "periodic", "spacing")]
+  space <- axis[c("knots", "periodic", "spacing", "margin")]
   space$monotone <- monotone_settings(component, family)
   new_field("lark_axis", list(input), space, generators, parts = parts)
+}
+
+# An axis whose atoms each cover many of the values `x`: they follow the ranks, are wide, and keep off the ends.
+broad_axis <- function(axis, x) {
+  knots <- stats::quantile(unique(x), seq(0, 1, length.out = term_defaults$knots), names = FALSE)
+  least <- max(axis$least, term_defaults$broad_width * min(1, axis$spacing * (length(unique(x)) - 1)))
+  utils::modifyList(axis, list(knots = knots, least = least, margin = term_defaults$broad_margin))
 }
 
 # `knots` are the quantiles of an atom's location. `spacing` is the typical gap between distinct values, averaged
@@ -23,7 +31,7 @@ pilot_axis <- function(x, input) {
   if (spacing < term_defaults$least_spacing || anyDuplicated(knots)) {
     abort("data", ticked(input$name), " has values so far from the rest that these blur together.")
   }
-  list(knots = knots, spacing = spacing, unit = input$scale, periodic = periodic)
+  list(knots = knots, spacing = spacing, unit = input$scale, periodic = periodic, margin = 0)
 }
 
 # Atoms have an even rate along the axis, so a gap has as many as its neighbours. But each run of the values has at
@@ -69,6 +77,6 @@ dictionary_spec.lark_axis <- function(field) choice("axis", axis_spec(field))
 axis_spec <- function(field) {
   list(
     knots = field$space$knots, generators = lapply(field$generators, entry_spec),
-    periodic = field$space$periodic, monotone = field$space$monotone
+    periodic = field$space$periodic, monotone = field$space$monotone, margin = max(0, field$space$margin)
   )
 }

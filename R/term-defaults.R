@@ -18,6 +18,9 @@ term_defaults <- list(
   widest = 2, widest_periodic = 0.5,
   # One squared error says little about a variance, so its atoms each span this many rows.
   variance_rows = 8,
+  # Narrow atoms of the default spread would pass off a feature of the mean as noise. So they have this least width, and
+  # this share of the values lies beyond the outermost.
+  broad_width = 0.03, broad_margin = 0.1,
   # The highest frequency, in cycles for each spacing, is just under Nyquist's.
   top_frequency = 0.4,
   # A fixed width is a range too short to matter.
@@ -67,6 +70,8 @@ part_defaults <- list(
   range = c(0.05, 1),
   # The modes of a cycle, and the size of its change over one standard deviation of the times.
   harmonics = 24, change_size = c(0.01, 1),
+  # The modes with which it wanders, and the size of that over all the times.
+  wander_modes = 48, wander_size = c(0.03, 2),
   # A table's additive process: its chance, its most modes, and the most half waves along one variable.
   additive_chance = 0.5, additive_modes = 128, additive_frequencies = 8,
   # It is for weak effects. A larger one would stand in for atoms that fit better, and chains would not leave it.

@@ -11,20 +11,26 @@ axis_parts <- function(request, frame, input) {
     return(cycle_parts(request, frame, input, min(part_defaults$harmonics, values - 1)))
   }
   prior <- part_defaults[[request$role]]
-  list(
-    new_part("lark_line", "slope", prior$drift_size, prior$chance),
-    new_part("lark_smooth", "process", prior$process_size, prior$chance, rank = min(prior$modes, values))
-  )
+  slope <- new_part("lark_line", "slope", prior$drift_size, prior$chance)
+  process <- new_part("lark_smooth", "process", prior$process_size, prior$chance, rank = min(prior$modes, values))
+  # The modes of a process are largest at the ends, where they could single out a few rows.
+  if (isTRUE(request$is_broad)) list(slope) else list(slope, process)
 }
 
-# A cycle has no slope. It has a smooth process, and it may change steadily from one period to the next.
+# A cycle has no slope. It has a smooth process, and from one period to the next it may change steadily, or wander.
 cycle_parts <- function(request, frame, phase, rank) {
   prior <- part_defaults[[request$role]]
   time <- linear_inputs(frame, phase$name)[[1]]
+  span <- range(encode(frame, time))
+  # With more half waves than cycles, it would draw other periods than its own.
+  waves <- min(part_defaults$wander_modes, max(1, floor(diff(span) * time$scale / phase$scale)))
   list(
     new_part("lark_harmonics", "process", prior$process_size, prior$chance, rank = rank),
     new_part("lark_harmonics", "change", part_defaults$change_size, prior$chance,
       rank = rank, inputs = list(phase, time)
+    ),
+    new_part("lark_wander", "wander", part_defaults$wander_size, prior$chance,
+      harmonics = rank, waves = waves, rank = part_defaults$wander_modes, span = span, inputs = list(phase, time)
     )
   )
 }
@@ -42,13 +48,24 @@ term_spec.lark_harmonics <- function(term) {
   gaussian_spec(term, choice("harmonics", list(rank = term$rank, changes = length(term$inputs) == 2)))
 }
 
+#' @export
+term_spec.lark_wander <- function(term) {
+  gaussian_spec(term, choice("wander", unclass(term)[c("harmonics", "waves", "rank", "span")]))
+}
+
 # A table's drift has inputs of its own. They are standardised and unbounded, so that it goes on beyond the data.
+# A broad field's level off in their tails instead, where a slope could single out a few rows.
 table_drift <- function(request, frame, variables, levels) {
   standardised <- function(input) {
     if (input$kind %in% c("code", "hole")) {
       return(input)
     }
     values <- input_numbers(frame, input)
+    if (isTRUE(request$is_broad)) {
+      limits <- stats::quantile(values, c(term_defaults$broad_margin, 1 - term_defaults$broad_margin), names = FALSE)
+      if (!is_constant(within_limits(values, limits))) input$limits <- limits
+      values <- within_limits(values, input$limits)
+    }
     utils::modifyList(input, list(kind = "number", centre = mean(values), scale = stats::sd(values)))
   }
   prior <- part_defaults[[request$role]]

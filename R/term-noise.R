@@ -5,9 +5,11 @@
 #' `variance = FALSE, serial = FALSE` gives plain noise.
 #'
 #' @section The spread:
-#' With `variance = NULL`, the logarithm of the errors' variance is a field over the predictors of the mean. A formula
-#' names its predictors instead, and may use `field()`, `linear()` and `offset()`; its terms are then listed with
-#' the fit's others. `FALSE` holds the spread constant. [families] says which families have one.
+#' With `variance = NULL`, the logarithm of the errors' variance is a field over the predictors of the mean. It
+#' changes only over many rows at a time, so that it does not pass off a sharp feature of the mean as noise. A formula
+#' allows finer changes, such as a burst of noise at one end. It names the predictors instead, and may use `field()`,
+#' `linear()` and `offset()`; its terms are then listed with the fit's others.
+#' `FALSE` holds the spread constant. [families] says which families have one.
 #'
 #' `predict(type = "sigma")` gives the spread at each row. `sigma()` is one typical value: the root mean square over the
 #' rows of the whole noise, serial noise included.
@@ -70,7 +72,8 @@ with_spread <- function(fit, requests, frame) {
   if (length(columns) == 0) {
     return(fit)
   }
-  request <- list(type = "field", role = "variance", columns = columns, atoms = part_defaults$spread_atoms)
+  request <- list(type = "field", role = "variance", columns = columns)
+  request[c("atoms", "is_broad")] <- list(part_defaults$spread_atoms, TRUE)
   stated <- fit$components
   fit <- add_component(fit, complete_component(request, list(), frame), frame)
   fit$spread <- fit$components[-seq_along(stated)]

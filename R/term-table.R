@@ -170,6 +170,7 @@ new_table <- function(component, frame, family, holes) {
     levels = vapply(ranked, function(input) switch(input$kind, code = length(input$levels), hole = 2, 0), 1),
     means = colMeans(x), sds = apply(x, 2, stats::sd)
   )
+  if (isTRUE(component$is_broad)) space$reach <- stats::qnorm(term_defaults$broad_margin, lower.tail = FALSE)
   process <- if (component$has_process) {
     new_process(encoded(inputs[c(TRUE, FALSE)]), space$levels, family)
   }
@@ -191,7 +192,7 @@ dictionary_spec.lark_table <- function(field) {
   space <- field$space
   choice("table", list(
     variables = unname(Map(list, levels = space$levels, mean = space$means, sd = space$sds)),
-    generators = lapply(field$generators, table_generator_spec), positive = space$positive
+    generators = lapply(field$generators, table_generator_spec), positive = space$positive, reach = space$reach
   ))
 }
 

@@ -25,7 +25,7 @@ Terms such as \code{(1 | id)} and \code{field(t | id)} give each level of a fact
 \code{period} makes a field periodic. It is a number in the predictor's units (days for dates, seconds
 for times), a \code{difftime}, or words such as \code{"1 day"}, \code{"12 hours"} or \code{"year"}. Words follow the
 local clock of the training data, through changes to and from daylight saving time. With the default
-\link{kernels} a cycle may grow or change its shape steadily over time; name a kernel to make it repeat exactly.
+\link{kernels} a cycle may grow steadily over time, or its shape may wander. Name a kernel to make it repeat exactly.
 
 \code{shape = "increasing"} or \code{"decreasing"} makes a field of one predictor monotone in every draw, between and beyond
 the data, whatever the other terms. It is a positive Lévy measure, \code{\link[=levy_gamma]{levy_gamma()}}, on lines, sigmoids, ramps and

@@ -10,9 +10,11 @@ correlated, and each may turn out to be absent. \code{print()} says what was fou
 }
 \section{The spread}{
 
-With \code{variance = NULL}, the logarithm of the errors' variance is a field over the predictors of the mean. A formula
-names its predictors instead, and may use \code{field()}, \code{linear()} and \code{offset()}; its terms are then listed with
-the fit's others. \code{FALSE} holds the spread constant. \link{families} says which families have one.
+With \code{variance = NULL}, the logarithm of the errors' variance is a field over the predictors of the mean. It
+changes only over many rows at a time, so that it does not pass off a sharp feature of the mean as noise. A formula
+allows finer changes, such as a burst of noise at one end. It names the predictors instead, and may use \code{field()},
+\code{linear()} and \code{offset()}; its terms are then listed with the fit's others.
+\code{FALSE} holds the spread constant. \link{families} says which families have one.
 
 \code{predict(type = "sigma")} gives the spread at each row. \code{sigma()} is one typical value: the root mean square over the
 rows of the whole noise, serial noise included.

@@ -72,6 +72,28 @@ test_that("a forecast carries on a trend and a cycle that grows", {
   expect_silent(plot(fit))
 })
 
+test_that("a forecast repeats the latest shape of a cycle that has wandered", {
+  t <- 1:200
+  truth <- sinpi(t / 2) * (1 + 2 * plogis((t - 60) / 6) - 1.5 * plogis((t - 130) / 6)) + cospi(t / 2)
+  rows <- data.frame(t, y = truth + rnorm(200, 0, 0.2))
+  ahead <- predict(brief(y ~ field(t, period = 4), rows[1:180, ]), rows[181:200, ], interval = "credible", level = 0.9)
+  expect_lt(rmse(ahead[, "fit"], truth[181:200]), 0.2)
+  widths <- ahead[, "upr"] - ahead[, "lwr"]
+  expect_true(all(widths[17:20] > widths[1:4]))
+})
+
+test_that("the default spread cannot single out the outermost rows", {
+  rows <- transform(uniform_table(200, 2), y = rnorm(200))
+  prior <- function(formula) quick(formula, rows, prior_only = TRUE, iter = 100)
+  spreads <- function(fit, x) predict(fit, data.frame(X1 = x, X2 = x), type = "sigma", summary = FALSE)
+  logs <- log(spreads(prior(y ~ X1), c(0.01, 0.015, 0.02)))
+  expect_lt(max(abs(logs %*% c(1, -2, 1))), 0.01)
+  table <- prior(y ~ X1 + X2)
+  sloped <- spreads(table, c(0.5, 0.97, 0.99))[lark:::all_draws(table)$parameters[, "field2.atoms"] == 0, ]
+  expect_true(any(sloped[, 1] != sloped[, 2]))
+  expect_identical(sloped[, 2], sloped[, 3])
+})
+
 test_that("a gap has the prior's rate of atoms, and the band widens in it", {
   x <- c(1:100, 201:300) / 300
   # One wave on both sides would be one Gabor atom, which rightly bridges the gap.

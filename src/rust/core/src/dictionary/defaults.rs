@@ -63,6 +63,16 @@ pub const TABLE_MOVES: [f64; 4] = [0.17, 0.17, 0.36, 0.3];
 pub const EQUAL_AREA_MOVES: [f64; 4] = [0.2, 0.2, 0.5, 0.1];
 pub const SOURCE_MOVES: [f64; 4] = [0.22, 0.22, 0.46, 0.1];
 
+/// The shares of births that are near copies of another atom.
+pub const AXIS_COPY_SHARE: f64 = 0.3;
+pub const TABLE_COPY_SHARE: f64 = 0.5;
+/// The standard deviations of a copy's changes: of a table's curve, in its own lengths and in log width; of a
+/// ridge's weights; and on an axis of the location, in the parent's widths, and of the log width.
+pub const COPY_CURVE_SD: f64 = 0.3;
+pub const COPY_WEIGHT_SD: f64 = 0.1;
+pub const COPY_SHIFT_SD: f64 = 1.5;
+pub const COPY_WIDTH_SD: f64 = 0.7;
+
 /// The proposals in a pass for shared values. Each evaluates many atoms afresh, so they are few.
 pub const SHARED_MOVES: usize = 2;
 

@@ -116,6 +116,21 @@ pub trait Dictionary: Send + Sync {
     /// The chances of a birth, a death, a walk and a regeneration.
     fn move_chances(&self) -> [f64; 4];
 
+    /// The share of births that are near copies of another atom.
+    fn copy_share(&self) -> f64 {
+        0.0
+    }
+
+    /// An atom that resembles `parent`, with whatever is new drawn from `mixture`. The draw may fail.
+    fn draw_copy(&self, _mixture: &Mixture, _parent: &Atom, _rng: &mut Rng) -> Option<Atom> {
+        None
+    }
+
+    /// The density of [`Self::draw_copy`].
+    fn copy_density(&self, _mixture: &Mixture, _parent: &Atom, _atom: &Atom) -> f64 {
+        0.0
+    }
+
     /// A symmetric random walk that changes the function by about `step` of its size.
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom;
 

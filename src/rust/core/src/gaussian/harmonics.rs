@@ -22,8 +22,23 @@ pub struct Harmonics {
     changes: bool,
 }
 
-fn order(k: usize) -> f64 {
+pub(super) fn order(k: usize) -> f64 {
     (1 + k / 2) as f64
+}
+
+pub(super) fn harmonic(k: usize, phase: f64) -> f64 {
+    cos_turns(order(k) * phase - 0.25 * (k % 2) as f64)
+}
+
+pub(super) fn decay() -> (Parameter, [f64; 2]) {
+    (Parameter::hidden("decay"), DECAYS)
+}
+
+/// The standard deviations of the harmonics' weights in a cycle of unit variance.
+pub(super) fn relative_sizes(count: usize, decay: f64) -> Vec<f64> {
+    let relative: Vec<f64> = (0..count).map(|k| order(k).powf(-decay)).collect();
+    let variance = 0.5 * relative.iter().map(|sd| sd * sd).sum::<f64>();
+    relative.iter().map(|sd| sd / variance.sqrt()).collect()
 }
 
 impl Basis for Harmonics {
@@ -39,18 +54,15 @@ impl Basis for Harmonics {
         let [phase, last] =
             [0, self.inputs() - 1].map(|input| points.input(input, 0..points.count()));
         Array2::from_shape_fn((self.rank(), points.count()), |(k, i)| {
-            cos_turns(order(k) * phase[i] - 0.25 * (k % 2) as f64)
-                * if self.changes { last[i] } else { 1.0 }
+            harmonic(k, phase[i]) * if self.changes { last[i] } else { 1.0 }
         })
     }
 
     fn shape(&self) -> Option<(Parameter, [f64; 2])> {
-        Some((Parameter::hidden("decay"), DECAYS))
+        Some(decay())
     }
 
     fn deviations(&self, Hyperparameters { size, shape, .. }: Hyperparameters, _: f64) -> Vec<f64> {
-        let relative: Vec<f64> = (0..self.rank()).map(|k| order(k).powf(-shape)).collect();
-        let variance = 0.5 * relative.iter().map(|sd| sd * sd).sum::<f64>();
-        relative.iter().map(|sd| size * sd / variance.sqrt()).collect()
+        relative_sizes(self.rank(), shape).iter().map(|sd| size * sd).collect()
     }
 }

@@ -29,6 +29,7 @@ registry! { Basis:
     smooth { "smooth" => Smooth }
     space { "space" => Space }
     table { "table" => TableProcess }
+    wander { "wander" => Wander }
 }
 
 /// From the inputs that change, to the change in each draw (row) at each point (column).

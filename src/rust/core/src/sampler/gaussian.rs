@@ -20,6 +20,8 @@ use crate::numeric::vector::{Buffer, dot};
 
 /// A mode is strong if the data's precision of its weight is this many times the prior's.
 const STRONG: f64 = 3.0;
+/// A block takes in at most this many strong modes for each atom that it may hold.
+const LENT_SHARE: f64 = 0.5;
 /// The most modes of one part that are integrated out together. The cost grows as their cube.
 const MOST_COLLAPSED: usize = 128;
 /// A longer part has one run of this many integrated out, and all its weights refreshed in shorter runs.
@@ -211,7 +213,7 @@ impl<'a> PartSampler<'a> {
             strong.extend(modes.map(|(k, strength)| (strength, part, k, deviations[k])));
         }
         strong.sort_by(|a, b| b.0.total_cmp(&a.0));
-        strong.truncate(self.effort.atoms_per_block as usize);
+        strong.truncate((LENT_SHARE * self.effort.atoms_per_block) as usize);
         self.lent = strong.iter().map(|&(_, part, k, _)| (part.number, k)).collect();
         let regressor = |(_, part, k, sd): (f64, &Part, usize, f64)| Regressor {
             atom: None,

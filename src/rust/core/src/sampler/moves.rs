@@ -93,21 +93,41 @@ impl Subset<'_, '_> {
         if accepted { Ok(()) } else { Err(Outcome::Rejected) }
     }
 
-    /// The prior and proposal ratio of the birth that brings the subset to `count` atoms.
-    fn birth_ratio(&self, atom: &Atom, density: f64, count: usize) -> f64 {
-        self.mass * density
-            / (count as f64 * self.field.dictionary.density(self.births, self.region, atom))
+    /// The subset's atoms, but for any in the slot `except`.
+    fn atoms(&self, except: Option<usize>) -> impl Iterator<Item = &Atom> {
+        let slots = self.slots.iter().filter(move |&&slot| Some(slot) != except);
+        slots.filter_map(|&slot| self.block.regressor(slot)?.atom.as_ref())
+    }
+
+    /// The prior and proposal ratio of the birth of an atom, beside all that are not in its `slot`.
+    fn birth_ratio(&self, atom: &Atom, density: f64, slot: Option<usize>) -> f64 {
+        let dictionary = &self.field.dictionary;
+        let others = (self.slots.len() - slot.iter().count()) as f64;
+        let mut proposal = dictionary.density(self.births, self.region, atom);
+        if others > 0.0 && dictionary.copy_share() > 0.0 {
+            let from = |parent| dictionary.copy_density(self.births, parent, atom);
+            let copy = self.atoms(slot).map(from).sum::<f64>() / others;
+            proposal += dictionary.copy_share() * (copy - proposal);
+        }
+        self.mass * density / ((others + 1.0) * proposal)
     }
 
     fn birth(&mut self) -> Result<(), Outcome> {
         if self.slots.len() >= self.room {
             return Err(Outcome::Rejected);
         }
-        let atom = self.field.dictionary.draw(self.births, self.region, self.rng);
+        let dictionary = &self.field.dictionary;
+        let atom = if !self.slots.is_empty() && random::uniform(self.rng) < dictionary.copy_share()
+        {
+            let (_, parent, _) = self.pick()?;
+            dictionary.draw_copy(self.births, &parent, self.rng).ok_or(Outcome::Rejected)?
+        } else {
+            dictionary.draw(self.births, self.region, self.rng)
+        };
         let density = self.admit(&atom)?;
         let variance = self.field.levy.draw_variance(self.theta, self.rng);
         let slot = self.block.vacant_slot();
-        let ratio = self.birth_ratio(&atom, density, self.slots.len() + 1);
+        let ratio = self.birth_ratio(&atom, density, None);
         let gain = self.assess(slot, atom, variance)?;
         self.decide(slot, Some(gain), gain.evidence, ratio)?;
         self.slots.push(slot);
@@ -117,7 +137,7 @@ impl Subset<'_, '_> {
     fn death(&mut self) -> Result<(), Outcome> {
         let (place, atom, _) = self.pick()?;
         let slot = self.slots[place];
-        let ratio = self.birth_ratio(&atom, self.prior(&atom), self.slots.len());
+        let ratio = self.birth_ratio(&atom, self.prior(&atom), Some(slot));
         let gain = self.block.gain(slot);
         self.decide(slot, None, -gain.evidence, ratio.recip())?;
         self.slots.swap_remove(place);

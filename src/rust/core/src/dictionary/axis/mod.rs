@@ -25,7 +25,7 @@ pub use equal_area::EqualArea;
 pub use fault::forgetful;
 pub use generator::{Description, Generator, Shape, unit_shape};
 
-use super::defaults::{AXIS_MOVES, RUN};
+use super::defaults::{AXIS_COPY_SHARE, AXIS_MOVES, RUN};
 use super::points::rows_within;
 use super::region::EVERYWHERE;
 use super::{Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot};
@@ -61,6 +61,9 @@ pub struct Axis {
     #[serde(rename = "periodic")]
     is_periodic: bool,
     monotone: Option<Monotone>,
+    /// If it is not zero, every location is at least this far inside the data on the warped scale. No atom can then
+    /// single out the last few rows, and there is none beyond them.
+    margin: f64,
 }
 
 impl Axis {
@@ -84,8 +87,13 @@ impl Axis {
         mixture.generators.0[g] * self.entries[g].shape_density(&mixture.by_generator[g], atom)
     }
 
+    /// The positions at which an atom of this width and shape may lie.
     fn domain(&self, atom: &Atom) -> (f64, f64) {
-        if self.is_periodic { (0.0, 1.0) } else { self.entries[atom.generator].domain(atom) }
+        if self.extends() {
+            self.entries[atom.generator].domain(atom)
+        } else {
+            (self.margin, 1.0 - self.margin)
+        }
     }
 
     fn evaluate_periodic(&self, atom: &Atom, x: &[f64], out: &mut [f64]) {
@@ -109,6 +117,7 @@ impl Axis {
 
 impl Dictionary for Axis {
     fn check(&self) -> Result<()> {
+        ensure((0.0..0.5).contains(&self.margin), "the margin of an axis is out of range")?;
         let rises = |entry: &Entry| entry.generator.description().is_endless;
         let can_turn = !self.is_periodic && self.entries.iter().all(rises);
         ensure(self.monotone.is_none() || can_turn, "a monotone field needs generators that rise")
@@ -174,7 +183,7 @@ impl Dictionary for Axis {
             return 0.0;
         }
         let (first, last) = self.domain(atom);
-        if !(first..=last).contains(&atom.location) {
+        if !(self.warp.location(first)..=self.warp.location(last)).contains(&atom.location) {
             return 0.0;
         }
         let blind = width * self.warp.intensity(atom.location)
@@ -221,6 +230,18 @@ impl Dictionary for Axis {
 
     fn move_chances(&self) -> [f64; 4] {
         AXIS_MOVES
+    }
+
+    fn copy_share(&self) -> f64 {
+        AXIS_COPY_SHARE
+    }
+
+    fn draw_copy(&self, mixture: &Mixture, parent: &Atom, rng: &mut Rng) -> Option<Atom> {
+        Some(self.draw_neighbour(mixture, parent, rng))
+    }
+
+    fn copy_density(&self, mixture: &Mixture, parent: &Atom, atom: &Atom) -> f64 {
+        self.neighbour_density(mixture, parent, atom)
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {
@@ -278,6 +299,6 @@ impl Dictionary for Axis {
     }
 
     fn extends(&self) -> bool {
-        !self.is_periodic
+        !self.is_periodic && self.margin == 0.0
     }
 }

@@ -2,10 +2,12 @@
 
 use super::Axis;
 use crate::dictionary::defaults::{
-    OWN_SHAPE_WALKS, REGENERATED_WIDTH_SD, SHARED_INDEX_STEPS, WIDTH_STEP_WITH_INDICES,
+    COPY_SHIFT_SD, COPY_WIDTH_SD, OWN_SHAPE_WALKS, REGENERATED_WIDTH_SD, SHARED_INDEX_STEPS,
+    WIDTH_STEP_WITH_INDICES,
 };
 use crate::dictionary::{Atom, Mixture, SharedMove};
 use crate::numeric::random::{self, Rng};
+use crate::numeric::special::normal_density;
 
 impl Axis {
     pub(super) fn walk_shared(&self, mixture: &Mixture, rng: &mut Rng) -> Option<SharedMove> {
@@ -20,6 +22,33 @@ impl Axis {
             mixture,
             log_ratio: 0.0,
         })
+    }
+
+    /// An atom beside `parent`, of about its width. A wave's neighbour is its sequel.
+    pub(super) fn draw_neighbour(&self, mixture: &Mixture, parent: &Atom, rng: &mut Rng) -> Atom {
+        let width = parent.width * (COPY_WIDTH_SD * random::normal(rng)).exp();
+        let location = parent.location + COPY_SHIFT_SD * parent.width * random::normal(rng);
+        let Some(wave) = self.entries[parent.generator].generator.as_wave() else {
+            return Atom { location, ..self.draw_form(mixture, Some(width), rng) };
+        };
+        let mut atom = Atom::plain(parent.generator, location, width, Default::default());
+        wave.draw_sequel(parent, &mut atom, rng);
+        atom
+    }
+
+    pub(super) fn neighbour_density(&self, mixture: &Mixture, parent: &Atom, atom: &Atom) -> f64 {
+        let shift = (atom.location - parent.location) / (COPY_SHIFT_SD * parent.width);
+        let stretch = (atom.width / parent.width).ln() / COPY_WIDTH_SD;
+        let place = normal_density(shift.hypot(stretch)) * normal_density(0.0)
+            / (COPY_SHIFT_SD * parent.width * COPY_WIDTH_SD);
+        match self.entries[parent.generator].generator.as_wave() {
+            _ if place == 0.0 => 0.0,
+            None => place * self.shape_density(mixture, atom),
+            Some(wave) if atom.generator == parent.generator => {
+                place * wave.sequel_density(parent, atom)
+            }
+            Some(_) => 0.0,
+        }
     }
 
     /// Shifts, rescales or reshapes an atom.

@@ -15,7 +15,7 @@ use super::axis::Axis;
 use super::defaults::{COURSE_REGENERATIONS, LOADING_WALKS, SOURCE_MOVES};
 use super::mixture::{Hyperparameters, Names};
 use super::{
-    Atom, Dictionary, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot, region,
+    Atom, Cost, Dictionary, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot, region,
 };
 use crate::error::{Error, Result, ensure};
 use crate::numeric::random::{self, Rng};
@@ -195,6 +195,11 @@ impl Dictionary for Sources {
         if self.effects > 0 {
             effects::apply(&mixture.common, self.effect_input(), (points, rows), out);
         }
+    }
+
+    /// Without a course in time, every atom is evaluated at every place.
+    fn cost(&self) -> Cost {
+        if self.time.is_some() { Cost::Local } else { Cost::Dense { variables: 1 } }
     }
 
     fn guide_along(&mut self, x: &[f64], y: &[f64]) {

@@ -12,7 +12,7 @@ use crate::dictionary::mixture::{Hyperparameters, Names};
 use crate::dictionary::{Atom, Factor, Formula, Points};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::special::normal_density;
-use crate::numeric::vector::fold;
+use crate::numeric::vector::{apply, fold};
 use crate::numeric::weights::Weights;
 
 pub struct Composite {
@@ -20,6 +20,8 @@ pub struct Composite {
     /// normal weight and, if categorical, a set of levels.
     pub is_ridge: bool,
     pub is_positive: bool,
+    /// The range within which a ridge's sum is held, if there is one.
+    pub limits: Option<[f64; 2]>,
 }
 
 /// What the prior of a composite atom depends on.
@@ -35,11 +37,11 @@ pub struct Laws<'a> {
 
 impl Composite {
     /// The place of the first factor that has a variable.
-    fn first(&self) -> usize {
+    pub(super) fn first(&self) -> usize {
         usize::from(self.is_ridge)
     }
 
-    fn most(&self) -> usize {
+    pub(super) fn most(&self) -> usize {
         if self.is_ridge { Atom::MOST_FACTORS - 1 } else { MOST_PRODUCT_FACTORS }
     }
 
@@ -75,7 +77,7 @@ impl Composite {
         update_laws(learned, curves.copied().filter(is_curve), rng);
     }
 
-    fn draw_member(&self, laws: Laws, rng: &mut Rng) -> Factor {
+    pub(super) fn draw_member(&self, laws: Laws, rng: &mut Rng) -> Factor {
         let mut factor = Factor { variable: laws.weights.draw_cell(rng), ..Factor::default() };
         if self.is_ridge {
             factor.weight = random::normal(rng);
@@ -87,7 +89,7 @@ impl Composite {
         }
     }
 
-    fn member_density(&self, laws: Laws, factor: &Factor) -> f64 {
+    pub(super) fn member_density(&self, laws: Laws, factor: &Factor) -> f64 {
         let weight = if self.is_ridge { normal_density(factor.weight) } else { 1.0 };
         let form = match laws.variables[factor.variable].levels {
             0 if self.is_ridge => 1.0,
@@ -179,7 +181,8 @@ impl Composite {
     ) {
         if self.is_ridge {
             for (start, out) in rows.step_by(RUN).zip(out.chunks_mut(RUN)) {
-                evaluate_ridge(variables, atom, (points, start..start + out.len()), out);
+                let at = (points, start..start + out.len());
+                evaluate_ridge(variables, atom, self.limits, at, out);
             }
             return;
         }
@@ -211,7 +214,10 @@ impl Composite {
         };
         let members: Vec<String> = self.members(atom).iter().map(of_member).collect();
         formula.text = if self.is_ridge {
-            atom.factors[0].curve_formula(&format!("0.5 + {}", members.join(" + ")))
+            let sum = format!("0.5 + {}", members.join(" + "));
+            let held =
+                self.limits.map(|[low, high]| format!("pmin({high:?}, pmax({low:?}, {sum}))"));
+            atom.factors[0].curve_formula(&held.unwrap_or(sum))
         } else {
             members.join(" * ")
         };
@@ -228,6 +234,7 @@ fn ridge_norm(atom: &Atom) -> f64 {
 fn evaluate_ridge(
     variables: &[Variable],
     atom: &Atom,
+    limits: Option<[f64; 2]>,
     (points, rows): (&Points, Range<usize>),
     out: &mut [f64],
 ) {
@@ -248,6 +255,21 @@ fn evaluate_ridge(
             fold(out, sum, move |sum, x| sum + x - weight);
         }
     }
+    if let Some([low, high]) = limits {
+        apply(sum, move |sum| sum.max(low).min(high));
+    }
     out.fill(1.0);
     curve.apply_curve(sum, out);
+}
+
+#[test]
+fn a_ridge_is_flat_beyond_its_limits() {
+    let x = [0.0, 0.1, 0.5, 0.9, 1.0];
+    let inputs = ndarray::Array2::from_shape_fn((x.len(), 2), |(row, _)| x[row]);
+    let points = Points::new(inputs.view(), &[0, 1, 2, 3, 4]);
+    let member = Factor { variable: 0, weight: 1.0, ..Factor::default() };
+    let atom = Atom { factors: vec![Factor::default(), member], ..Atom::default() };
+    let (variable, mut out) = (Variable { levels: 0, mean: 0.5, sd: 0.2 }, [0.0; 5]);
+    evaluate_ridge(&[variable], &atom, Some([0.25, 0.75]), (&points, 0..5), &mut out);
+    assert!(out[0] == out[1] && out[1] > out[2] && out[2] > out[3] && out[3] == out[4]);
 }

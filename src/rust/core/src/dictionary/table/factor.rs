@@ -9,14 +9,14 @@ use rand::Rng as _;
 
 use crate::dictionary::Factor;
 use crate::dictionary::defaults::{
-    CELLS, CURVE_LOCATIONS, CURVE_WIDTH_CONCENTRATION, FLAT_CONCENTRATION, HINGE_WIDTH_STEP,
-    LINE_SHIFT, NARROWEST_CURVES, WIDEST_CURVE,
+    CELLS, COPY_CURVE_SD, CURVE_LOCATIONS, CURVE_WIDTH_CONCENTRATION, FLAT_CONCENTRATION,
+    HINGE_WIDTH_STEP, LINE_SHIFT, NARROWEST_CURVES, WIDEST_CURVE,
 };
 use crate::dictionary::mixture::Hyperparameters;
 use crate::numeric::elementary::{ROUNDER, exp};
 use crate::numeric::random::{self, Rng};
 use crate::numeric::scalar::LogUniform;
-use crate::numeric::special::logistic;
+use crate::numeric::special::{logistic, normal_density};
 use crate::numeric::vector::multiply;
 use crate::numeric::weights::Weights;
 
@@ -116,10 +116,34 @@ impl Factor {
         discrete * width / (CURVE_LOCATIONS.1 - CURVE_LOCATIONS.0)
     }
 
+    /// The shift that changes the curve by about its own size.
+    fn length(&self) -> f64 {
+        if self.shape < HINGE { self.width } else { LINE_SHIFT }
+    }
+
+    pub(super) fn jitter_curve(&mut self, rng: &mut Rng) {
+        self.location += COPY_CURVE_SD * self.length() * random::normal(rng);
+        if self.shape != LINE {
+            self.width *= (COPY_CURVE_SD * random::normal(rng)).exp();
+        }
+    }
+
+    /// The density with which [`Self::jitter_curve`] gives `other`.
+    pub(super) fn jittered_curve_density(&self, other: &Self) -> f64 {
+        let form = |it: &Self| (it.shape, it.is_flipped, it.is_ranked);
+        if form(self) != form(other) {
+            return 0.0;
+        }
+        let normal = |change: f64, sd: f64| normal_density(change / sd) / sd;
+        let width = || normal((other.width / self.width).ln(), COPY_CURVE_SD);
+        normal(other.location - self.location, COPY_CURVE_SD * self.length())
+            * if self.shape == LINE { 1.0 } else { width() }
+    }
+
     pub(super) fn perturb_curve(&mut self, step: f64, rng: &mut Rng) {
         let change = step * random::normal(rng);
         if self.shape == LINE || random::coin(rng) {
-            self.location += change * if self.shape < HINGE { self.width } else { LINE_SHIFT };
+            self.location += change * self.length();
         } else {
             let before = self.width;
             self.width *= (change * if self.shape == HINGE { HINGE_WIDTH_STEP } else { 1.0 }).exp();

@@ -1,6 +1,7 @@
 //! The dictionary of a field over several predictors: products, ridges and radial kernels.
 
 mod composite;
+mod copies;
 mod directions;
 mod factor;
 mod radial;
@@ -11,7 +12,7 @@ use std::ops::Range;
 use ndarray::{ArrayView2, s};
 use serde::Deserialize;
 
-use super::defaults::TABLE_MOVES;
+use super::defaults::{RIDGE_SPAN, TABLE_COPY_SHARE, TABLE_MOVES};
 use super::mixture::{Hyperparameters, Names};
 use super::{
     Atom, Cost, Dictionary, Formula, Jump, Mixture, MixtureNames, Points, Region, SharedMove, Slot,
@@ -49,6 +50,9 @@ struct Spec {
     generators: Vec<GeneratorSpec>,
     /// Whether no atom may be negative anywhere.
     positive: bool,
+    /// If there is one, ridges are flat beyond this many standard deviations of their sum, so that none can single
+    /// out a few rows.
+    reach: Option<f64>,
     /// The rows guide births. Only tests may specify that.
     #[cfg_attr(test, serde(default))]
     #[cfg_attr(not(test), serde(skip))]
@@ -66,10 +70,12 @@ enum GeneratorSpec {
 impl TryFrom<Spec> for Table {
     type Error = Error;
 
-    fn try_from(Spec { variables, generators, positive, directions }: Spec) -> Result<Self> {
+    fn try_from(Spec { variables, generators, positive, reach, directions }: Spec) -> Result<Self> {
         ensure(variables.iter().all(Variable::is_sound), "a table's variables are malformed")?;
-        let composite =
-            |is_ridge| Ok(Generator::Composite(Composite { is_ridge, is_positive: positive }));
+        let limits = reach.map(|reach| [-reach, reach].map(|end| 0.5 + end / RIDGE_SPAN));
+        let composite = |is_ridge| {
+            Ok(Generator::Composite(Composite { is_ridge, is_positive: positive, limits }))
+        };
         let read = |spec| match spec {
             GeneratorSpec::Product => composite(false),
             GeneratorSpec::Ridge => composite(true),
@@ -231,6 +237,29 @@ impl Dictionary for Table {
 
     fn move_chances(&self) -> [f64; 4] {
         TABLE_MOVES
+    }
+
+    fn copy_share(&self) -> f64 {
+        TABLE_COPY_SHARE
+    }
+
+    /// A radial atom has nothing to pass on but its generator.
+    fn draw_copy(&self, mixture: &Mixture, parent: &Atom, rng: &mut Rng) -> Option<Atom> {
+        match &self.generators[parent.generator] {
+            Generator::Composite(composite) => {
+                composite.draw_copy(self.laws(mixture, parent.generator), parent, rng)
+            }
+            Generator::Radial(_) => Some(self.regenerate(mixture, parent, rng).0),
+        }
+    }
+
+    fn copy_density(&self, mixture: &Mixture, parent: &Atom, atom: &Atom) -> f64 {
+        let laws = self.laws(mixture, parent.generator);
+        match &self.generators[parent.generator] {
+            _ if atom.generator != parent.generator => 0.0,
+            Generator::Composite(composite) => composite.copy_density(laws, parent, atom),
+            Generator::Radial(radial) => radial.density(laws.learned, atom),
+        }
     }
 
     fn perturb(&self, atom: &Atom, step: f64, rng: &mut Rng) -> Atom {

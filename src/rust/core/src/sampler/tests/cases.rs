@@ -86,6 +86,8 @@ fn dictionaries() -> Vec<Case> {
     let mut cases = vec![mixed(), periodic(), guided(), waves()];
     cases.extend([mixed(), periodic(), guided(), waves()].map(in_many_blocks));
     cases.push(in_many_blocks(on("Gamma prior on λ", axis(vec![lambda]))));
+    let inside = with(axis(some(&["gaussian", "sigmoid", "step"])), "margin", 0.2);
+    cases.push(in_many_blocks(on("a margin", inside)));
     cases.push(on("shared wavelet", axis(vec![shared_wavelet()])));
     cases.extend(generators().into_iter().map(|it| on(&name_of(&it), axis(vec![it]))));
     cases
@@ -227,6 +229,11 @@ fn tables() -> Vec<Case> {
         on_table("additive process, poisson", "poisson", &[additive()]),
         on_table("product", "gaussian", &alone(json!("product"))),
         on_table("ridge", "gaussian", &alone(json!("ridge"))),
+        on_table(
+            "ridge of limited reach",
+            "gaussian",
+            &alone(json!("ridge")).map(|it| with(it, "term/field/dictionary/table/reach", 1.0)),
+        ),
         on_table("radial, common scales", "gaussian", &alone(radial(&[1.0]))),
         in_many_blocks(on_table("table mixture", "gaussian", &[mixed(cauchy())])),
         on_table("table mixture, probit, Gamma prior", "probit", &[mixed(truncated_gamma(true))]),

@@ -60,7 +60,9 @@ fn gaussian_parts() -> Vec<Case> {
     };
     // More weights than are integrated out together.
     let long = part(json!({"harmonics": {"rank": 130, "changes": false}}), 0..1);
+    let wander = json!({"wander": {"harmonics": 3, "waves": 3, "rank": 7, "span": [0, 1]}});
     vec![
+        case("a cycle that wanders", model(family("gaussian"), [mild(), part(wander, 0..2)])),
         case("parts on an axis", model(family("gaussian"), [mild(), line(), smooth()])),
         case("parts on an axis, logit", model(family("logit"), [mild(), line(), smooth()])),
         case(

@@ -67,7 +67,8 @@ pub fn shared_wavelet() -> Value {
 }
 
 pub fn axis(generators: Vec<Value>) -> Value {
-    json!({"knots": [0, 0.15, 0.4, 1], "generators": generators, "guide": [], "periodic": false})
+    let knots = [0.0, 0.15, 0.4, 1.0];
+    json!({"knots": knots, "generators": generators, "guide": [], "periodic": false, "margin": 0})
 }
 
 pub fn stable(alpha: f64, bound: f64) -> Value {

@@ -44,6 +44,10 @@ const WIDEST_SPREAD: f64 = 0.3;
 /// A guided wave's phase drifts from its target's by about this many cycles over that spread.
 const MISTUNING: f64 = 0.03;
 
+/// A sequel strays this many times as far, and also by this share of whatever its parent's chirp implies.
+const SEQUEL_ERROR: f64 = 2.0;
+const SEQUEL_SWEEP: f64 = 0.7;
+
 /// The second Hermite polynomial z² - 1 has unit variance when multiplied by about this, 1/√2.
 const HERMITE: f64 = 0.7;
 
@@ -82,6 +86,14 @@ fn guided_scales(width: f64) -> [f64; 2] {
     [MISTUNING / (SPREAD * width).min(WIDEST_SPREAD), STEADY_CHIRP / (width * width)]
 }
 
+/// The mean and the standard deviation of a sequel's frequency, and of its chirp.
+fn sequel_laws(parent: &Atom, atom: &Atom) -> [[f64; 2]; 2] {
+    let [frequency, chirp, _] = advance(parent.shape, atom.location - parent.location);
+    let [detuning, bend] = guided_scales(atom.width).map(|scale| SEQUEL_ERROR * scale);
+    let swept = SEQUEL_SWEEP * (frequency - parent.shape[0]);
+    [[frequency, detuning.hypot(swept)], [chirp, bend.hypot(SEQUEL_SWEEP * chirp)]]
+}
+
 impl Wave for Gabor {
     fn draw_near(&self, frequency: f64, atom: &mut Atom, rng: &mut Rng) {
         let [error, chirp] = guided_scales(atom.width).map(|scale| scale * random::normal(rng));
@@ -92,6 +104,17 @@ impl Wave for Gabor {
         let ([own, chirp, _], [first, second]) = (atom.shape, guided_scales(atom.width));
         normal_density((own - frequency) / first) * normal_density(chirp / second)
             / (first * second)
+    }
+
+    fn draw_sequel(&self, parent: &Atom, atom: &mut Atom, rng: &mut Rng) {
+        let [frequency, chirp] =
+            sequel_laws(parent, atom).map(|[mean, sd]| mean + sd * random::normal(rng));
+        atom.shape = [frequency, chirp, random::uniform(rng)];
+    }
+
+    fn sequel_density(&self, parent: &Atom, atom: &Atom) -> f64 {
+        let laws = sequel_laws(parent, atom).into_iter().zip(atom.shape);
+        laws.map(|([mean, sd], value)| normal_density((value - mean) / sd) / sd).product()
     }
 }
 

@@ -114,11 +114,17 @@ pub trait Generator: Described + Send + Sync {
     }
 }
 
-/// Proposes the shape of a steady wave of about some frequency, given its width.
+/// Proposes the shape of a wave, given its location and width: a steady one of about some frequency, or the sequel
+/// of another.
 pub trait Wave {
     fn draw_near(&self, frequency: f64, atom: &mut Atom, rng: &mut Rng);
 
     fn density_near(&self, frequency: f64, atom: &Atom) -> f64;
+
+    /// Gives an atom about the wave that `parent` would have at its location.
+    fn draw_sequel(&self, parent: &Atom, atom: &mut Atom, rng: &mut Rng);
+
+    fn sequel_density(&self, parent: &Atom, atom: &Atom) -> f64;
 }
 
 /// Evaluates a function of u = (x - location) / width.
