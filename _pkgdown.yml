@@ -4,7 +4,7 @@ template:
 
 reference:
 - title: Fitting
-  contents: [lark, formulas, families, lark_survival, lark_noise, lark_groups, lark_control, lark_extend, lark_combine, lark_limits, lark_columns, lark_missing]
+  contents: [lark, formulas, families, lark_survival, lark_noise, lark_groups, lark_control, lark_diagnostics, lark_extend, lark_combine, lark_limits, lark_columns, lark_missing]
 - title: Priors and kernels
   contents: [priors, prior_atoms, kernels, table_kernels, kernel_wavelet, lark_moments, plot.lark_prior]
 - title: Results

@@ -39,8 +39,7 @@ run_chains <- function(fit, iter, cores, verbose) {
     await(rust_start_sampling, request, report)
   })
   report(1)
-  warn_if_chains_disagree(fit, request$data, cores)
-  fit
+  check_chains(fit, request$data, cores)
 }
 
 sampling_request <- function(fit, last_sweep, cores) {

@@ -38,8 +38,7 @@ lark_combine <- function(...) {
     abort("argument", "Some of these chains are copies. Give each fit a `seed` of its own.")
   }
   check_limit(length(fit$chains), limits$chains, "The number of chains")
-  warn_if_chains_disagree(fit, training_rows(fit), default_cores())
-  fit
+  check_chains(fit, training_rows(fit), default_cores())
 }
 
 # The edges of bins, and a spectrum's noise unless it was fixed, are left out: warm-up learns them anew in each run.

@@ -12,10 +12,12 @@ result_defaults <- list(
   spread_points = 21, steady_share = 0.75,
   # The posterior package splits each chain, and needs three draws in each half.
   diagnosed_draws = 6,
-  # The warning of disagreeing chains needs this many draws in each, and looks at this many fitted values.
-  warning_draws = 20, warning_rows = 16,
-  # Past this R-hat the intervals may be off, and the warning suggests so many times the passes.
-  warning_rhat = 1.3, advised_passes = 8,
+  # The Monte Carlo error needs this many draws in each. It is found at this many rows, from at least this many batches.
+  checked_draws = 20, checked_rows = 32, batches = 4,
+  # Past this error a 90% interval covers under 87%, and the warning suggests so many times the chains.
+  tolerated_error = 1 / 3, advised_chains = 4,
+  # A parameter's chains may have this R-hat, or else their means must scatter by under this share of it.
+  tolerated_rhat = 1.3, tolerated_scatter = 0.1,
   # A group term with under this share of the response's size is negligible to that warning.
   negligible_group = 0.05,
   # The ends of the intervals in `print()` and `summary()`, and the rows at which the function is shown.

@@ -37,7 +37,8 @@ describe <- function(fit) {
     Draws = paste0(
       counted(length(fit$chains), "chain"), " of ", with_commas(draws_per_chain(fit)),
       if (fit$run$prior_only) ", from the prior"
-    )
+    ),
+    Warning = fit$run$disagreement
   )), if (length(findings) > 0) c("", labelled(findings)))
 }
 

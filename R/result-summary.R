@@ -12,7 +12,9 @@
 #'     effective sample sizes of the posterior package;
 #'   * `kernels`: for each field, each generator's mean number of atoms and the share of draws that use it,
 #'     and that share for each Gaussian part;
-#'   * `moves`: the sampler's proposals after warm-up. `unsound` ones were rejected for rounding error.
+#'   * `moves`: the sampler's proposals after warm-up. `unsound` ones were rejected for rounding error;
+#'   * `monte_carlo_error`: that of the function, as a share of its posterior standard deviation. See
+#'     [lark_diagnostics].
 #' @examples
 #' summary(lark(dist ~ speed, cars, seed = 1))
 #' @export
@@ -29,7 +31,8 @@ summary.lark <- function(object, ...) {
       description = describe(object), parameters = summarise_columns(identified_draws(object), object),
       curve = cbind(where, summarise_columns(curve, object)),
       kernels = do.call(rbind, lapply(fields_of(object), kernel_use, fit = object)),
-      moves = add_tallies(lapply(object$chains, `[[`, "moves"))
+      moves = add_tallies(lapply(object$chains, `[[`, "moves")),
+      monte_carlo_error = monte_carlo_error(object, training_rows(object), default_cores())
     ),
     class = "summary.lark"
   )
@@ -74,6 +77,7 @@ print.summary.lark <- function(x, digits = 3, ...) {
   writeLines(x$description)
   show("Parameters, with 95% intervals", diagnosed(x$parameters))
   show("The function at a spread of points", diagnosed(x$curve), row.names = FALSE)
+  if (!is.na(x$monte_carlo_error)) cat("\nMonte Carlo error: ", describe_error(x$monte_carlo_error), "\n", sep = "")
   if (sum(x$moves) > 0 && !is.null(x$kernels)) {
     show("Kernels that the data chose", cbind(x$kernels[1:2], round(x$kernels[3:4], 2)), row.names = FALSE)
     accepted <- round(100 * x$moves[, "accepted"] / rowSums(x$moves))[rowSums(x$moves) > 0]

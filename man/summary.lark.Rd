@@ -27,7 +27,9 @@ the scalar unknowns, and of the expected response at a spread of training rows, 
 effective sample sizes of the posterior package;
 \item \code{kernels}: for each field, each generator's mean number of atoms and the share of draws that use it,
 and that share for each Gaussian part;
-\item \code{moves}: the sampler's proposals after warm-up. \code{unsound} ones were rejected for rounding error.
+\item \code{moves}: the sampler's proposals after warm-up. \code{unsound} ones were rejected for rounding error;
+\item \code{monte_carlo_error}: that of the function, as a share of its posterior standard deviation. See
+\link{lark_diagnostics}.
 }
 }
 \description{

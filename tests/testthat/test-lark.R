@@ -9,10 +9,20 @@ test_that("a healthy fit is silent, and chains that disagree give one classed wa
   starved <- lark_control(passes = 1, moves = 1)
   warnings <- capture_warnings(lark(y ~ x, hard, warmup = 0, iter = 40, seed = 1, control = starved))
   expect_length(warnings, 1)
-  expect_match(warnings, "lark_extend")
+  expect_match(warnings, "chains = 16")
   expect_warning(
-    lark(y ~ x, hard, warmup = 0, iter = 40, seed = 2, control = starved), class = "lark_warning_convergence"
+    fit <- lark(y ~ x, hard, warmup = 0, iter = 40, seed = 2, control = starved), class = "lark_warning_convergence"
   )
+  expect_output(print(fit), "Warning: +The (Monte Carlo error is|chains disagree on)")
+})
+
+test_that("the Monte Carlo error is the spread between seeds", {
+  fit_of <- function(seed) quick(mpg ~ wt + hp, mtcars, chains = 4, iter = 40, warmup = 40, seed = seed)
+  fits <- suppressWarnings(lapply(1:8, fit_of), classes = "lark_warning_convergence")
+  draws <- lapply(fits, predict, interval = "credible", summary = FALSE)
+  between <- apply(sapply(draws, colMeans), 1, var) / rowMeans(sapply(draws, apply, 2, var))
+  reported <- vapply(fits, function(fit) summary(fit)$monte_carlo_error, 1)
+  expect_equal(sqrt(mean(reported^2) / mean(between)), 1, tolerance = 0.3)
 })
 
 test_that("the draws depend on the seed, and not on the cores or the process", {

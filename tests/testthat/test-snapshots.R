@@ -103,5 +103,5 @@ test_that("warnings read well", {
   hard <- data.frame(x = 1:600, y = sin((1:600)^2 / 8000) + toy_data(600, 0.05)$y)
   starved <- lark_control(passes = 1, moves = 1)
   disagreement <- conditions_of(lark(y ~ x, hard, warmup = 0, iter = 40, seed = 1, control = starved))
-  expect_text(sub("R-hat [0-9.]+", "R-hat #", disagreement))
+  expect_text(sub("The .*, so", "#, so", disagreement))
 })
