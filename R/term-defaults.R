@@ -28,9 +28,8 @@ term_defaults <- list(
   # The far tails of a prior on lambda are cut, but the limit on widths never cuts more than `lambda_cut` of it.
   lambda_tail = 1e-6, lambda_cut = 0.1,
 
-  # A monotone curve. Its atoms cannot cancel, so it needs few. A narrower ramp would only repeat the step and the
-  # sigmoid, and make smooth curves look like stairs.
-  monotone_atoms = 3, monotone_ramps = c(0.1, 2),
+  # In a monotone curve a narrower ramp would only repeat the step, and make smooth curves look like stairs.
+  monotone_ramps = c(0.1, 2),
 
   # A table. New values count as at most half a range beyond the data, so that lines and hinges stay bounded.
   bounds = c(-0.5, 1.5),

@@ -9,7 +9,7 @@ monotone_request <- function(request, defaults, frame, family) {
   if (!is_curve || length(c(request$extras, request$cycle, request$period)) > 0) {
     abort("argument", "A field with a `shape` takes one numeric predictor, and no period, place or group.")
   }
-  own <- levy_gamma(atoms = term_defaults$monotone_atoms, approximation = "smooth")
+  own <- levy_gamma(approximation = "smooth")
   if (is.null(request$prior)) request$prior <- if (isTRUE(defaults$prior$positive)) defaults$prior else own
   if (!isTRUE(as_prior(request$prior)$positive)) {
     abort("argument", "A field with a `shape` needs a positive prior. Leave `prior` out, or use `levy_gamma()`.")

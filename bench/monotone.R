@@ -21,10 +21,13 @@ compare <- function(name, rep) {
   data <- data.frame(x, y = truth + rnorm(150, sd = 0.5))
   shaped <- timed(lark(y ~ field(x, shape = "increasing"), data, seed = rep))$value
   free <- timed(lark(y ~ x, data, seed = rep))$value
-  band <- predict(shaped, interval = "credible", level = 0.9)
-  estimates <- list(shape = band[, "fit"], free = fitted(free), isoreg = isoreg(x, data$y)$yf)
+  covered <- function(fit) {
+    band <- predict(fit, interval = "credible", level = 0.9)
+    mean(truth >= band[, "lwr"] & truth <= band[, "upr"])
+  }
+  estimates <- list(shape = fitted(shaped), free = fitted(free), isoreg = isoreg(x, data$y)$yf)
   errors <- vapply(estimates, function(estimate) 1000 * mean((estimate - truth)^2), 1)
-  c(errors, covered = mean(truth >= band[, "lwr"] & truth <= band[, "upr"]))
+  c(errors, shape_covers = covered(shaped), free_covers = covered(free))
 }
 
 results <- average(chosen(names(truths)), replicate_count(10), compare)
