@@ -29,7 +29,7 @@ evaluate <- function(fit, design, quantity, summary, which = 1, centres = numeri
   request <- list(
     quantity = choice(quantity, aspect),
     summary = choice(summary, if (summary %in% c("pointwise", "simultaneous")) level),
-    centres = centres, y = as.numeric(design[["y"]])[is_likelihood], seed = fit$run$seed, cores = cores,
+    centres = centres, y = as.numeric(if (is_likelihood) design[["y"]]), seed = fit$run$seed, cores = cores,
     imputations = imputation_specs(design), link_noise = link_noise(fit, design$excess)
   )
   draws <- with_needed_effects(draws, fit, design, quantity, which, given)

@@ -7,9 +7,10 @@
 #'
 #' | call | result |
 #' |---|---|
-#' | `predict(fit)`, `fitted(fit)`, `plot(fit)`, [lark_effects()] | The median time. |
+#' | `predict(fit)`, `fitted(fit)`, `plot(fit)`, [lark_effects()] | The median time. Crosses are censored times. |
 #' | `predict(fit, interval = "prediction")`, `simulate(fit)` | The times themselves, with no censoring. |
 #' | `predict(fit, type = "survival", times =)` | The probability of outlasting each time. |
+#' | marginaleffects, with `type = "survival", times =` | Contrasts of that probability, with a `group` for each time. |
 #' | `plot(fit, "survival")` | The Kaplan-Meier curves of low, middle and high risk, against the fit's. |
 #' | `log_lik(fit)`, `loo(fit)` | The density of an exact time, and the probability of a censored one. |
 #' | `residuals(fit, "quantile")` | Allows for censoring. Other residuals count a censored time as its limit. |

@@ -44,13 +44,17 @@ autoplot_axis <- function(fit, quantity, options) {
     band <- predict_without(fit, new_design(fit, grid, rep(response$weight, nrow(grid))), quantity, options)
     list(
       band = band_table(band, x = grid[[input$name]], level),
-      data = data.frame(x = frame[[input$name]], y = response$y, level)
+      data = data.frame(x = frame[[input$name]], y = response$y, shape = response$symbol, level)
     )
   }
   panels <- lapply(unname(chosen_marks(fit, NULL)), panel)
   gather <- function(name) do.call(rbind, lapply(panels, `[[`, name))
   size <- point_size(nrow(fit$frame))
-  points <- ggplot2::geom_point(mapping(y = "y"), gather("data"), colour = ink$data, size = size, alpha = size)
+  data <- gather("data")
+  points <- ggplot2::geom_point(
+    mapping(y = "y"), data,
+    colour = ink$data, size = size, alpha = size, shape = data$shape
+  )
   ggplot2::ggplot(mapping = mapping(x = "x")) +
     band_layers(gather("band"), points) +
     ggplot2::labs(x = input$name, y = shown_response(fit)$label) +

@@ -6,13 +6,16 @@
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.lark <- function(model, newdata = insight::get_data(model), type = "response", ndraws = NULL,
-                             exclude = NULL, ...) {
+                             exclude = NULL, times = NULL, ...) {
   model <- open_fit(model)
-  type <- check_choice(c(type, "response")[1], c("response", "link", "prediction"))
+  type <- check_choice(c(type, "response")[1], c("response", "link", "prediction", "survival"))
   newdata <- as.data.frame(newdata, optional = TRUE)
   draws <- switch(type,
     response = posterior_epred.lark(model, newdata, ndraws, exclude),
     link = posterior_linpred.lark(model, newdata = newdata, ndraws = ndraws, exclude = exclude),
+    survival = thinned(stacked(
+      stats::predict(model, newdata, type, summary = FALSE, exclude = c(exclude, "serial"), times = times)
+    ), ndraws),
     # A grid of typical values has no whole numbers of trials, so each row is one observation.
     prediction = posterior_predict.lark(model, newdata, ndraws, weights = 1, exclude = exclude)
   )

@@ -42,9 +42,9 @@ draw_top_legend <- function(entries, ...) {
 # Crowded points are smaller and fainter.
 point_size <- function(count) min(1, (300 / count)^0.3)
 
-draw_points <- function(x, y, colour = ink$data, count = length(x)) {
+draw_points <- function(x, y, colour = ink$data, count = length(x), symbol = 16) {
   colour <- grDevices::adjustcolor(colour, 0.8 * point_size(count))
-  graphics::points(x, y, pch = if (count > 20000) "." else 16, cex = 0.7 * point_size(count), col = colour)
+  graphics::points(x, y, pch = if (count > 20000) "." else symbol, cex = 0.7 * point_size(count), col = colour)
 }
 
 # Splits the device into `count` panels, until the calling function ends.

@@ -149,7 +149,7 @@ plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
   canvas(in_class(ends), with_room(limits, features), defaults, ...)
   mark <- function() draw_features(list(name = input$name), fit, c(options, list(features = features)))
   if (isTRUE(levels$is_keyed)) {
-    draw_points(x[shown], data$y[shown], curve_colours(levels$by)[levels$of_rows[shown]])
+    draw_points(x[shown], data$y[shown], curve_colours(levels$by)[levels$of_rows[shown]], symbol = data$symbol[shown])
     draw_levels(levels)
     return(mark())
   }
@@ -157,7 +157,7 @@ plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
   draw_noise_legend(noise)
   draw_band(grid, band, function() {
     if (is.null(examples)) {
-      draw_points(x[shown], data$y[shown])
+      draw_points(x[shown], data$y[shown], symbol = data$symbol[shown])
       if (!is.null(levels)) draw_levels(levels)
       if (!is.null(noise$serial)) graphics::lines(grid, noise$serial, col = ink$accent)
     } else {
@@ -167,7 +167,8 @@ plot_fit <- function(fit, quantity, options, features, xlim = NULL, ...) {
   mark()
 }
 
-# The responses as they would be with no offset, and the weight of a typical one.
+# The responses as they would be with no offset, and the weight of a typical one. The `symbol` of a censored time is a
+# cross.
 shown_response <- function(fit) {
   response <- read_response(fit$frame, fit$family)
   rows <- response$weights > 0
@@ -176,6 +177,7 @@ shown_response <- function(fit) {
   label <- describe_mean(fit$family, fit$frame)$label
   list(
     y = switch(fit$family$link, identity = y - offset, log = y / exp(offset), y), rows = rows,
+    symbol = ifelse(has_times(fit$family) & response$censoring[rows] != 0, 3, 16),
     weight = stats::median((response$weights * variance_weights(fit$frame))[rows]),
     label = paste0(label, if (any(offset != 0)) " at zero offset")
   )

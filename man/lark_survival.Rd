@@ -12,9 +12,10 @@ lets survival curves cross. With \code{family = "gaussian"} the time itself has 
 \details{
 \tabular{ll}{
    call \tab result \cr
-   \code{predict(fit)}, \code{fitted(fit)}, \code{plot(fit)}, \code{\link[=lark_effects]{lark_effects()}} \tab The median time. \cr
+   \code{predict(fit)}, \code{fitted(fit)}, \code{plot(fit)}, \code{\link[=lark_effects]{lark_effects()}} \tab The median time. Crosses are censored times. \cr
    \code{predict(fit, interval = "prediction")}, \code{simulate(fit)} \tab The times themselves, with no censoring. \cr
    \code{predict(fit, type = "survival", times =)} \tab The probability of outlasting each time. \cr
+   marginaleffects, with \verb{type = "survival", times =} \tab Contrasts of that probability, with a \code{group} for each time. \cr
    \code{plot(fit, "survival")} \tab The Kaplan-Meier curves of low, middle and high risk, against the fit's. \cr
    \code{log_lik(fit)}, \code{loo(fit)} \tab The density of an exact time, and the probability of a censored one. \cr
    \code{residuals(fit, "quantile")} \tab Allows for censoring. Other residuals count a censored time as its limit. \cr

@@ -106,3 +106,13 @@ test_that("holes in a predictor do not dilute its average slope", {
     expect_equal(slopes$estimate, 4, tolerance = 0.15)
   }
 })
+
+test_that("marginaleffects gives the chance of outlasting each time", {
+  lapply(c("marginaleffects", "survival"), skip_if_not_installed)
+  fit <- quick(survival::Surv(time, status) ~ karno, survival::veteran)
+  new <- data.frame(karno = 50)
+  # It warns of any argument that is not on a list of its own.
+  chances <- suppressWarnings(marginaleffects::predictions(fit, new, type = "survival", times = c(30, 90)))
+  draws <- predict(fit, new, type = "survival", times = c(30, 90), summary = FALSE, exclude = "serial")
+  expect_equal(chances$estimate, unname(vapply(draws, median, 1)))
+})

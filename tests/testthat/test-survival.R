@@ -46,6 +46,7 @@ test_that("predictions are the median time, and the chance of outlasting given t
   means <- predict(fit, new, type = "survival", times = c(0, 10, 40), se.fit = TRUE)
   expect_equal(means$fit, sapply(curves, colMeans))
   expect_equal(unname(means$fit[, "0"]), rep(1, 4))
+  expect_identical(dim(predict(fit, new[0, ], type = "survival", times = 1:2)), c(0L, 2L))
   expect_equal(means$se.fit[, "10"], apply(curves[["10"]], 2, sd))
   bands <- predict(fit, new, type = "survival", times = c(10, 40), interval = "credible", level = 0.8)
   expect_equal(bands[["10"]][, "upr"], apply(curves[["10"]], 2, quantile, 0.9, type = 1))
