@@ -21,6 +21,8 @@ plot_defaults <- list(
   # Many residuals are shown in stretches of these rows. The most lags of their autocorrelation, and the most values of
   # a number that each get a box.
   residual_stretch = 50, lags = 20, box_values = 6,
+  # The draws whose residuals are smoothed.
+  smoothed_draws = 20,
   # The draws of a predictive check that overlays them, and of one that gives each a panel.
   overlaid_draws = 30, panel_draws = 8,
   # A series' line breaks at a gap of this many typical steps.

@@ -1,7 +1,7 @@
 # Checks of a fit by its quantile residuals, which are standard normal in every family if the model is right.
 #
 # The scores have a column for each draw. Their means lean toward zero where the fit is flexible, as all residuals do.
-# So spreads, quantiles and correlations are found in each draw, as for the replicates, and only then averaged.
+# So smooths, quantiles and correlations are found from single draws, as for the replicates, and only then averaged.
 
 plot_residuals <- function(fit, variables, level, ...) {
   runs <- residual_runs(fit)
@@ -56,43 +56,52 @@ residual_runs <- function(fit) {
   )
 }
 
-# The fitted values. Several classes have the mean of their numbers, since the residuals take them in that order.
+# The fitted values in the draws that were scored. Several classes have the mean of their numbers, since the residuals
+# take them in that order.
 fitted_axis <- function(fit, frame) {
   design <- observed_design(fit, frame)
-  mean_of <- function(which) c(predict_design(fit, design, "mean", list(summary = "mean", which = which)))
+  options <- list(summary = "draws", draws = some_draws(fit, result_defaults$score_draws))
+  mean_of <- function(which) predict_design(fit, design, "mean", c(options, which = which))
   classes <- seq_along(mean_labels(fit$family))
   if (length(classes) == 0) {
     label <- c("fitted", describe_mean(fit$family, fit$frame)$label, if (!is.null(fit$family$groups)) "over its mean")
     return(list(values = mean_of(1) / design_units(fit, design), label = paste(label, collapse = " ")))
   }
-  list(values = c(do.call(cbind, lapply(classes, mean_of)) %*% classes), label = "fitted number of the class")
+  list(values = Reduce(`+`, Map(`*`, lapply(classes, mean_of), classes)), label = "fitted number of the class")
 }
 
-# Dotted lines hold the share `level` of the residuals of a right model. A smooth line follows their mean, and two more
-# their spread, so that these should lie on the dotted ones.
+# Dotted lines hold the share `level` of the residuals of a right model. `x` is a predictor, or has a column for each
+# draw.
 draw_residuals <- function(x, scores, name, level, ...) {
   reach <- stats::qnorm(0.5 + level / 2)
-  draws <- scores[!is.na(x), , drop = FALSE]
-  scores <- rowMeans(draws)
-  labels <- list(xlab = name, ylab = "quantile residual", ylim = range(scores, -1.2 * reach, 1.2 * reach))
-  x <- x[!is.na(x)]
-  if (is_categorical(x) || length(unique(x)) <= plot_defaults$box_values) {
-    draw_residual_boxes(x, scores, labels, ...)
+  known <- stats::complete.cases(x)
+  places <- if (is.matrix(x)) rowMeans(x)[known] else x[known]
+  means <- rowMeans(scores)[known]
+  labels <- list(xlab = name, ylab = "quantile residual", ylim = range(means, -1.2 * reach, 1.2 * reach))
+  if (is_categorical(places) || length(unique(places)) <= plot_defaults$box_values) {
+    draw_residual_boxes(places, means, labels, ...)
   } else {
-    canvas(range(x), labels$ylim, labels, ...)
-    draw_points(x, scores)
-    # The lines are smooth in the ranks, so that each of their points rests on as many rows.
-    x <- as.numeric(x)
-    smooth <- function(values) stats::lowess(rank(x), values, f = min(1, (30 / length(x))^0.3), iter = 0)
-    centre <- smooth(scores)
-    # The mean size of a normal is sqrt(2 / pi) of its standard deviation.
-    spread <- sqrt(pi / 2) * pmax(0, smooth(rowMeans(abs(draws - centre$y[rank(x, ties.method = "first")])))$y)
-    # At either end the lines would rest on a few rows.
-    inner <- abs(seq(-0.5, 0.5, length.out = length(x))) < 0.48
-    lines <- centre$y + outer(spread, c(0, -reach, reach))
-    graphics::matlines(sort(x)[inner], lines[inner, ], col = ink$accent, lty = 1, lwd = c(2, 1, 1))
+    canvas(range(places), labels$ylim, labels, ...)
+    draw_points(places, means)
+    few <- even_rows(ncol(scores), plot_defaults$smoothed_draws)
+    draw_smooths(array(as.numeric(x), dim(scores))[known, few], scores[known, few], sum(known), reach)
   }
   graphics::abline(h = c(0, -reach, reach), col = ink$data, lty = 3)
+}
+
+# A line follows the mean of the scores of `count` rows in some draws, and two more lie `reach` standard deviations from
+# it. They are smooth in the ranks, so that each of their points rests on as many rows.
+draw_smooths <- function(x, scores, count, reach) {
+  scores <- scores[order(x)]
+  x <- sort(x)
+  smooth <- function(values) stats::lowess(rank(x), values, f = min(1, (30 / count)^0.3), iter = 0)$y
+  centre <- smooth(scores)
+  # The mean size of a normal is sqrt(2 / pi) of its standard deviation.
+  spread <- sqrt(pi / 2) * pmax(0, smooth(abs(scores - centre)))
+  # At either end the lines would rest on a few rows.
+  shown <- ceiling(length(x) * seq(0.02, 0.98, length.out = result_defaults$axis_points))
+  lines <- centre[shown] + outer(spread[shown], c(0, -reach, reach))
+  graphics::matlines(x[shown], lines, col = ink$accent, lty = 1, lwd = c(2, 1, 1))
 }
 
 draw_residual_boxes <- function(x, scores, labels, ...) {

@@ -19,7 +19,7 @@
 #'   * `"residuals"`: the [quantile residuals][residuals.lark()] against the fit and each predictor, their Q-Q plot, and
 #'     their autocorrelation along the axis, or else along the rows. If the model is right, the smooth lines of their
 #'     mean and spread follow the dotted ones, and most points lie in the bands, which come from replicates of the
-#'     data. So a band allows for the serial noise that the fit has found. Spreads, quantiles and correlations are
+#'     data. So a band allows for the serial noise that the fit has found. Smooths, quantiles and correlations are
 #'     found in each draw and then averaged, so a flexible fit does not shrink them. Up to 5,000 observations are shown,
 #'     and a row counts as often as its frequency.
 #'   * `"survival"`: for [censored times][lark_survival], the curves of three groups of risk beside those of the data.
