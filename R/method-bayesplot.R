@@ -18,7 +18,9 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, gro
   type <- ppc_type(type, object, y)
   if (has_times(object$family) && !startsWith(type, "km_")) y <- completed_times(object, frame)
   draw <- getExportedValue("bayesplot", paste0("ppc_", type))
-  if (is.null(ndraws)) ndraws <- min(nrow(draw_index(object)), ppc_draws(type))
+  affordable <- max(plot_defaults$overlaid_draws, result_defaults$block_values %/% nrow(frame))
+  if (is.null(ndraws)) ndraws <- min(nrow(draw_index(object)), ppc_draws(type), affordable)
+  draws <- some_draws(object, check_count(ndraws, most = nrow(draw_index(object))))
   given <- list(...)
   if (startsWith(type, "km_") && is.null(given$status_y)) {
     given$status_y <- replace(rep(1, nrow(data)), used, read_response(frame, object$family)$censoring <= 0)
@@ -29,12 +31,14 @@ pp_check.lark <- function(object, type = NULL, ndraws = NULL, ..., x = NULL, gro
   if (type == "error_binned") {
     if (has_several_means(object$family)) abort("argument", "More than two classes have no errors to bin.")
     y <- read_response(frame, object$family)$y
-    values <- t(predict_design(object, observed_design(object, frame), "mean", list(summary = "draws")))
+    options <- list(summary = "draws", draws = draws)
+    values <- t(predict_design(object, observed_design(object, frame), "mean", options))
   } else {
     given_rows <- ppc_conditioning(object, frame, newdata, type)
-    values <- as_detected(object, frame, replicates(object, frame, observation_weights(object, frame), given_rows))
+    values <- replicates(object, frame, observation_weights(object, frame), given_rows, draws = draws)
+    values <- as_detected(object, frame, values)
   }
-  do.call(function(...) draw(y, thinned(values, ndraws), ...), utils::modifyList(given, columns))
+  do.call(function(...) draw(y, values, ...), utils::modifyList(given, columns))
 }
 
 ppc_type <- function(type, fit, y) {

@@ -9,6 +9,26 @@ used_log_lik <- function(fit) {
   frame_log_lik(fit, used_frame(fit))
 }
 
+# The same in the form that loo's functions take: that matrix, or for many rows a function of one row, which
+# keeps the block that it last read. `efficiency()` gives the rows' relative efficiencies.
+loo_source <- function(fit, blocks = row_blocks(fit, nrow(used_frame(fit)))) {
+  if (length(blocks) == 1) {
+    values <- used_log_lik(fit)
+    return(list(arguments = list(values), efficiency = function() relative_efficiency(fit, values)))
+  }
+  read <- log_lik_reader(fit, used_frame(fit))
+  last <- list(number = 0)
+  of_row <- function(data_i, draws) {
+    if (data_i[1] != last$number) last <<- list(number = data_i[1], values = read(blocks[[data_i[1]]]))
+    last$values[, data_i[2]]
+  }
+  places <- cbind(rep(seq_along(blocks), lengths(blocks)), sequence(lengths(blocks)))
+  list(
+    arguments = list(of_row, data = places, draws = draw_index(fit)),
+    efficiency = function() unlist(lapply(blocks, function(rows) relative_efficiency(fit, read(rows))))
+  )
+}
+
 # Each row's effective draws over its draws. Where that cannot be estimated, a chain counts as one draw.
 relative_efficiency <- function(fit, values) {
   efficiency <- rep(NA, ncol(values))
@@ -46,10 +66,10 @@ loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption(
   if (check_flag(moment_match)) {
     abort("argument", "`moment_match` needs fixed parameters, and the number of atoms varies. Use `kfold()`.")
   }
-  values <- used_log_lik(x)
-  result <- loo::loo(
-    values,
-    r_eff = if (is.null(r_eff)) relative_efficiency(x, values) else r_eff, save_psis = check_flag(save_psis),
+  source <- loo_source(x)
+  result <- rlang::exec(
+    loo::loo, !!!source$arguments,
+    r_eff = if (is.null(r_eff)) source$efficiency() else r_eff, save_psis = check_flag(save_psis),
     cores = check_count(cores), is_method = check_choice(is_method, c("psis", "tis", "sis"))
   )
   with_response_hash(result, x)
@@ -60,7 +80,7 @@ loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption(
 waic.lark <- function(x, ...) {
   check_dots(...)
   x <- open_fit(x)
-  with_response_hash(loo::waic(used_log_lik(x)), x)
+  with_response_hash(do.call(loo::waic, loo_source(x)$arguments), x)
 }
 
 #' @rdname toolchain

@@ -50,10 +50,10 @@ posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weight
 
 # Draws of a new observation at each row of a frame, in the form of `observed_readings()`. Serial noise goes on
 # from the rows that are `given`, and without any is drawn afresh. So are the effects of the factors at `places`.
-replicates <- function(fit, frame, weights, given, places = NULL) {
-  check_draws_size(fit, frame)
+replicates <- function(fit, frame, weights, given, places = NULL, draws = all_draws(fit)) {
+  check_limit(nrow(frame) * length(draws$numbers), limits$values, "The number of rows times draws")
   design <- new_design(fit, frame, weights)
-  options <- list(summary = "draws", which = as_seed(NULL), given = given)
+  options <- list(summary = "draws", which = as_seed(NULL), given = given, draws = draws)
   values <- predict_without(fit, design, "replicate", options, places)
   if (has_trials(fit)) values <- as_successes(values, weights)
   as_readings(fit$family, `colnames<-`(t(values), rownames(frame)))
@@ -150,16 +150,26 @@ log_lik.lark <- function(object, newdata = NULL, ndraws = NULL, weights = NULL, 
 frame_log_lik <- function(fit, frame) {
   check_draws_size(fit, frame)
   known <- stats::complete.cases(frame[!names(frame) %in% open_columns_of(fit)])
-  response <- read_response(frame[known, , drop = FALSE], fit$family)
-  design <- observed_design(fit, frame[known, , drop = FALSE])
+  values <- log_lik_reader(fit, frame[known, , drop = FALSE])(seq_len(sum(known)))
+  `colnames<-`(values[, match(seq_along(known), which(known)), drop = FALSE], rownames(frame))
+}
+
+# A function that gives the log likelihood of a run of a frame's complete rows, with a column for each.
+log_lik_reader <- function(fit, frame) {
+  response <- read_response(frame, fit$family)
+  design <- observed_design(fit, frame)
   design$y[design$weights == 0] <- 1
-  given <- conditioning(fit, frame[known, , drop = FALSE], design)
-  values <- predict_design(fit, design, "log_likelihood", list(summary = "draws", given = given))
+  given <- conditioning(fit, frame, design)
   # A density changes with the unit of its variable, and a probability does not.
   stretch <- fit$response$scale * response$unit * response_stretch(fit$family, response$y)
-  if (fit$family$has_scale) values <- values - (design$censoring == 0) * log(abs(stretch))
-  values[design$weights == 0, ] <- 0
-  `colnames<-`(t(values[match(seq_along(known), which(known)), , drop = FALSE]), rownames(frame))
+  shifts <- if (fit$family$has_scale) (design$censoring == 0) * log(abs(stretch)) else numeric(nrow(frame))
+  function(rows) {
+    if (!is.null(given$left_out)) given$left_out <- rows[1] - 1
+    options <- list(summary = "draws", given = given)
+    values <- predict_design(fit, design_rows(design, rows), "log_likelihood", options) - shifts[rows]
+    values[design$weights[rows] == 0, ] <- 0
+    t(values)
+  }
 }
 
 #' @rdname toolchain
@@ -167,25 +177,32 @@ frame_log_lik <- function(fit, frame) {
 bayes_R2.lark <- function(object, ...) {
   check_dots(...)
   object <- open_fit(object)
-  check_draws_size(object, object$frame)
   if (has_times(object$family)) {
+    check_draws_size(object, object$frame)
     return(times_r_squared(object))
   }
+  r_squared(object, row_blocks(object, nrow(object$frame)))
+}
+
+r_squared <- function(object, blocks) {
   response <- read_response(object$frame, object$family)
-  spread <- function(values) column_variances(values / response$unit, response$weights)
+  design <- training_design(object)
+  weights <- response$weights / sum(response$weights)
+  units <- rep_len(response$unit, length(weights))
   variances <- lapply(mean_numbers(object$family), function(which) {
-    fit <- predict_design(object, training_design(object), "mean", list(summary = "draws", which = which))
-    y <- mean_target(object$family, response$y, which)
-    cbind(spread(fit), spread(y - fit))
+    y <- mean_target(object$family, response$y, which) / units
+    centre <- sum(weights * y)
+    # The first two moments of the fit about that centre, and of the errors.
+    moments <- Reduce(`+`, lapply(blocks, function(rows) {
+      options <- list(summary = "draws", which = which)
+      fit <- predict_design(object, design_rows(design, rows), "mean", options) / units[rows]
+      of <- function(values) cbind(colSums(weights[rows] * values), colSums(weights[rows] * values^2))
+      cbind(of(fit - centre), of(y[rows] - fit))
+    }))
+    pmax(moments[, c(2, 4), drop = FALSE] - moments[, c(1, 3), drop = FALSE]^2, 0)
   })
   total <- Reduce(`+`, variances)
   total[, 1] / rowSums(total)
-}
-
-# Each column's weighted variance.
-column_variances <- function(values, weights) {
-  weights <- weights / sum(weights)
-  colSums(weights * sweep(values, 2, colSums(weights * values))^2)
 }
 
 # nolint end

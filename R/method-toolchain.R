@@ -58,7 +58,8 @@
 #'   `NULL` means the training rows.
 #' @param exclude As in [predict.lark()]. marginaleffects passes it on, with a warning that it does not know it.
 #' @param transform Whether to give the expected response, and not the linear predictor.
-#' @param ndraws The number of draws to use, evenly spaced. `NULL` is all.
+#' @param ndraws The number of draws to use, evenly spaced. `NULL` is all, but for `pp_check()` as many as suit the
+#'   plot and the number of rows.
 #' @param prob,conf.level The probability of an interval.
 #' @param conf.int Whether to add intervals.
 #' @param K,folds The number of random folds; or each training row's fold.

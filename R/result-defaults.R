@@ -43,8 +43,8 @@ result_defaults <- list(
   serial_nodes = seq(-5, 5, by = 0.5),
   # The rows over which a term is centred.
   centring_rows = 2000,
-  # Standard errors and effects are found in blocks of this many values, to bound the memory.
-  block_values = 1e7
+  # Whatever needs every draw at every row works in blocks of this many values, to bound the memory.
+  block_values = 5e6
 )
 
 # How `lark_features()` reads a curve.

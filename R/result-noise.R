@@ -19,7 +19,7 @@ conditioning <- function(fit, frame = NULL, design = NULL) {
   }
   rows <- training_rows(fit)
   leaves_out <- NROW(frame) >= length(rows$y) && identical(training_rows(`[[<-`(fit, "frame", frame)), rows)
-  c(if (leaves_out) design else rows, leaves_out = leaves_out)
+  c(if (leaves_out) design else rows, list(left_out = if (leaves_out) 0))
 }
 
 # For each draw, the root mean square over the rows of the whole noise's scale, at unit weight.

@@ -133,15 +133,21 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
       )
     ))
   }
-  size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
   if (!is.null(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
-  if (NROW(newdata) <= size) {
+  runs <- row_blocks(fit, NROW(newdata))
+  if (length(runs) <= 1) {
     return(block(newdata, weights))
   }
-  blocks <- lapply(unname(split(seq_len(nrow(newdata)), (seq_len(nrow(newdata)) - 1) %/% size)), function(rows) {
+  blocks <- lapply(runs, function(rows) {
     block(newdata[rows, , drop = FALSE], if (length(weights) > 1) weights[rows] else weights)
   })
   do.call(if (is.matrix(blocks[[1]])) rbind else c, blocks)
+}
+
+# Runs of the first `count` rows, whose draws are few enough to hold at once.
+row_blocks <- function(fit, count) {
+  size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
+  unname(split(seq_len(count), (seq_len(count) - 1) %/% size))
 }
 
 check_draws_size <- function(fit, frame, each = 1) {

@@ -58,6 +58,7 @@ plot_survival <- function(fit, options, ...) {
 # Censored times have no residuals, so the unexplained part is the noise that the fit has learned.
 times_r_squared <- function(fit) {
   rows <- training_rows(fit)
-  explained <- column_variances(link_cells(fit, rows, all_draws(fit)), rows$weights)
+  links <- link_cells(fit, rows, all_draws(fit))
+  explained <- apply(links, 2, function(link) stats::cov.wt(cbind(link), rows$weights, method = "ML")$cov)
   explained / (explained + typical_sigma(fit)^2 / fit$response$weight)
 }

@@ -126,7 +126,8 @@ bayes_R2.lark(object, ...)
 
 \item{type}{For \code{pp_check()}, the name of a plot of bayesplot without its \code{ppc_}.}
 
-\item{ndraws}{The number of draws to use, evenly spaced. \code{NULL} is all.}
+\item{ndraws}{The number of draws to use, evenly spaced. \code{NULL} is all, but for \code{pp_check()} as many as suit the
+plot and the number of rows.}
 
 \item{...}{For \code{pp_check()}, passed on to the plot. Otherwise a misspelt name is an error.}
 

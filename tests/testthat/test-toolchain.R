@@ -127,3 +127,20 @@ test_that("the accessors of stats work", {
   expect_equal(deparse(formula(quick(y ~ ., data[1:3]))), "y ~ x + z")
   expect_error(sigma(each_kind$classifier$fit), "no single sigma")
 })
+
+test_that("loo, waic and R squared are the same in blocks, also with serial noise and unsorted rows", {
+  skip_if_not_installed("loo")
+  skip_if_not_installed("rstantools")
+  withr::local_seed(1)
+  rows <- data.frame(t = 1:90, y = sin(1:90 / 15) + ar_noise(90, 0.8))
+  for (order in list(1:90, sample(90))) {
+    fit <- quick(y ~ t, rows[order, ])
+    blocks <- list(1:40, 41:41, 42:90)
+    source <- lark:::loo_source(fit, blocks)
+    pointwise <- function(result) unname(suppressWarnings(result)$pointwise)
+    expect_alike <- function(blocked, whole) expect_equal(pointwise(blocked), pointwise(whole), tolerance = 1e-4)
+    expect_alike(do.call(loo::loo, c(source$arguments, list(r_eff = source$efficiency()))), loo::loo(fit))
+    expect_alike(do.call(loo::waic, source$arguments), loo::waic(fit))
+    expect_equal(lark:::r_squared(fit, blocks), rstantools::bayes_R2(fit))
+  }
+})

@@ -67,7 +67,7 @@ impl Reader {
             Ok(Given {
                 design: given.design()?,
                 y: given.spec("y")?,
-                leaves_out: given.spec("leaves_out")?,
+                left_out: given.spec("left_out")?,
             })
         };
         given.map(read).transpose()

@@ -35,7 +35,7 @@ impl Fitness {
         };
         let draws: Vec<Draw> = chains.iter().flat_map(last).collect();
         let request = Request { y: data.y.clone(), ..runner.request(Quantity::LogLikelihood) };
-        let given = Given { design: data.design.clone(), y: data.y.clone(), leaves_out: true };
+        let given = Given { design: data.design.clone(), y: data.y.clone(), left_out: Some(0) };
         let rows =
             predict(runner.model, &draws, &data.design, Some(&given), &request, runner.progress)?;
         let (mut totals, mut penalties) = (vec![0.0; draws.len()], vec![0.0; chains.len()]);

@@ -32,8 +32,8 @@ pub type SerialLaws<'a> = ArrayView3<'a, [f32; 2]>;
 pub struct Given {
     pub design: Design,
     pub y: Vec<f64>,
-    /// Whether they are also the rows to predict, each from all the others.
-    pub leaves_out: bool,
+    /// If the rows to predict are a run of these, each from all the others: the first of that run.
+    pub left_out: Option<usize>,
 }
 
 pub struct Conditioner<'a> {
@@ -57,19 +57,20 @@ impl Conditioner<'_> {
     ) -> Result<Array3<[f32; 2]>> {
         let wanted: Vec<Position> =
             rows.iter().map(|&row| self.serial.position(design.inputs.row(row))).collect();
-        let Some(Given { design: training, y, leaves_out }) = self.given else {
+        let Some(Given { design: training, y, left_out }) = self.given else {
             return self.laws_at(draws, wanted, rows);
         };
         training.check(self.model)?;
-        let sound = y.len() == training.rows() && (!leaves_out || y.len() == design.rows());
-        ensure(sound, "the training rows are malformed")?;
-        if rows.len() == design.rows() {
-            return self.laws_at(draws, wanted, rows);
+        let is_among = left_out.is_none_or(|first| first.saturating_add(design.rows()) <= y.len());
+        ensure(y.len() == training.rows() && is_among, "the training rows are malformed")?;
+        let rows = Vec::from_iter(rows.iter().map(|row| row + left_out.unwrap_or(0)));
+        if rows.len() == left_out.map_or(design.rows(), |_| y.len()) {
+            return self.laws_at(draws, wanted, &rows);
         }
         // A design that comes in pieces would cost the square of its length, if each saw all the training rows.
         let kept = self.rows_near(draws, training, &wanted);
         let y = kept.iter().map(|&row| y[row]).collect();
-        let near = Given { design: training.select(&kept), y, leaves_out: *leaves_out };
+        let near = Given { design: training.select(&kept), y, left_out: *left_out };
         let rows: Vec<usize> = rows.iter().map(|row| kept.partition_point(|it| it < row)).collect();
         let given = Some(&near).filter(|_| !kept.is_empty());
         Conditioner { given, ..*self }.laws_at(draws, wanted, &rows)
@@ -234,7 +235,7 @@ impl Conditioner<'_> {
     ) -> Vec<[f32; 2]> {
         let sums = knots.readings(0.0, &[], scales, quadratic);
         let smoother = self.serial.markov(noise).smoother(&knots.gaps, &sums.precisions);
-        let leaves_out = self.given.is_some_and(|given| given.leaves_out);
+        let leaves_out = self.given.is_some_and(|given| given.left_out.is_some());
         let is_joint = self.draw_seed.is_some() && !leaves_out;
         let states =
             smoother.states(&sums.pulls, &mut |_| if is_joint { random::normal(rng) } else { 0.0 });
