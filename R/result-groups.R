@@ -113,7 +113,7 @@ population_draws.lark_group <- function(term, fit) {
 # modes each have a mean square of about one over the rows, and a harmonic has a half.
 mean_square <- function(term, fit) {
   share <- if (inherits(term$curve, "lark_harmonics")) 0.5 else 1
-  of_curve <- if (is.null(term$curve)) 0 else share * term_stored(fit, term, "size")^2
+  of_curve <- if (is.null(term$curve)) 0 else share * term_stored(fit, term, "curve_sd")^2
   rowSums(do.call(cbind, root_rows(term, fit))^2) + of_curve
 }
 

@@ -24,7 +24,12 @@
 #' `field(t | id)` adds two components. The common curve `field(t)` is a field like any other, and takes the term's
 #' `kernel`, `prior` and `period`. A level's departure is a line plus a Matérn process of smoothness 3/2, or with a
 #' `period` a constant plus harmonics. All levels share the sizes and the range, so a departure is shrunk as far as the
-#' levels are alike. Jumps and narrow peaks belong to the common curve.
+#' levels are alike. The line and the broadest waves may be correlated, so curves can start together and fan out.
+#' Jumps and narrow peaks belong to the common curve.
+#'
+#' `lark_effects(fit, "t", by = "id")` gives each level's curve. `lark_effects(fit, "id", by = "t", slope = TRUE)` gives
+#' each level's difference from the first with its band, and `at = list(id = c("a", "b"))` picks any two. [plot.lark()]
+#' draws both with `type = "effects"`. With few levels the common curve is far less certain than these.
 #'
 #' @section Predictions:
 #' | rows of `newdata` | the effects are |
@@ -46,7 +51,7 @@
 #' A fit stores up to 1,000 group effects for each draw. Those of larger factors are drawn again from the training rows
 #' when a result first needs them, which takes a part of the time of the fit and gives the same values each time.
 #'
-#' @seealso [ranef.lark()], [formulas]
+#' @seealso [ranef.lark()], [formulas], `vignette("groups")`
 #' @examples
 #' fit <- lark(distance ~ age + (1 | Subject), nlme::Orthodont, seed = 1)
 #' VarCorr(fit)
@@ -117,7 +122,7 @@ values_per_level <- function(frame, factor, axis) {
 # A level's rows can tell no more modes apart than they have values.
 departure_part <- function(frame, factor, axis) {
   rank <- stats::median(c(group_defaults$modes, ceiling(values_per_level(frame, factor, axis))))
-  rank <- min(rank, length(unique(encode(frame, axis))) - 1)
+  rank <- min(rank, max(2, length(unique(encode(frame, axis))) - 1))
   kind <- if (axis$kind == "phase") "lark_harmonics" else "lark_smooth"
   new_part(kind, "departure", group_defaults$departure_size, 1, rank = rank)
 }
@@ -145,8 +150,8 @@ group_terms <- function(fit) Filter(is_group, fit$components)
 
 factor_input <- function(fit, term) fit$inputs[[term$inputs[1]]]
 
-# The number of each level's effects.
-group_rank <- function(term) term$has_intercept + term$slopes + sum(term$curve$rank)
+# The number of each level's effects. A slope takes the place of the first mode of a curve.
+group_rank <- function(term) term$has_intercept + max(term$slopes, term$curve$rank)
 
 effect_counts <- function(terms) vapply(terms, function(term) term$levels * group_rank(term), 1)
 

@@ -32,7 +32,12 @@ what lme4 gives to the groups. For lme4's model, use \code{linear()} terms, \cod
 \code{field(t | id)} adds two components. The common curve \code{field(t)} is a field like any other, and takes the term's
 \code{kernel}, \code{prior} and \code{period}. A level's departure is a line plus a Matérn process of smoothness 3/2, or with a
 \code{period} a constant plus harmonics. All levels share the sizes and the range, so a departure is shrunk as far as the
-levels are alike. Jumps and narrow peaks belong to the common curve.
+levels are alike. The line and the broadest waves may be correlated, so curves can start together and fan out.
+Jumps and narrow peaks belong to the common curve.
+
+\code{lark_effects(fit, "t", by = "id")} gives each level's curve. \code{lark_effects(fit, "id", by = "t", slope = TRUE)} gives
+each level's difference from the first with its band, and \code{at = list(id = c("a", "b"))} picks any two. \code{\link[=plot.lark]{plot.lark()}}
+draws both with \code{type = "effects"}. With few levels the common curve is far less certain than these.
 }
 
 \section{Predictions}{
@@ -67,5 +72,5 @@ predict(fit, data.frame(age = 11, Subject = c("M01", "someone new")), interval =
 predict(fit, data.frame(age = 11), interval = "credible", exclude = "Subject")
 }
 \seealso{
-\code{\link[=ranef.lark]{ranef.lark()}}, \link{formulas}
+\code{\link[=ranef.lark]{ranef.lark()}}, \link{formulas}, \code{vignette("groups")}
 }

@@ -2,13 +2,13 @@
 //! with one covariance.
 //!
 //! The first modes z_k are the coefficients' columns: a constant if there is an intercept, and then the slopes'
-//! inputs. Their effects are correlated. Any further modes are those of a Gaussian part, which gives each level
-//! a curve of its own.
+//! inputs. Any further modes are those of a Gaussian part, which gives each level a curve of its own. The effects of
+//! the coefficients and of the curve's broadest modes are correlated, so curves may start together and fan out.
 
 use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView1, ArrayView2, s};
 use serde::Deserialize;
 
 use crate::dictionary::Points;
@@ -21,6 +21,11 @@ use crate::spec::positive;
 /// far from zero. The covariance can then be inverted.
 const LEAST_SD: f64 = 1e-7;
 const MOST_CORRELATION: f64 = 1.0 - 1e-6;
+
+/// The modes of a curve that are correlated with the coefficients and with each other. Each has a standard
+/// deviation of its own, whose log is normal about that of the curve's law, with this spread.
+const CORRELATED_MODES: usize = 3;
+const MODE_SPREAD: f64 = 0.5;
 
 /// Larger terms can only come from a damaged fit.
 const MOST_LEVELS: usize = 100_000_000;
@@ -36,7 +41,8 @@ pub struct Grouped {
     /// Each coefficient's standard deviation is half-normal with this scale. Their correlation matrix is uniform.
     #[serde(deserialize_with = "positive")]
     scale: f64,
-    /// The law of each level's curve, which reads the last inputs and is never absent.
+    /// The law of each level's curve, which reads the last inputs and is never absent. The slopes take the place of as
+    /// many of its first modes.
     pub curve: Option<Gaussian>,
     /// Whether stored draws hold the effects. If not, those are drawn again from the training rows.
     pub is_stored: bool,
@@ -56,6 +62,7 @@ pub enum Level {
 /// The covariance of a level's effects.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Population {
+    /// Those of the correlated effects.
     pub sds: Vec<f64>,
     /// The canonical partial correlations (Lewandowski, Kurowicka and Joe 2009), row after row of the lower triangle.
     pub partials: Vec<f64>,
@@ -76,6 +83,46 @@ pub struct Precision {
     pub log_root: f64,
 }
 
+impl Population {
+    /// The lower triangular L for which L L' is the covariance of the correlated effects. A row's length is its
+    /// standard deviation, of which each partial correlation takes its share of what is left.
+    pub fn root(&self) -> DMatrix<f64> {
+        let (mut root, mut partials) =
+            (DMatrix::zeros(self.sds.len(), self.sds.len()), self.partials.iter());
+        for (row, &sd) in self.sds.iter().enumerate() {
+            let mut left = sd;
+            for (column, r) in (0..row).zip(&mut partials) {
+                root[(row, column)] = left * r;
+                left *= (1.0 - r * r).sqrt();
+            }
+            root[(row, row)] = left;
+        }
+        root
+    }
+
+    /// The inverse of [`Self::root`].
+    pub fn with_root(&self, root: &DMatrix<f64>) -> Self {
+        let left = |row: usize, column: usize| root.row(row).columns_range(column..).norm();
+        let cells = (0..root.nrows()).flat_map(|row| (0..row).map(move |column| (row, column)));
+        Self {
+            sds: (0..root.nrows()).map(|row| left(row, 0)).collect(),
+            partials: cells.map(|(row, column)| root[(row, column)] / left(row, column)).collect(),
+            curve: self.curve,
+        }
+    }
+
+    /// The log Jacobian of that root's entries by the log standard deviations and the partial correlations' inverse
+    /// tanh. Each row is in spherical coordinates.
+    pub fn log_jacobian(&self) -> f64 {
+        let lengths = self.sds.iter().zip(1..).map(|(sd, entries)| f64::from(entries) * sd.ln());
+        let powers = (0..self.sds.len())
+            .flat_map(|row| (0..row).map(move |column| 0.5 * (row - column) as f64));
+        lengths
+            .chain(self.partials.iter().zip(powers).map(|(r, power)| power * (1.0 - r * r).ln()))
+            .sum()
+    }
+}
+
 impl Grouped {
     pub fn coefficients(&self) -> usize {
         usize::from(self.has_intercept) + self.slopes
@@ -83,7 +130,18 @@ impl Grouped {
 
     /// The number of each level's effects.
     pub fn rank(&self) -> usize {
-        self.coefficients() + self.curve.as_ref().map_or(0, |curve| curve.basis.rank())
+        let of_curve = |curve: &Gaussian| curve.basis.rank().saturating_sub(self.slopes);
+        self.coefficients() + self.curve.as_ref().map_or(0, of_curve)
+    }
+
+    /// The weights of all the modes of a level's curve, from its effects.
+    pub fn curve_weights(&self, effects: ArrayView1<f64>) -> Vec<f64> {
+        let own = effects.into_iter().skip(self.coefficients()).copied();
+        std::iter::repeat_n(0.0, self.slopes).chain(own).collect()
+    }
+
+    fn correlated(&self) -> usize {
+        self.rank().min(self.coefficients() + CORRELATED_MODES)
     }
 
     pub fn effects(&self) -> usize {
@@ -99,7 +157,10 @@ impl Grouped {
     pub fn is_sound(&self) -> bool {
         (1..=MOST_LEVELS).contains(&self.levels)
             && (1..=MOST_MODES).contains(&self.rank())
-            && self.curve.iter().all(|curve| curve.chance >= 1.0 && curve.basis.rank() > 0)
+            && self
+                .curve
+                .iter()
+                .all(|curve| curve.chance >= 1.0 && curve.basis.rank() > self.slopes)
     }
 
     pub fn level(&self, code: f64) -> Level {
@@ -121,7 +182,7 @@ impl Grouped {
         let (first_slope, coefficients) = (usize::from(self.has_intercept), self.coefficients());
         Array2::from_shape_fn((rows.len(), self.rank()), |(place, mode)| match &curve {
             _ if mode < first_slope => 1.0,
-            Some(curve) if mode >= coefficients => curve[(mode - coefficients, place)],
+            Some(curve) if mode >= coefficients => curve[(mode - first_slope, place)],
             _ => inputs[(rows[place], 1 + mode - first_slope)],
         })
     }
@@ -129,14 +190,17 @@ impl Grouped {
     /// Under a uniform correlation matrix, each partial correlation r has the density (1 − r²)^(α − 1). This
     /// gives each α.
     pub fn concentrations(&self) -> impl Iterator<Item = f64> + use<> {
-        let count = self.coefficients();
+        let count = self.correlated();
         (0..count).flat_map(move |row| (0..row).map(move |column| 0.5 * (count - column) as f64))
     }
 
     /// The log prior density of the log standard deviations and of the partial correlations' inverse tanh, up to
-    /// a constant. That of the curve's hyperparameters is flat.
+    /// a constant. That of the curve's log size and shape is flat.
     pub fn log_prior(&self, population: &Population) -> f64 {
-        let sds = population.sds.iter().map(|sd| sd.ln() - 0.5 * (sd / self.scale).powi(2));
+        let (own, of_curve) = population.sds.split_at(self.coefficients());
+        let of_curve = of_curve.iter().zip(self.curve_deviations(population.curve));
+        let sds = (own.iter().map(|sd| sd.ln() - 0.5 * (sd / self.scale).powi(2)))
+            .chain(of_curve.map(|(sd, centre)| -0.5 * ((sd / centre).ln() / MODE_SPREAD).powi(2)));
         let partials = population.partials.iter().zip(self.concentrations());
         sds.chain(partials.map(|(r, alpha)| alpha * (1.0 - r * r).ln())).sum()
     }
@@ -151,29 +215,24 @@ impl Grouped {
     /// So the size is that of a level's curve over the data, whatever its shape.
     pub fn of_basis(&self, curve: Hyperparameters) -> Hyperparameters {
         let unit = Hyperparameters { size: 1.0, ..curve };
-        let sds = self.curve.iter().flat_map(|prior| prior.basis.deviations(unit, 1.0));
+        let sds =
+            self.curve.iter().flat_map(|prior| prior.basis.deviations(unit, 1.0)).skip(self.slopes);
         Hyperparameters { size: curve.size / sds.map(|sd| sd * sd).sum::<f64>().sqrt(), ..curve }
     }
 
     /// The standard deviations of the curve's weights, if there is a curve.
     pub fn curve_deviations(&self, curve: Hyperparameters) -> Vec<f64> {
         let of_prior = |prior: &Gaussian| prior.basis.deviations(self.of_basis(curve), 1.0);
-        self.curve.as_ref().map(of_prior).unwrap_or_default()
+        self.curve.iter().flat_map(of_prior).skip(self.slopes).collect()
     }
 
-    /// The lower triangular L for which L L' is the covariance.
-    pub fn root(&self, Population { sds, partials, curve }: &Population) -> DMatrix<f64> {
-        let (mut root, mut partials) = (DMatrix::zeros(self.rank(), self.rank()), partials.iter());
-        for (row, &sd) in sds.iter().enumerate() {
-            let mut left = sd;
-            for (column, r) in (0..row).zip(&mut partials) {
-                root[(row, column)] = left * r;
-                left *= (1.0 - r * r).sqrt();
-            }
-            root[(row, row)] = left;
-        }
-        let of_curve = self.curve_deviations(*curve).into_iter();
-        of_curve.zip(sds.len()..).for_each(|(sd, mode)| root[(mode, mode)] = sd);
+    /// The lower triangular L for which L L' is the covariance of all a level's effects.
+    pub fn root(&self, population: &Population) -> DMatrix<f64> {
+        let mut root = population.root().resize(self.rank(), self.rank(), 0.0);
+        let of_curve = (self.coefficients()..).zip(self.curve_deviations(population.curve));
+        of_curve
+            .filter(|it| it.0 >= self.correlated())
+            .for_each(|(mode, sd)| root[(mode, mode)] = sd);
         root
     }
 
@@ -187,27 +246,32 @@ impl Grouped {
         }
     }
 
+    /// The standard deviations of the correlated effects, from a standard normal for each.
+    fn sds(&self, curve: Hyperparameters, mut normal: impl FnMut() -> f64) -> Vec<f64> {
+        let mut sds = Vec::from_iter((0..self.coefficients()).map(|_| self.scale * normal().abs()));
+        let of_curve = self.curve_deviations(curve).into_iter().take(CORRELATED_MODES);
+        sds.extend(of_curve.map(|centre| centre * (MODE_SPREAD * normal()).exp()));
+        sds
+    }
+
     /// A chain starts with levels that differ by about half the prior's scale.
     pub fn start(&self) -> GroupDraw {
-        let population = Population {
-            sds: vec![0.5 * self.scale; self.coefficients()],
-            partials: self.concentrations().map(|_| 0.0).collect(),
-            curve: self.curve.as_ref().map(|it| it.start().hyperparameters).unwrap_or_default(),
-        };
-        GroupDraw { population, effects: Vec::new() }
+        let curve = self.curve.as_ref().map(|it| it.start().hyperparameters).unwrap_or_default();
+        let (sds, partials) =
+            (self.sds(curve, || 0.5), self.concentrations().map(|_| 0.0).collect());
+        GroupDraw { population: Population { sds, partials, curve }, effects: Vec::new() }
     }
 
     fn draw_population(&self, rng: &mut Rng) -> Population {
         loop {
-            let sds = (0..self.coefficients()).map(|_| self.scale * random::normal(rng).abs());
-            let sds = sds.collect();
+            let curve = self.curve.as_ref().map(|it| it.draw_given(true, rng)).unwrap_or_default();
+            let sds = self.sds(curve, || random::normal(rng));
             let partial = |alpha: f64| {
                 let [a, b] = [(); 2].map(|()| random::gamma(alpha, rng));
                 (a - b) / (a + b)
             };
-            let partials = self.concentrations().map(partial).collect();
-            let curve = self.curve.as_ref().map(|it| it.draw_given(true, rng)).unwrap_or_default();
-            let population = Population { sds, partials, curve };
+            let population =
+                Population { sds, partials: self.concentrations().map(partial).collect(), curve };
             if self.admits(&population) {
                 return population;
             }
@@ -228,9 +292,10 @@ impl Grouped {
     /// Visits each number of a population, with a way to make its declaration.
     pub fn visit(
         &self,
-        Population { sds, partials, curve }: &mut Population,
+        population: &mut Population,
         mut visit: impl FnMut(&dyn Fn() -> Parameter, &mut f64),
     ) {
+        let Population { sds, partials, curve } = population;
         for (k, sd) in sds.iter_mut().enumerate() {
             visit(&|| Parameter::of_link("sd").nth(k).shown(Shown::Hidden), sd);
         }
@@ -242,6 +307,9 @@ impl Grouped {
             if let Some((shape, _)) = prior.basis.shape() {
                 visit(&|| shape.clone(), &mut curve.shape);
             }
+            // The root of the summed variances of a curve's weights follows from the rest. It is stored for summaries.
+            let mut whole = self.root(population).rows_range(self.coefficients()..).norm();
+            visit(&|| Parameter::of_link("curve_sd").shown(Shown::Hidden), &mut whole);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 
 use crate::gaussian::GaussianDraw;
 use crate::grouped::{GroupDraw, Grouped, Level, draw_level};
@@ -66,7 +66,7 @@ impl GroupValues<'_> {
                     values.column_mut(place).scaled_add(mode, &effect);
                 }
             }
-            self.add_beyond(code, (rows, &places), (&effects, &modes), values);
+            self.add_beyond(code, (rows, &places), &effects, values);
         }
     }
 
@@ -75,17 +75,15 @@ impl GroupValues<'_> {
         &self,
         code: f64,
         (rows, places): (&[usize], &[usize]),
-        (effects, modes): (&Array2<f64>, &Array2<f64>),
+        effects: &Array2<f64>,
         values: &mut Array2<f64>,
     ) {
         let Some(curve) = &self.term.curve else { return };
-        let first = self.term.coefficients();
-        let points =
-            self.term.curve_points(self.inputs, &Vec::from_iter(places.iter().map(|&it| rows[it])));
-        let modes = modes.slice(s![.., first..]).select(ndarray::Axis(0), places).reversed_axes();
-        let Some(add) = curve.basis.beyond(&points, &modes) else { return };
+        let rows = Vec::from_iter(places.iter().map(|&place| rows[place]));
+        let points = self.term.curve_points(self.inputs, &rows);
+        let Some(add) = curve.basis.beyond(&points, &curve.basis.modes(&points)) else { return };
         for (number, draw) in self.draws.iter().enumerate() {
-            let weights = effects.slice(s![number, first..]).to_vec();
+            let weights = self.term.curve_weights(effects.row(number));
             let part = GaussianDraw {
                 hyperparameters: self.term.of_basis(draw.population.curve),
                 weights,

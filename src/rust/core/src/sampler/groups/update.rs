@@ -15,13 +15,13 @@ use crate::sampler::sites::Sites;
 use crate::sampler::tally::{Move, Tally};
 
 /// The walks for each unknown of the covariance: given the effects, and with those integrated out.
-const GIVEN_WALKS: usize = 12;
+const GIVEN_WALKS: usize = 8;
 const COLLAPSED_WALKS: usize = 5;
 /// The latter are fewer, down to two in all, where they would cost more than this many multiplications and so many for
 /// each row. The true likelihood costs the last number for each row.
 const COLLAPSED_BUDGET: [usize; 2] = [40_000, 3];
 const EXACT_COST: usize = 2;
-/// A step is between the standard error that all the effects would give, and this. Its place between them, on the log
+/// A step is between the standard error that all the levels would give, and this. Its place between them, on the log
 /// scale, is a uniform number to a power: effects that are given leave little room for a long step.
 const LONGEST_STEP: f64 = 2.0;
 const GIVEN_POWER: i32 = 2;
@@ -50,6 +50,18 @@ fn unknowns(prior: &Grouped, population: &Population) -> usize {
     population.sds.len() + population.partials.len() + 2 * usize::from(prior.curve.is_some())
 }
 
+/// Stretches one column of the covariance's root, or adds to it a multiple of a later one, and gives the log Jacobian.
+/// In the effects' own standardised coordinates each such step is as long as any other, however they are correlated.
+fn walk_root(current: &Population, step: f64, rng: &mut Rng) -> (Population, f64) {
+    let mut root = current.root();
+    let [a, b] = [(); 2].map(|()| random::index(root.nrows(), rng));
+    let added = root.column(a.max(b)) * if a == b { step.exp_m1() } else { step };
+    root.column_mut(a.min(b)).axpy(1.0, &added, 1.0);
+    let (next, stretched) = (current.with_root(&root), if a == b { root.nrows() - a } else { 0 });
+    let log_jacobian = step * stretched as f64 + current.log_jacobian() - next.log_jacobian();
+    (next, log_jacobian)
+}
+
 /// A walk in one direction, and the log ratio of its prior. `None` if the prior rules it out.
 fn walk(
     prior: &Grouped,
@@ -57,13 +69,16 @@ fn walk(
     power: i32,
     rng: &mut Rng,
 ) -> Option<(Population, f64)> {
-    let shortest = 1.5 / (prior.effects() as f64).sqrt();
+    let shortest = 1.2 / (prior.levels as f64).sqrt();
     let length = shortest * (LONGEST_STEP / shortest).powf(random::uniform(rng).powi(power));
     let step = length * random::normal(rng);
     let (mut next, which) = (current.clone(), random::index(unknowns(prior, current), rng));
-    if which < next.sds.len() && random::one_in(3, rng) {
-        // Coefficients that are highly correlated fix the ratios of their standard deviations.
-        next.sds.iter_mut().for_each(|sd| *sd *= step.exp());
+    let mut log_ratio = 0.0;
+    if !next.partials.is_empty()
+        && which < next.sds.len() + next.partials.len()
+        && !random::one_in(4, rng)
+    {
+        (next, log_ratio) = walk_root(current, step, rng);
     } else if let Some(sd) = next.sds.get_mut(which) {
         *sd *= step.exp();
     } else if let Some(partial) = next.partials.get_mut(which - current.sds.len()) {
@@ -77,7 +92,7 @@ fn walk(
         let mode = random::index(before.len(), rng);
         next.curve.size *= before[mode] / after[mode];
     }
-    let log_ratio = prior.log_prior(&next) - prior.log_prior(current);
+    log_ratio += prior.log_prior(&next) - prior.log_prior(current);
     prior.admits(&next).then_some((next, log_ratio))
 }
 
