@@ -93,7 +93,7 @@ portability:
 	cd tests && $(WITH_CONDA) NOT_CRAN=true Rscript testthat.R
 
 bench: install conda
-	sh tools/setup.sh gstat mgcv pscl rstantools waveslim
+	sh tools/setup.sh gstat lme4 mgcv pscl rstantools waveslim
 	$(WITH_CONDA) Rscript bench/speed.R
 	$(WITH_CONDA) Rscript bench/interfaces.R
 	$(WITH_CONDA) Rscript bench/scale.R
@@ -104,6 +104,7 @@ bench: install conda
 	$(WITH_LARK) Rscript bench/families.R
 	$(WITH_CONDA) Rscript bench/survival.R
 	$(WITH_LARK) Rscript bench/classes-and-zeros.R
+	$(WITH_LARK) Rscript bench/groups.R
 	$(WITH_CONDA) Rscript bench/talk.R
 	$(WITH_CONDA) Rscript bench/selection.R
 	$(WITH_CONDA) Rscript bench/tables.R

@@ -2,9 +2,9 @@
 # With --quick, it leaves out Rust's modules named `slow`, and these files, whose fits are long.
 
 slow_files <- c(
-  "bins", "counts", "dispersion", "estimates", "family", "features", "findings", "inclusion", "inputs", "lark", "levy",
-  "migrate", "ordinal", "process", "residuals", "run", "series", "soak", "sources", "space", "spectrum", "survival",
-  "table", "trust", "workers"
+  "bins", "counts", "dispersion", "estimates", "family", "features", "findings", "groups", "inclusion", "inputs",
+  "lark", "levy", "migrate", "ordinal", "process", "residuals", "run", "series", "soak", "sources", "space",
+  "spectrum", "survival", "table", "trust", "workers"
 )
 is_quick <- "--quick" %in% commandArgs()
 left_out <- paste0("^(", paste(c("ecosystem", if (is_quick) slow_files), collapse = "|"), ")$")

@@ -166,11 +166,15 @@ test_that("every family takes group effects", {
     student = data$y, lognormal = exp(data$y), Gamma = exp(data$y), negative_binomial = rpois(120, exp(1 + data$y)),
     binomial = data$y + rnorm(120) > 0.7, multiclass = cut(data$y + rnorm(120), 3, c("low", "middle", "high"))
   ))
+  responses$ordinal <- as.ordered(responses$multiclass)
   for (family in names(responses)) {
     effects <- ranef(quick(y ~ t + (1 | id), `[[<-`(data, "y", value = responses[[family]]), family = family))
     found <- effects[[length(effects)]][[1]] - if (family == "multiclass") effects[[1]][[1]] else 0
     expect_gt(cor(found, own), 0.6, label = family)
   }
+  skip_if_not_installed("survival")
+  frailty <- quick(survival::Surv(pmin(exp(y), 4), exp(y) < 4) ~ t + (1 | id), data)
+  expect_gt(cor(ranef(frailty)$id[[1]], own), 0.6)
 })
 
 test_that("other packages' generics know the groups", {
