@@ -159,8 +159,8 @@ as_complete <- function(design, fit) {
   design
 }
 
-# Poisson counts and shares of trials have no spread to take up what a hole leaves open, so there it is a normal noise on
-# the link. This gives each row's "(holes)" where that holds, and zero elsewhere. A single trial cannot vary more.
+# Poisson counts and shares of trials have no spread to take up what a hole leaves open, so there it is a normal noise
+# on the link. This gives each row's "(holes)" where that holds, and zero elsewhere. A single trial cannot vary more.
 count_excess <- function(fit, frame) {
   is_count <- inherits(fit$family, "lark_counts") && fit$family$link == "log" || has_trials(fit)
   hole_excess(frame) * (is_count && !takes_variance(fit$family))

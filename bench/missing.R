@@ -12,7 +12,9 @@ predicting <- function(data, response, as_response = identity) {
 }
 
 real_holes <- list(
-  airquality = function() predicting(airquality, "Temp"),
+  "airquality, Temp" = function() predicting(airquality, "Temp"),
+  "airquality, Wind" = function() predicting(airquality, "Wind"),
+  "airquality, Ozone" = function() predicting(airquality, "Ozone"),
   ozone = function() predicting(packaged("Ozone", "mlbench")[4:13], "V4"),
   pima = function() predicting(packaged("PimaIndiansDiabetes2", "mlbench"), "glucose"),
   pbc = function() predicting(survival::pbc[5:20], "bili", log)
@@ -59,7 +61,9 @@ make_case <- function(name, rep) {
 mean_imputed <- function(data, train) {
   fill <- function(x, known) if (is.factor(x)) x else replace(x, is.na(x), mean(known, na.rm = TRUE))
   holed <- names(Filter(anyNA, train))
-  cbind(data["y"], Map(fill, data[-1], train[-1]), lacks = is.na(data[holed]) + 0)
+  data[paste0("lacks_", holed)] <- lapply(data[holed], function(x) as.numeric(is.na(x)))
+  data[names(train)] <- Map(fill, data[names(train)], train)
+  data
 }
 
 compare <- function(name, rep) {
