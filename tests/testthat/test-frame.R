@@ -90,7 +90,8 @@ test_that("print says which class is modelled, and which factors are taken in or
   data <- transform(toy, high = ifelse(y > 1, "yes", "no"), size = cut(x, 3, c("S", "M", "L"), ordered_result = TRUE))
   expect_output(print(quick(high ~ x, data)), "probability that `high` is \"yes\", and not \"no\"")
   expect_output(print(quick(I(y > 1) ~ size, data)), "is TRUE.*`size` is taken in the order S < M < L")
-  expect_output(print(quick(size ~ y, data)), "3 classes of `size`, ignoring their order")
+  expect_output(print(quick(size ~ y, data)), "`size` in the order S < M < L")
+  expect_output(print(quick(size ~ y, data, family = "multiclass")), "3 classes of `size`, ignoring their order")
 })
 
 test_that("a term that fails names the variable at fault", {
