@@ -31,6 +31,8 @@ const REFRESHED_RUN: usize = 16;
 /// for each move that an atom gets.
 const COSTLY_RANK: usize = 48;
 const COSTLY_SHARE: f64 = 0.03;
+/// But it has at least this share, or a fit would hold too few distinct draws of it for a band to cover.
+const LEAST_COSTLY_SHARE: f64 = 0.06;
 /// The share of updates in which absent parts take part, so that any part may be born or die.
 const SWITCH_SHARE: f64 = 0.5;
 const WALKS: usize = 2;
@@ -92,7 +94,9 @@ impl<'a> PartSampler<'a> {
         let is_costly = |part: &&Part| part.modes.len() > COSTLY_RANK && part.prior.is_learned();
         let costly: Vec<usize> =
             self.parts.iter().filter(is_costly).map(|part| part.number).collect();
-        let share = (COSTLY_SHARE * self.effort.moves_per_atom).min((costly.len() as f64).recip());
+        let share = (COSTLY_SHARE * self.effort.moves_per_atom)
+            .max(LEAST_COSTLY_SHARE)
+            .min((costly.len() as f64).recip());
         let turn = costly.get((random::uniform(rng) / share) as usize);
         let (mut members, mut start) = (Vec::new(), 0);
         for part in &self.parts {
