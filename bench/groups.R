@@ -96,6 +96,6 @@ compare <- function(title, names, replicates, measure) {
 if (length(chosen(names(linear_cases))) > 0) {
   show("Standard deviations and correlations", do.call(rbind, lapply(chosen(names(linear_cases)), variances)))
 }
-compare("ChickWeight, held out", paste("chicks,", c("random", "late", "random, log", "late, log")), 5, held_out)
-compare("The difference of two arms", c("difference, a bump", "difference, none"), 10, difference)
-compare("Many groups", paste("many,", c("visits", "uniform", "uniform, slopes", "visits, binary")), 2, many_groups)
+compare("ChickWeight, held out", paste("chicks,", c("random", "late", "random, log", "late, log")), 3, held_out)
+compare("The difference of two arms", c("difference, a bump", "difference, none"), 8, difference)
+compare("Many groups", paste("many,", c("visits", "uniform", "uniform, slopes", "visits, binary")), 1, many_groups)

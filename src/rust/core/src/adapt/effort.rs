@@ -56,7 +56,7 @@ const DENSE_ROW_COST: f64 = 32.0;
 /// Integrating serial noise out of a move costs this much for each row.
 const SERIAL_ROW_COST: f64 = 12.0;
 
-/// A pass on bins also visits each row, at this cost.
+/// A pass on bins also visits each row, at this cost. So does one that integrates groups out.
 const VISIT_COST: f64 = 30.0;
 
 /// A field makes moves for this many more atoms than it expects, and this many modes cost as much as an atom.
@@ -160,7 +160,8 @@ impl EffortSettings {
             }
             None => field_work(model, k, data, &draws, *sweep, is_expanded),
         };
-        let affordable = BUDGET / mean_fields(model).map(of_field).sum::<f64>();
+        let of_groups = if model.groups.is_empty() { 0.0 } else { VISIT_COST * data.len() as f64 };
+        let affordable = BUDGET / (of_groups + mean_fields(model).map(of_field).sum::<f64>());
         Ok(wanted.min(MOST_PASSES).min(affordable as usize).max(self.floor(model)))
     }
 }

@@ -135,7 +135,12 @@ impl<'a> Chain<'a> {
         }
         let noise = self.state.draw.serial_of(predictor);
         let shares = &self.posterior.nest_shares[set];
-        let nesting = self.posterior.group_terms[predictor].choose(shares, noise.is_present(), rng);
+        let nesting = self.posterior.group_terms[predictor].choose(
+            shares,
+            noise.is_present(),
+            self.conditional.loss.is_some(),
+            rng,
+        );
         let serial = if nesting.has_serial { self.serial_posterior(predictor) } else { None };
         let (draw, rows) = (&self.state.draw, self.y.len());
         let mut nest = (!nesting.groupings.is_empty())

@@ -31,6 +31,10 @@ const ALLOWANCES: [f64; 3] = [5e5, 20.0, 800.0];
 const APPLICATIONS: usize = 100;
 const SERIAL_COST: usize = 24;
 
+/// Where the likelihood is not Gaussian, a nest makes it weigh every row for each move. The shares are then
+/// multiplied by this.
+const LOSS_SHARE: f64 = 0.4;
+
 /// A field on bins moves on the rows, with a nest integrated out, in at most these shares of its passes.
 const BINNED_SHARES: [f64; 2] = [0.15, 0.05];
 
@@ -196,7 +200,7 @@ impl Groups {
                 return BINNED_SHARES.map(|share| share * overlap);
             }
             if set.field.is_none() {
-                return [1.0; 2];
+                return [f64::INFINITY; 2];
             }
             let of_grouping =
                 |it: &Arc<Grouping>| 2 * it.rank * coupling::count_ties(it, &set.sites);
@@ -209,7 +213,13 @@ impl Groups {
     }
 
     /// What a pass of a set with these `shares` integrates out. The choice depends on nothing that the pass can change.
-    pub fn choose(&self, shares: &[[f64; 2]], has_serial: bool, rng: &mut Rng) -> Nesting {
+    pub fn choose(
+        &self,
+        shares: &[[f64; 2]],
+        has_serial: bool,
+        has_loss: bool,
+        rng: &mut Rng,
+    ) -> Nesting {
         let alone = |has_serial| Nesting { has_serial, groupings: Vec::new() };
         if self.nests.is_empty() {
             return alone(has_serial);
@@ -218,7 +228,8 @@ impl Groups {
         let is_apart = has_serial && !self.nests.iter().any(|nest| nest.has_serial);
         let turn = random::index(self.nests.len() + usize::from(is_apart), rng);
         let has_noise = self.nests.get(turn).is_none_or(|nest| nest.has_serial) && has_serial;
-        let share = shares[turn % shares.len()][usize::from(has_noise)];
+        let share = shares[turn % shares.len()][usize::from(has_noise)]
+            * if has_loss { LOSS_SHARE } else { 1.0 };
         match random::uniform(rng) < share {
             true => self.nests.get(turn).cloned().unwrap_or(alone(true)),
             false => alone(has_serial && !self.has_subjects),
