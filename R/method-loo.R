@@ -9,24 +9,28 @@ used_log_lik <- function(fit) {
   frame_log_lik(fit, used_frame(fit))
 }
 
-# The same in the form that loo's functions take: that matrix, or for many rows a function of one row, which
-# keeps the block that it last read. `efficiency()` gives the rows' relative efficiencies.
-loo_source <- function(fit, blocks = row_blocks(fit, nrow(used_frame(fit)))) {
+# A result of loo's, which `assess(values, rows)` gives from the log likelihood of some rows, in bounded memory.
+assess_blocks <- function(fit, assess, blocks = row_blocks(fit, nrow(used_frame(fit)))) {
   if (length(blocks) == 1) {
-    values <- used_log_lik(fit)
-    return(list(arguments = list(values), efficiency = function() relative_efficiency(fit, values)))
+    return(assess(used_log_lik(fit), blocks[[1]]))
   }
   read <- log_lik_reader(fit, used_frame(fit))
-  last <- list(number = 0)
-  of_row <- function(data_i, draws) {
-    if (data_i[1] != last$number) last <<- list(number = data_i[1], values = read(blocks[[data_i[1]]]))
-    last$values[, data_i[2]]
+  warned <- 0
+  note <- function(condition) {
+    warned <<- warned + 1
+    invokeRestart("muffleWarning")
   }
-  places <- cbind(rep(seq_along(blocks), lengths(blocks)), sequence(lengths(blocks)))
-  list(
-    arguments = list(of_row, data = places, draws = draw_index(fit)),
-    efficiency = function() unlist(lapply(blocks, function(rows) relative_efficiency(fit, read(rows))))
-  )
+  parts <- lapply(blocks, function(rows) withCallingHandlers(assess(read(rows), rows), warning = note))
+  if (warned > 0) warn("loo", "The estimates of some rows are unreliable. Print the result to see how many.")
+  entries <- function(name) lapply(parts, function(part) unclass(part)[[name]])
+  pointwise <- do.call(rbind, entries("pointwise"))
+  result <- list(estimates = total_estimates(pointwise[, rownames(parts[[1]]$estimates)]), pointwise = pointwise)
+  if (inherits(parts[[1]], "importance_sampling_loo")) result$diagnostics <- do.call(Map, c(c, entries("diagnostics")))
+  structure(result, dims = c(nrow(draw_index(fit)), nrow(pointwise)), class = class(parts[[1]]))
+}
+
+total_estimates <- function(pointwise) {
+  cbind(Estimate = colSums(pointwise), SE = sqrt(nrow(pointwise) * apply(pointwise, 2, stats::var)))
 }
 
 # Each row's effective draws over its draws. Where that cannot be estimated, a chain counts as one draw.
@@ -66,13 +70,18 @@ loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption(
   if (check_flag(moment_match)) {
     abort("argument", "`moment_match` needs fixed parameters, and the number of atoms varies. Use `kfold()`.")
   }
-  source <- loo_source(x)
-  result <- rlang::exec(
-    loo::loo, !!!source$arguments,
-    r_eff = if (is.null(r_eff)) source$efficiency() else r_eff, save_psis = check_flag(save_psis),
-    cores = check_count(cores), is_method = check_choice(is_method, c("psis", "tis", "sis"))
-  )
-  with_response_hash(result, x)
+  assess <- function(values, rows) {
+    loo::loo(
+      values,
+      r_eff = if (is.null(r_eff)) relative_efficiency(x, values) else if (length(r_eff) > 1) r_eff[rows] else r_eff,
+      save_psis = save_psis, cores = check_count(cores), is_method = check_choice(is_method, c("psis", "tis", "sis"))
+    )
+  }
+  count <- nrow(used_frame(x))
+  if (!length(r_eff) %in% c(0, 1, count)) abort("argument", "`r_eff` must have one value, or one for each row.")
+  # The weights that `save_psis` keeps are as large as the whole log likelihood.
+  blocks <- if (check_flag(save_psis)) list(seq_len(count)) else row_blocks(x, count)
+  with_response_hash(assess_blocks(x, assess, blocks), x)
 }
 
 #' @rdname toolchain
@@ -80,7 +89,7 @@ loo.lark <- function(x, ..., r_eff = NULL, save_psis = FALSE, cores = getOption(
 waic.lark <- function(x, ...) {
   check_dots(...)
   x <- open_fit(x)
-  with_response_hash(do.call(loo::waic, loo_source(x)$arguments), x)
+  with_response_hash(assess_blocks(x, function(values, rows) loo::waic(values)), x)
 }
 
 #' @rdname toolchain
@@ -105,8 +114,7 @@ kfold.lark <- function(x, K = 10, folds = NULL, ..., cores = getOption("mc.cores
   elpd <- function(values) loo::elpd(values)$pointwise[, "elpd"]
   held <- elpd(do.call(cbind, held))[order(order(folds))]
   pointwise <- cbind(elpd_kfold = held, p_kfold = elpd(used_log_lik(x)) - held, kfoldic = -2 * held)
-  estimates <- cbind(Estimate = colSums(pointwise), SE = sqrt(nrow(pointwise) * apply(pointwise, 2, stats::var)))
-  result <- structure(list(estimates = estimates, pointwise = pointwise), class = c("kfold", "loo"))
+  result <- structure(list(estimates = total_estimates(pointwise), pointwise = pointwise), class = c("kfold", "loo"))
   with_response_hash(structure(result, K = length(unique(folds))), x)
 }
 

@@ -144,10 +144,10 @@ standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_
   do.call(if (is.matrix(blocks[[1]])) rbind else c, blocks)
 }
 
-# Runs of the first `count` rows, whose draws are few enough to hold at once.
+# Even runs of the first `count` rows, whose draws are few enough to hold at once.
 row_blocks <- function(fit, count) {
   size <- max(1, result_defaults$block_values %/% nrow(draw_index(fit)))
-  unname(split(seq_len(count), (seq_len(count) - 1) %/% size))
+  unname(split(seq_len(count), ceiling(seq_len(count) * ceiling(count / size) / count)))
 }
 
 check_draws_size <- function(fit, frame, each = 1) {

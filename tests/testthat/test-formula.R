@@ -31,8 +31,10 @@ test_that("atoms, their periodic images, the intercept and the slopes sum to the
 
 test_that("a periodic field repeats however far from the data, in every draw in which it does not change", {
   far <- transform(parts[1:5, ], b = b + 24 * 1e4)
-  is_steady <- as.data.frame(additive)[["change of field(b, period = 24)"]] == 0
-  expect_gt(mean(is_steady), 0.5)
+  is_absent <- as.data.frame(additive)[paste(c("change", "wander"), "of field(b, period = 24)")] == 0
+  is_steady <- rowSums(is_absent) == 2
+  expect_gt(mean(is_absent), 0.5)
+  expect_true(any(is_steady))
   draws <- function(rows) predict(additive, rows, summary = FALSE)[is_steady, ]
   expect_equal(draws(far), draws(parts[1:5, ]), tolerance = 1e-6)
   by_kernel <- quick(y ~ b, parts, kernel = kernel_periodic("gaussian", 24))
@@ -57,7 +59,7 @@ test_that("linear terms alone give the least-squares answer", {
 test_that("mistakes in a special term are named", {
   expect_error(quick(y ~ field(a, priors = "gamma"), parts), "`priors`.*`prior`")
   expect_error(quick(y ~ field(a + b), parts), "commas")
-  expect_error(predict(additive, transform(parts, g = "new")), "`g` has the level \"new\"")
+  expect_warning(predict(additive, transform(parts, g = "new")), "`g`.*\"new\"", class = "lark_warning_unseen")
 })
 
 test_that("the dot is the columns that no other term names", {

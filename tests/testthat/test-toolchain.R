@@ -135,12 +135,14 @@ test_that("loo, waic and R squared are the same in blocks, also with serial nois
   rows <- data.frame(t = 1:90, y = sin(1:90 / 15) + ar_noise(90, 0.8))
   for (order in list(1:90, sample(90))) {
     fit <- quick(y ~ t, rows[order, ])
-    blocks <- list(1:40, 41:41, 42:90)
-    source <- lark:::loo_source(fit, blocks)
-    pointwise <- function(result) unname(suppressWarnings(result)$pointwise)
-    expect_alike <- function(blocked, whole) expect_equal(pointwise(blocked), pointwise(whole), tolerance = 1e-4)
-    expect_alike(do.call(loo::loo, c(source$arguments, list(r_eff = source$efficiency()))), loo::loo(fit))
-    expect_alike(do.call(loo::waic, source$arguments), loo::waic(fit))
+    blocks <- list(1:40, 41:42, 43:90)
+    smoothed <- function(values, rows) loo::loo(values, r_eff = lark:::relative_efficiency(fit, values))
+    for (assess in list(smoothed, function(values, rows) loo::waic(values))) {
+      blocked <- suppressWarnings(lark:::assess_blocks(fit, assess, blocks))
+      whole <- suppressWarnings(lark:::assess_blocks(fit, assess))
+      expect_equal(unclass(blocked), unclass(whole)[names(blocked)], tolerance = 1e-4, ignore_attr = TRUE)
+      expect_identical(capture_output(print(blocked)), capture_output(print(whole)))
+    }
     expect_equal(lark:::r_squared(fit, blocks), rstantools::bayes_R2(fit))
   }
 })
