@@ -76,7 +76,7 @@ impl Chain<'_> {
         rng: &mut Rng,
     ) -> Option<bool> {
         let (model, current) = (self.posterior.model, self.state.draw.serial[predictor]);
-        let (prior, (knots, rows)) = model.serial.as_ref().zip(self.posterior.serial.as_ref())?;
+        let (prior, (knots, _)) = model.serial.as_ref().zip(self.posterior.serial.as_ref())?;
         let (next, mut log_ratio) = self.serial.as_ref()?.propose(kind, current, rng)?;
         if !prior.admits(next) {
             return Some(false);
@@ -104,6 +104,7 @@ impl Chain<'_> {
         let Landing { groups, states, mut change, gain } =
             from.land(&to, (model, nesting), (groups, states), rng);
         vector::fold(&former, &mut change, |change, former| change - former);
+        let rows = self.posterior.each_row();
         self.exact.reset(rows, &self.conditional, &self.quadratic, &self.eta[predictor], None);
         log_ratio += gain + self.exact.propose(rows, 0..change.len(), &change);
         let accepted = random::accept(log_ratio, rng);
