@@ -164,8 +164,8 @@ log_lik_reader <- function(fit, frame) {
   stretch <- fit$response$scale * response$unit * response_stretch(fit$family, response$y)
   shifts <- if (fit$family$has_scale) (design$censoring == 0) * log(abs(stretch)) else numeric(nrow(frame))
   function(rows) {
-    if (!is.null(given$left_out)) given$left_out <- rows[1] - 1
     options <- list(summary = "draws", given = given)
+    if (!is.null(given$left_out)) options$given$left_out <- rows[1] - 1
     values <- predict_design(fit, design_rows(design, rows), "log_likelihood", options) - shifts[rows]
     values[design$weights[rows] == 0, ] <- 0
     t(values)
