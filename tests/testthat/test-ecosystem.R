@@ -99,6 +99,7 @@ test_that("tune() finds the priors and kernels, and each fits a curve and a tabl
 })
 
 test_that("holes in a predictor do not dilute its average slope", {
+  skip_if_not_installed("marginaleffects")
   data <- withr::with_seed(1, transform(uniform_table(120, 2), y = 4 * X1 + X2 + rnorm(120, sd = 0.1)))
   data$X1[1:40] <- NA
   for (formula in list(y ~ X1 + X2, y ~ exp(X1) + X2)) {
