@@ -178,10 +178,16 @@ impl Runner<'_> {
 
     /// Copies need a round in which to part, so the last round makes none. With bins, judging the chains would cost
     /// more than the round. A profile of the noise tempers the likelihood, and a draw without its group effects has none.
+    /// Dense atoms can overfit in many ways, and there the chains' variety predicts better than their best.
     fn resamples(&self, stage: &Stage, Tuning { bins, noise, .. }: &Tuning) -> bool {
         let is_between = stage.phase != Phase::Founding && stage.sweeps.end < self.plan.warmup;
         let is_whole = self.model.groups.iter().all(|term| term.is_stored);
-        is_between && is_whole && bins.is_none() && noise.is_none() && !self.plan.prior_only
+        is_between
+            && is_whole
+            && !effort::is_dense(self.model)
+            && bins.is_none()
+            && noise.is_none()
+            && !self.plan.prior_only
     }
 
     /// Learns from a stage of warm-up, which ran on `data`.
