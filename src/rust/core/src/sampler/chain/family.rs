@@ -43,7 +43,10 @@ impl Chain<'_> {
             // Many rows pin the predictor down, so a point that lagged would soon be far off. Serial noise is
             // never pinned down, and its mean is the better point.
             let has_noise = self.state.draw.serial_of(predictor).is_present();
-            let rate = match (self.posterior.has_bins(), phase <= Phase::Settling) {
+            // The spread stands still while the mean settles, so it has its own start to get away from afterwards.
+            let settled =
+                if model.family.is_spread(predictor) { Phase::Finding } else { Phase::Settling };
+            let rate = match (self.posterior.has_bins(), phase <= settled) {
                 (true, _) if !has_noise => 1.0,
                 (_, true) => 0.3,
                 (true, false) => 0.1,
