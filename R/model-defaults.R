@@ -33,6 +33,8 @@ hole_defaults <- list(
   digits = 8, least_share = 1e-8,
   # The pilot's rounds of weighting, the share of responses pulled in at each end, and the shares of noise it tries.
   pilot_rounds = 3, clipped = 0.01, noises = 2^seq(-14, 0, by = 0.25),
+  # The pilot's errors also hold its own misfit, even of a plane. Were they all noise, a hole's interval would be short.
+  noise_share = 0.85,
   # A hole in a predictor that does not matter may still say something: its effect has this share of the noise.
   least_effect = 0.1,
   # The size of the holes' effects: from missing at random, to missing in a far tail. In the log variance one

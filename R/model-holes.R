@@ -15,7 +15,8 @@ learn_holes <- function(frame, columns, family) {
   given <- condition_scores(copula, scores[rows, , drop = FALSE])
   pilots <- apply(targets[rows, , drop = FALSE], 2, hole_pilot, given = given, simplify = FALSE)
   is_holed <- colSums(is.na(scores)) > 0
-  holes <- list(copula = copula, is_holed = is_holed, pilots = pilots, noise = mean(vapply(pilots, `[[`, 1, "noise")))
+  noise <- hole_defaults$noise_share * mean(vapply(pilots, `[[`, 1, "noise"))
+  holes <- list(copula = copula, is_holed = is_holed, pilots = pilots, noise = noise)
   # What a hole of each variable leaves open, were it alone in its row, as a share of the targets' variance.
   alone <- over_pilots(holes, function(pilot) left_open(pilot, 1 / diag(copula$precision)))
   whole <- max(holes$noise, mean(apply(targets, 2, stats::var)))
