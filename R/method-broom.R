@@ -16,7 +16,7 @@ tidy.lark <- function(x, conf.int = TRUE, conf.level = 0.95, exponentiate = FALS
     band[slopes, ] <- exp(band[slopes, ])
   }
   table <- tibble::tibble(
-    term = colnames(draws), estimate = band[, 1], std.error = unname(apply(draws, 2, stats::sd)),
+    term = colnames(draws), estimate = band[, 1], std.error = unname(column_sds(draws)),
     conf.low = band[, 2], conf.high = band[, 3]
   )
   if (check_flag(conf.int)) table else table[1:3]

@@ -51,7 +51,7 @@ posterior_predict.lark <- function(object, newdata = NULL, ndraws = NULL, weight
 # Draws of a new observation at each row of a frame, in the form of `observed_readings()`. Serial noise goes on
 # from the rows that are `given`, and without any is drawn afresh. So are the effects of the factors at `places`.
 replicates <- function(fit, frame, weights, given, places = NULL, draws = all_draws(fit)) {
-  check_limit(nrow(frame) * length(draws$numbers), limits$values, "The number of rows times draws")
+  check_draws_size(fit, frame, draws = length(draws$numbers))
   design <- new_design(fit, frame, weights)
   options <- list(summary = "draws", which = as_seed(NULL), given = given, draws = draws)
   values <- predict_without(fit, design, "replicate", options, places)

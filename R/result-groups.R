@@ -72,7 +72,7 @@ level_table <- function(term, fit, level) {
     band <- unname(band_of(draws, level))
     data.frame(
       grpvar = factor_label(term, fit), term = rownames(map)[k], grp = level_labels(factor_input(fit, term)),
-      condval = band[, 1], condsd = apply(draws, 2, stats::sd), lwr = band[, 2], upr = band[, 3]
+      condval = band[, 1], condsd = column_sds(draws), lwr = band[, 2], upr = band[, 3]
     )
   }
   do.call(rbind, lapply(seq_len(nrow(map)), coefficient))

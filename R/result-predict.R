@@ -123,7 +123,7 @@ prediction_design <- function(fit, frame, newdata, weights, is_reading) {
 standard_errors <- function(fit, newdata, type, weights = NULL, cores = default_cores(), exclude = NULL,
                             times = NULL) {
   deviations <- function(draws) {
-    if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else apply(draws, 2, stats::sd)
+    if (is.list(draws)) do.call(cbind, lapply(draws, deviations)) else column_sds(draws)
   }
   exclude <- c(exclude, "serial")
   block <- function(newdata, weights) {
@@ -150,8 +150,8 @@ row_blocks <- function(fit, count) {
   unname(split(seq_len(count), ceiling(seq_len(count) * ceiling(count / size) / count)))
 }
 
-check_draws_size <- function(fit, frame, each = 1) {
-  check_limit(each * nrow(frame) * nrow(draw_index(fit)), limits$values, "The number of rows times draws")
+check_draws_size <- function(fit, frame, each = 1, draws = nrow(draw_index(fit))) {
+  check_limit(each * nrow(frame) * draws, limits$values, "The number of rows times draws")
 }
 
 quantity_for <- function(interval) if (interval == "prediction") "observation" else "mean"
